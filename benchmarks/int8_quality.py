@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.arrays import unit_length
 from seesay.captioner import Captioner
 from seesay.corpus.read import read_corpus
 from seesay.language.words import tokenize_words
 from seesay.metrics.cider import cider
 from seesay.vision.cache import cached_features
-from seesay.vision.features import unit_length
 
 
 def main():

@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import Any
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
-from seesay.corpus.listing import counted, first_few
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, note, warn
 from seesay.metrics.correlation import Correlation, correlation
@@ -13,6 +12,7 @@ from seesay.metrics.joining import Items
 from seesay.metrics.ratings import Rated, Ratings
 from seesay.metrics.results import Scores
 from seesay.scoring import Scorer
+from seesay.wording import counted, first_few
 
 _FEWEST_PAIRS = 3
 

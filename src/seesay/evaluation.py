@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from seesay.arrays import regrouped
 from seesay.captioner import Captioner
 from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
-from seesay.corpus.listing import counted, first_few
 from seesay.corpus.names import NameMatcher
 from seesay.corpus.splits import split_named
 from seesay.description import Description
@@ -27,6 +27,7 @@ from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
 from seesay.scoring import Scorer
 from seesay.vision.cache import cached_features
+from seesay.wording import counted, first_few
 
 _BATCH = 32
 _CHOOSERS: dict[str, Callable[[References], int]] = {"bleu": best_by_bleu, "cider": best_by_cider}
@@ -206,8 +207,7 @@ def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str, 
     groups = _own_captions(pictures_of(corpus, "train"), model, listen)
     captions = [caption for group in groups.values() for caption in group]
     (tokens,), _ = scorer.tokenizer.sides(captions)
-    remaining = iter(tokens)
-    best = _CHOOSERS[by]([[next(remaining) for _ in group] for group in groups.values()])
+    best = _CHOOSERS[by](regrouped(tokens, groups.values()))
     description = Description(tokens=tokens[best], text=captions[best].text, phones=captions[best].phones)
     note(f"The fixed caption, chosen by {by}: {description}")
     return description

@@ -2,17 +2,16 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from seesay import __version__
+from seesay.arrays import regrouped
 from seesay.corpus.caption_files import read_captions
-from seesay.corpus.listing import counted, first_few
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.language.inventories import load_inventory
 from seesay.metrics.error_rate import ERROR_RULES
@@ -22,6 +21,7 @@ from seesay.metrics.results import Scores
 from seesay.metrics.statistics import Hypotheses, References, Statistics
 from seesay.metrics.suite import Suite, UndefinedError
 from seesay.metrics.tokens import UNITS, Side, Tokenizer
+from seesay.wording import counted, first_few
 
 if TYPE_CHECKING:
     from seesay.similarity import Similarity
@@ -154,7 +154,7 @@ class Scorer:
         groups, documents = items.references or [[] for _ in items.ids], self._documents or []
         flat = [[caption for group in side for caption in group] for side in (groups, documents)]
         (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat)
-        references, document_tokens = _regrouped(tokens[0], groups), _regrouped(tokens[1], documents)
+        references, document_tokens = regrouped(tokens[0], groups), regrouped(tokens[1], documents)
         if max(map(len, hypotheses + tokens[0])) > MAX_TOKENS:
             place = next(n for n, own in enumerate(hypotheses) if max(map(len, [own, *references[n]])) > MAX_TOKENS)
             raise SeesayError(f"A caption of {items.ids[place]} has over {MAX_TOKENS:,} tokens. Shorten it.")
@@ -185,11 +185,6 @@ class Scorer:
         from seesay.similarity import Similarity
 
         return Similarity(self.unit, self.language, self._model, self.images)
-
-
-def _regrouped(flat: Side, groups: Sequence[Sequence[Any]]) -> list[Side]:
-    remaining = iter(flat)
-    return [list(islice(remaining, len(group))) for group in groups]
 
 
 def _without_empty_references(items: Items, hypotheses: Side, references: list[Side]) -> tuple[Items, Side, list[Side]]:

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from seesay.corpus.listing import counted, first_few
+from seesay.arrays import regrouped
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, note
 from seesay.files.cache import cache_folder
@@ -27,6 +27,7 @@ from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
 from seesay.vision.store import RowStore, content_key
 from seesay.vision.text import TextEncoder
+from seesay.wording import counted, first_few
 
 ENGLISH_MAP = "en-phones"
 
@@ -52,9 +53,7 @@ class Similarity:
             sentences = pronounce_all(texts, language)
         if mapped:
             sentences = self._in_known_phones(sentences)
-        remaining = iter(sentences)
-        phones = list(islice(remaining, len(hypotheses)))
-        known = [list(islice(remaining, len(group))) for group in references]
+        phones, *known = regrouped(sentences, [hypotheses, *references])
         if not mapped:
             return phonesim(phones, known, None), "no-map"
         setting = f"map-{self._meaning.fingerprint}"

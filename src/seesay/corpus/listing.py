@@ -1,13 +1,13 @@
 """What a layout's reader found, before its names are matched to files."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError
+from seesay.wording import place
 
 MAX_CAPTION_CHARACTERS = 10_000
 
@@ -33,10 +33,6 @@ class Listing:
     warnings: list[str] = field(default_factory=list)
 
 
-def place(source: Path, line: int | None) -> str:
-    return f"{source}, line {line}" if line else str(source)
-
-
 def clean_caption(text: str, source: Path, line: int | None = None) -> str:
     """The caption on one line, with single spaces."""
     if len(text) > MAX_CAPTION_CHARACTERS:
@@ -50,13 +46,3 @@ def clean_caption(text: str, source: Path, line: int | None = None) -> str:
             "Format the column as text, and type the caption again."
         )
     return " ".join((text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).split())
-
-
-def first_few(names: Sequence[object]) -> str:
-    """ "a, b, c and 9 more", for a message about many things."""
-    shown = ", ".join(map(str, names[:3]))
-    return f"{shown} and {len(names) - 3:,} more" if len(names) > 3 else shown
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -10,10 +10,10 @@ from seesay.corpus.caption_files import read_listing
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
-from seesay.corpus.listing import counted, first_few
 from seesay.corpus.names import NameMatcher, plain_path
 from seesay.errors import SeesayError, warn
 from seesay.language.phones import is_arpabet, split_phones
+from seesay.wording import counted, first_few
 
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 _IPA_ONLY = re.compile("[ŋɐ-ʸˈˌːˑ˥-˩]")

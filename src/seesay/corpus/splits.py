@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from seesay.corpus.listing import place
 from seesay.corpus.names import stem
 from seesay.errors import SeesayError
+from seesay.wording import place
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 1_000

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from seesay.arrays import look_up
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
 from seesay.files.text import read_bytes
@@ -37,8 +38,8 @@ class Ngrams:
         """The row of each key, or -1."""
         if not len(self.keys):
             return np.full(len(keys), -1)
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return np.where(self.keys[rows] == keys, rows, -1)
+        rows, found = look_up(self.keys, keys)
+        return np.where(found, rows, -1)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from seesay.arrays import look_up
 from seesay.metrics.statistics import References
-from seesay.metrics.stretches import Stretches, Usage, look_up
+from seesay.metrics.stretches import Stretches, Usage
 
 _USUAL_AGREEMENT, _PRIOR_PAIRS = 0.15, 6  # what is assumed of a stretch that is seldom seen
 _LEAST_AGREEMENT = 0.02

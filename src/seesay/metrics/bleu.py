@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from seesay.metrics.ngrams import Sentences, run_starts
+from seesay.arrays import run_starts
+from seesay.metrics.ngrams import Sentences
 from seesay.metrics.statistics import Hypotheses, References, Statistics
 
 # The only smoothing. It keeps captions with no match at some order in a meaningful rank order.

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from seesay.arrays import divide
 from seesay.metrics.ngrams import NgramCounts, Sentences
-from seesay.metrics.statistics import Hypotheses, References, divide
+from seesay.metrics.statistics import Hypotheses, References
 
 _ORDERS = 4
 _SIGMA = 6.0

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from seesay.corpus.listing import counted, first_few
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, UsageError, warn
+from seesay.wording import counted, first_few
 
 # A caption is a string, or has `text` and `phones` as a corpus's Caption and a model's Description do.
 Captions = Mapping[Any, Any] | Sequence[Any]

@@ -11,11 +11,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy import sparse
 
+from seesay.arrays import divide, unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
-from seesay.metrics.statistics import Tokens, divide
+from seesay.metrics.statistics import Tokens
 from seesay.metrics.stretches import Stretches, Usage
-from seesay.vision.features import unit_length
 
 MEANING_FILE = "meaning.safetensors"
 

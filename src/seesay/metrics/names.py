@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from seesay.corpus.listing import first_few
 from seesay.errors import UsageError
+from seesay.wording import first_few
 
 BLEU = tuple(f"bleu{order}" for order in range(1, 9))
 ERROR_RATES = {"words": "wer", "phones": "per", "chars": "cer"}

@@ -7,6 +7,7 @@ from itertools import chain, count
 
 import numpy as np
 
+from seesay.arrays import run_starts
 from seesay.metrics.statistics import Hypotheses, References
 
 _KEY_BITS = 63
@@ -106,10 +107,3 @@ class Sentences:
             numbers.astype(np.int32) for numbers in (np.cumsum(new_gram) - 1, sentence, shared, leader[shared])
         )
         return NgramCounts(gram, owner, counts, first_reference, shared_rows, partner)
-
-
-def run_starts(values: np.ndarray) -> np.ndarray:
-    """True where a value differs from the one before it."""
-    starts = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=starts[1:])
-    return starts

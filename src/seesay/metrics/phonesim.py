@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from seesay.arrays import divide, unit_length
 from seesay.metrics.background import Background
 from seesay.metrics.meaning import MeaningMap
-from seesay.metrics.statistics import Hypotheses, References, divide
+from seesay.metrics.statistics import Hypotheses, References
 from seesay.metrics.stretches import Stretches, Usage
-from seesay.vision.features import unit_length
 
 _WEIGHTS = {"stretches": 0.35, "meaning": 0.65, "picture": 0.75, "text": 0.5}
 _SHARED_LENGTHS = (2, 3)

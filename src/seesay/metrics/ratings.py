@@ -8,11 +8,12 @@ from pathlib import Path
 
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.table import ALIASES
-from seesay.corpus.listing import clean_caption, counted, first_few
+from seesay.corpus.listing import clean_caption
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.delimited import split_rows
 from seesay.files.tables import Columns, Row, Table, binary_table, column_key, parse_table
 from seesay.files.text import decode, read_bytes
+from seesay.wording import counted, first_few
 
 _RATING_NAMES = ("score", "mean rating", "mean", "judgement", "judgment", "human", "human score", "grade", "label")
 _NUMBERED = re.compile(r"(rating|rater|score|judge|judgement|judgment|expert|annotator|r)\d{1,3}")

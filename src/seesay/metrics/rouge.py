@@ -4,8 +4,8 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
+from seesay.arrays import divide
 from seesay.metrics.ngrams import Sentences
-from seesay.metrics.statistics import divide
 
 _BETA = 1.2
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seesay.arrays import divide
+
 Tokens = Sequence[str]
 Hypotheses = Sequence[Tokens]
 References = Sequence[Sequence[Tokens]]  # one or more for each hypothesis
@@ -35,11 +37,6 @@ class Statistics:
         """Add up each run of neighbouring rows; `sizes` gives the runs' lengths."""
         starts = np.cumsum(sizes) - sizes
         return Statistics(np.add.reduceat(self.rows, starts, axis=0), self.formula)
-
-
-def divide(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
-    """The quotients, with 0 where a denominator is 0."""
-    return np.where(denominators != 0, numerators / np.where(denominators != 0, denominators, 1), 0.0)
 
 
 def _ratio(counts: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from seesay.metrics.statistics import Tokens, divide
+from seesay.arrays import divide, look_up
+from seesay.metrics.statistics import Tokens
 
 _LONGEST = 6
 _NO_STRETCH = 0
@@ -93,12 +94,6 @@ class Usage:
         columns, found = look_up(known, keys)
         weights = (self.weight(known) * emphasis)[columns[found]]
         return _unit_rows(stretches.matrix(weights, positions[found], columns[found], len(known)))
-
-
-def look_up(known: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each key's place among the sorted known ones, and whether it is there at all."""
-    places = np.searchsorted(known, keys) % len(known)
-    return places, known[places] == keys
 
 
 def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:

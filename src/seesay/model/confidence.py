@@ -6,11 +6,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from seesay.arrays import unit_length
 from seesay.files.atomic import write_bytes
 from seesay.model.folder import damaged
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
-from seesay.vision.features import unit_length
 
 _FILE = "familiar.safetensors"
 

@@ -12,6 +12,7 @@ from seesay.files.atomic import write_text
 from seesay.files.downloads import fetch_folder
 from seesay.files.text import read_json
 from seesay.model.info import FORMAT, INFO_FILE, ModelInfo
+from seesay.wording import first_fault
 
 DEFAULT_MODEL = "en"
 BUNDLED = Path(__file__).parents[1] / "pretrained"
@@ -53,9 +54,8 @@ def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
     try:
         return ModelFolder(path, ModelInfo.model_validate(stored))
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise damaged(path, f"{INFO_FILE}, {place or 'as a whole'}: {first['msg']}") from error
+        place, fault = first_fault(error)
+        raise damaged(path, f"{INFO_FILE}, {place or 'as a whole'}: {fault}") from error
 
 
 def write_info(folder: Path, info: ModelInfo) -> None:

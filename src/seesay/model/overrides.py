@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from seesay.errors import UsageError
+from seesay.wording import first_fault
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -28,8 +29,8 @@ def checked(settings_type: type[M], values: Mapping[str, Any]) -> M:
     try:
         return settings_type.model_validate(dict(values))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UsageError(f"Setting {'.'.join(map(str, first['loc']))}={first['input']}: {first['msg']}.") from error
+        key, fault = first_fault(error)
+        raise UsageError(f"Setting {key}={error.errors()[0]['input']}: {fault}. Give it another value.") from error
 
 
 def override(settings: M, values: Mapping[str, Any]) -> M:

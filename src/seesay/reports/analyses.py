@@ -8,7 +8,6 @@ from pathlib import Path
 from seesay.captioner import Captioner
 from seesay.corpus.caption_files import read_captions
 from seesay.corpus.corpus import Corpus, Picture
-from seesay.corpus.listing import first_few
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.evaluation import describe_pictures, pictures_of
@@ -19,6 +18,7 @@ from seesay.model.folder import open_model
 from seesay.model.graphs import OnnxGraphs
 from seesay.reports.analyses_sweep import SWEEP_FILE, SweepPoint, read_sweep, sweep
 from seesay.vision.cache import cached_features
+from seesay.wording import first_few
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from seesay.arrays import unit_length
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
 
@@ -31,7 +32,7 @@ def measure_agreement(candidates: list[Candidate]) -> None:
             for run, count in runs.items():
                 # Ids go from common to rare, so by Zipf's law their logarithm stands in for CIDEr's IDF.
                 vectors[row, columns[run]] = count * math.log(max(run))
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        vectors = unit_length(vectors)
         likeness += vectors @ vectors.T / _LONGEST_RUN
     log_probs = np.array([candidate.log_prob for candidate in candidates])
     weights = np.exp((log_probs - log_probs.max()) / _TEMPERATURE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from seesay.arrays import regrouped
 from seesay.language import ipa
 from seesay.language.arpabet import as_arpabet
 from seesay.language.phones import to_ipa
@@ -29,8 +30,7 @@ def split_into_pieces(phones: Sequence[str], pieces: Collection[str]) -> list[li
 def ipa_words(words: Words) -> list[list[str]]:
     """The notation is told from the whole sentence, because one word may look like two notations."""
     phones = [phone for word in words for phone in word]
-    sounds = iter(to_ipa(as_arpabet(phones) or phones))
-    return [[next(sounds) for _ in word] for word in words]
+    return regrouped(to_ipa(as_arpabet(phones) or phones), words)
 
 
 def sayable(words: Words) -> list[list[str]]:

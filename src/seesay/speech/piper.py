@@ -18,6 +18,7 @@ from seesay.language import espeak
 from seesay.language.inventories import packaged_table
 from seesay.language.pronounce import is_english
 from seesay.speech.fitting import Fitter
+from seesay.wording import first_fault
 
 VOICES_REPO = "rhasspy/piper-voices"
 
@@ -55,7 +56,7 @@ class PiperVoice:
         try:
             self.config = _Config.model_validate(read_json(config_path))
         except ValidationError as error:
-            place = ".".join(map(str, error.errors()[0]["loc"])) or "its content"
+            place = first_fault(error)[0] or "its content"
             raise SeesayError(
                 f"{config_path} is not a Piper voice's config: {place} is missing or wrong. Get it again."
             ) from None

@@ -10,13 +10,14 @@ from seesay.corpus.assemble import FileFinder, recording_finder, usable_caption
 from seesay.corpus.caption_files import read_listing
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
-from seesay.corpus.listing import Entry, counted, first_few, place
+from seesay.corpus.listing import Entry
 from seesay.corpus.names import NameMatcher, short_ids
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, column_key, read_table
 from seesay.study.records import Pair, Role
+from seesay.wording import counted, first_few, place
 
 MAX_PAIRS = 200_000
 _SPARE_PICTURES = 100  # referenced pictures from outside the study, for controls and examples

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from seesay.errors import UsageError
 from seesay.files.text import read_text
+from seesay.wording import first_fault
 
 # A question's name heads its column in tables, beside these.
 _TAKEN_NAMES = frozenset(
@@ -96,9 +97,7 @@ def make_settings(**changes: Any) -> Settings:
     try:
         return Settings.model_validate(defaults | changes)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        place, problem = first_fault(error)
         raise UsageError(f"Study setting '{place}': {problem}. `seesay study settings` prints them all.") from error
 
 

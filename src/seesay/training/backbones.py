@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
+from seesay.arrays import unit_length
 from seesay.files.atomic import atomic_path
 from seesay.files.cache import cache_folder
 from seesay.files.progress import track
 from seesay.training.backbones_torch import load_network, load_pretrained
 from seesay.vision.cache import Encodes, FeatureSet, extract
 from seesay.vision.encoder import load_encoder, running_settings
-from seesay.vision.features import Features, pooling_matrix, unit_length
+from seesay.vision.features import Features, pooling_matrix
 from seesay.vision.settings import (
     DEFAULT_ENCODER,
     ENCODER_FILE,

@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seesay.corpus.listing import first_few
 from seesay.errors import SeesayError, UsageError
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE
+from seesay.wording import first_few
 
 RECIPES = ("words", "phones", "units", "nic", "phi-lstm", "image2speech")
 

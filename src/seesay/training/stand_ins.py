@@ -14,6 +14,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
+from seesay.arrays import group_means
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError
 from seesay.metrics.meaning import fit_meaning_map
@@ -101,8 +102,7 @@ def stand_ins_for(
         meaning = fit_meaning_map([list(spell(tokens)) for tokens in examples.sentences], pooled[examples.pictures])
         sentences = recipe.tokenize([caption for group in groups for caption in group])
         vectors = meaning.of_stretches(Stretches([list(spell(tokens)) for tokens in sentences])) @ meaning.axes.T
-        sizes = np.array([len(group) for group in groups])
-        return np.add.reduceat(vectors, np.cumsum(sizes) - sizes) / sizes[:, None]
+        return group_means(vectors, groups)
 
     real = [list(material.pictures[row].captions) for row in material.rows]
     return fit_stand_ins(embed, real, pooled[material.rows], material.bare, recipe.settings.text_noise)

@@ -10,7 +10,6 @@ from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import caption_tiers, find_recording
 from seesay.corpus.layouts.table import ALIASES
-from seesay.corpus.listing import counted, first_few, place
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError, warn
 from seesay.files.audio import AUDIO_SUFFIXES
@@ -19,6 +18,7 @@ from seesay.files.tiers import TIER_SUFFIXES, Interval, read_tiers
 from seesay.language.phones import split_phones, strip_stress
 from seesay.speech.utterances import Utterance
 from seesay.training.units import are_units
+from seesay.wording import counted, first_few, place
 
 _COLUMNS = {name: ALIASES[name] for name in ("audio", "start", "end", "speaker", "split")} | {
     "phones": ("units", *ALIASES["phones"]),

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seesay.corpus.listing import counted, first_few
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
@@ -16,6 +15,7 @@ from seesay.training.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.training.sources import find_utterances, in_pieces
 from seesay.training.transcripts import write_tiers, write_transcript_table
 from seesay.training.units import CODEBOOK, Codebook
+from seesay.wording import counted, first_few
 
 _FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.arrays import unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
-from seesay.vision.features import unit_length
 
 CODEBOOK = "units.safetensors"  # inside a model folder
 _TRIALS = 6  # points tried for each starting centre

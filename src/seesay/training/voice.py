@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from seesay.corpus.listing import first_few
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.atomic import atomic_path, write_text
 from seesay.files.audio import AUDIO_SUFFIXES
@@ -23,6 +22,7 @@ from seesay.training.sources import find_utterances
 from seesay.training.timed_labels import read_timed_labels
 from seesay.training.transcribe import codebook_beside
 from seesay.training.units import CODEBOOK, Codebook, are_units
+from seesay.wording import first_few
 
 _CARD = "README.md"
 

@@ -30,7 +30,3 @@ def pooling_matrix(cells: int, grid: int) -> np.ndarray:
         start, end = index * side // grid, math.ceil((index + 1) * side / grid)
         windows[index, start:end] = 1 / (end - start)
     return np.kron(windows, windows)
-
-
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from seesay.arrays import unit_length
 from seesay.files.downloads import fetch
 from seesay.files.progress import track
 from seesay.vision.encoder import running_settings
-from seesay.vision.features import unit_length
 from seesay.vision.settings import DEFAULT_ENCODER, Precision, encoder_settings
 from seesay.vision.siglip import open_tower
 

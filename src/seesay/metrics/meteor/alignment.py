@@ -6,8 +6,8 @@ that is not exact gains nothing, and a match's distance is charged to the choice
 
 import numpy as np
 
+from seesay.arrays import run_starts
 from seesay.metrics.meteor.matches import EXACT
-from seesay.metrics.ngrams import run_starts
 
 _BEAM = 40
 _NO_CHUNK = -1

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.arrays import run_starts
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_path
 from seesay.files.cache import cache_folder
-from seesay.metrics.ngrams import run_starts
 
 _LONGEST_PHRASE = 7
 _BASE = 0x9E3779B97F4A7C15
