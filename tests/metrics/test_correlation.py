@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
-from seesay.metrics.correlation import correlation
+from seesay.metrics.correlation import correlation, fisher_interval
+from seesay.metrics.ranks import kendall_taus, mid_ranks
+from seesay.metrics.student import t_for_95_percent, t_test_p
 
 
 def test_means_for_pearson_and_single_ratings_for_kendall():
@@ -25,6 +29,30 @@ def test_intervals_cover_the_truth_although_a_picture_s_captions_are_alike():
         low, high = correlation(x, (x + noise)[:, None].tolist(), pictures.tolist()).intervals["pearson"]
         covered += low < 0.5**0.5 < high
     assert 35 <= covered <= 40
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 5), st.floats(-9, 9).map(lambda y: round(y, 1))), min_size=3, max_size=200))
+def test_ranks_and_taus_are_scipy_s(pairs):
+    x, y = np.array(pairs).T
+    assume(np.ptp(x) and np.ptp(y))
+    assert mid_ranks(y).tolist() == stats.rankdata(y).tolist()
+    expected = [stats.kendalltau(x, y, variant=variant).statistic for variant in "bc"]
+    assert kendall_taus(x, y) == pytest.approx(expected, abs=1e-12)
+    assert kendall_taus(y, x) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 29, 1000, 47_830, 2_000_000])
+def test_the_t_distribution_is_scipy_s(freedom):
+    assert t_for_95_percent(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-8)
+    for t in (0, 0.01, -0.5, 1.7, 2, 6, 30, np.inf):
+        assert t_test_p(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize("size", [3, 4, 50])
+def test_fisher_s_interval_is_scipy_s(size):
+    expected = stats.pearsonr(*np.random.default_rng(size).normal(size=(2, size)))
+    assert fisher_interval(expected.statistic, size) == pytest.approx(tuple(expected.confidence_interval()))
 
 
 def test_constant_scores_have_no_correlation():

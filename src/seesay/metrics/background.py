@@ -37,7 +37,7 @@ class Background:
         self._emphasis = _emphasis((beyond_chance + _PRIOR_PAIRS * _USUAL_AGREEMENT) / (pairs + _PRIOR_PAIRS))
 
         vectors = self.usage.vectors(stretches, lengths, self._keys, self._emphasis)
-        self._mean = vectors.sum(axis=0) / (stretches.size + _PRIOR_REFERENCES)
+        self._mean = np.bincount(vectors.columns, vectors.values, width) / (stretches.size + _PRIOR_REFERENCES)
 
     def at(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         """The emphasis and the mean for these keys, and the whole mean's squared length."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seesay.arrays import divide
+from seesay.arrays import divide, run_starts
 from seesay.metrics.ngrams import NgramCounts, Sentences
 from seesay.metrics.statistics import Hypotheses, References
 
@@ -47,25 +47,24 @@ def best_by_cider(groups: References) -> int:
 
     A group is one picture's captions. Summing the captions of each length first makes this linear in time.
     """
-    from scipy import sparse
-
     sentences = Sentences([()] * len(groups), groups)
     lengths, length = np.unique(sentences.lengths, return_inverse=True)
-    penalty = _length_penalty(sentences.lengths[:, None] - lengths)  # [sentences, lengths]
+    penalty = _length_penalty(lengths[:, None] - lengths)
     size = len(length)
     agreement = np.zeros(size)
     for order in range(1, _ORDERS + 1):
         parts = list(_weighted(sentences, order, 0))
         norm = np.sqrt(sum(np.bincount(grams.sentence, weight * weight, size) for grams, weight in parts))
         for grams, weight in parts:
-            share, width = divide(weight, norm[grams.sentence]), grams.gram[-1] + 1
+            share = divide(weight, norm[grams.sentence])
             # The lesser of two counts is the number of levels that both reach.
             for level in range(grams.count.max()):
                 rows = grams.count > level
-                sentence, gram = grams.sentence[rows], grams.gram[rows]
-                own = sparse.csr_array((share[rows] / grams.count[rows], (sentence, gram)), (size, width))
-                others = sparse.csr_array((share[rows], (gram, length[sentence])), (width, len(lengths)))
-                agreement += (own @ others).multiply(penalty).sum(axis=1)
+                sentence, gram = grams.sentence[rows], np.cumsum(run_starts(grams.gram[rows])) - 1
+                others = np.zeros((gram[-1] + 1, len(lengths)))  # each n-gram's weight in captions of each length
+                np.add.at(others, (gram, length[sentence]), share[rows])
+                theirs = (others @ penalty)[gram, length[sentence]]
+                agreement += np.bincount(sentence, share[rows] / grams.count[rows] * theirs, size)
         agreement -= norm > 0  # its agreement with itself
     return int(np.argmax(agreement[sentences.reference]))
 

@@ -3,8 +3,13 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
+
+from seesay.metrics.ranks import kendall_taus, mid_ranks
+from seesay.metrics.student import correlation_p, t_for_95_percent
 
 COEFFICIENTS = ("pearson", "spearman", "tau_b", "tau_c")
 
@@ -37,7 +42,6 @@ def correlation(
     Pearson and Spearman use a caption's mean rating; Kendall pairs its score with each rating. The intervals
     come from a jackknife that leaves out whole pictures, since captions of one picture are not independent.
     """
-    from scipy import stats  # slow to load, and `seesay score` needs only this module's types
 
     x = np.asarray(scores, float)
     owner = np.repeat(np.arange(len(x)), [len(own) for own in ratings])  # [ratings]
@@ -47,9 +51,8 @@ def correlation(
     def coefficients(kept: np.ndarray) -> np.ndarray:
         if kept.sum() < 3 or np.ptp(x[kept]) == 0 or np.ptp(mean[kept]) == 0:
             return np.full(len(COEFFICIENTS), math.nan)
-        pairs = x[owner][kept[owner]], single[kept[owner]]
-        taus = [stats.kendalltau(*pairs, variant=v, method="asymptotic").statistic for v in "bc"]
-        ranks = stats.rankdata(x[kept]), stats.rankdata(mean[kept])
+        taus = kendall_taus(x[owner][kept[owner]], single[kept[owner]])
+        ranks = mid_ranks(x[kept]), mid_ranks(mean[kept])
         return np.array([_pearson(x[kept], mean[kept]), _pearson(*ranks), *taus])
 
     whole = coefficients(np.ones(len(x), bool))
@@ -62,8 +65,19 @@ def correlation(
     if groups >= _FEWEST_GROUPS:
         intervals = _intervals(whole, np.array([coefficients(group != g) for g in range(groups)]))
     pearson, spearman, tau_b, tau_c = whole.tolist()
-    p = 2 * stats.beta.sf((abs(pearson) + 1) / 2, len(x) / 2 - 1, len(x) / 2 - 1)
-    return Correlation(pearson, spearman, tau_b, tau_c, float(p), intervals)
+    return Correlation(pearson, spearman, tau_b, tau_c, correlation_p(pearson, len(x)), intervals)
+
+
+def fisher_interval(pearson: float, pairs: int) -> tuple[float, float]:
+    """The textbook 95% interval of Pearson's coefficient, which supposes that the pairs are independent."""
+    if pairs <= 3:
+        return -1.0, 1.0
+    margin = NormalDist().inv_cdf(0.975) / math.sqrt(pairs - 3)
+    return math.tanh(_fisher_z(pearson) - margin), math.tanh(_fisher_z(pearson) + margin)
+
+
+def _fisher_z(coefficients: float | np.ndarray) -> Any:
+    return np.arctanh(np.clip(coefficients, -1 + 1e-12, 1 - 1e-12))
 
 
 def _pearson(x: np.ndarray, y: np.ndarray) -> float:
@@ -72,10 +86,9 @@ def _pearson(x: np.ndarray, y: np.ndarray) -> float:
 
 def _intervals(whole: np.ndarray, left_out: np.ndarray) -> dict[str, tuple[float, float]]:
     """Jackknife intervals on Fisher's z scale, from the coefficients with each group left out."""
-    from scipy import stats
 
     groups = len(left_out)
-    z, z_left_out = (np.arctanh(np.clip(values, -1 + 1e-12, 1 - 1e-12)) for values in (whole, left_out))
-    margin = stats.t.ppf(0.975, groups - 1) * np.sqrt((groups - 1) * z_left_out.var(axis=0))
+    z, z_left_out = _fisher_z(whole), _fisher_z(left_out)
+    margin = t_for_95_percent(groups - 1) * np.sqrt((groups - 1) * z_left_out.var(axis=0))
     bounds = zip(COEFFICIENTS, np.tanh(z - margin).tolist(), np.tanh(z + margin).tolist(), strict=True)
     return {name: (low, high) for name, low, high in bounds if not math.isnan(low)}

@@ -7,11 +7,11 @@ Neither needs spelling, a lexicon or word breaks. docs/phone-metrics.md says how
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from seesay.arrays import divide, unit_length
 from seesay.metrics.background import Background
 from seesay.metrics.meaning import MeaningMap
+from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Hypotheses, References
 from seesay.metrics.stretches import Stretches, Usage
 
@@ -63,7 +63,7 @@ class _Batch:
         self._owner = np.repeat(np.arange(len(references)), [len(group) for group in references])  # [references]
         pairs = np.arange(len(self._owner))
         shares = 1 / np.bincount(self._owner)[self._owner]
-        self._mean = sparse.csr_array((shares, (self._owner, pairs)), (len(references), len(pairs)))
+        self._mean = Sparse(shares, self._owner, pairs, (len(references), len(pairs)))
 
     def with_references(self, meaning: MeaningMap) -> dict[str, np.ndarray]:
         theirs = unit_length(self._mean @ meaning.of_stretches(self.others))
@@ -74,10 +74,12 @@ class _Batch:
         keys = self._keys(_SHARED_LENGTHS)
         emphasis, mean, square = background.at(keys) if background else (1.0, np.zeros(len(keys)), 0.0)
         own = self._usage.vectors(self.own, _SHARED_LENGTHS, keys, emphasis)
-        theirs = self._mean @ self._usage.vectors(self.others, _SHARED_LENGTHS, keys, emphasis)
+        each = self._usage.vectors(self.others, _SHARED_LENGTHS, keys, emphasis)
+        shares = each.values * self._mean.values[each.rows]
+        theirs = Sparse.summed(shares, self._owner[each.rows], each.columns, own.shape)
 
-        def dot(a: sparse.csr_array, b: sparse.csr_array) -> np.ndarray:
-            return (a * b).sum(axis=1) - a @ mean - b @ mean + square
+        def dot(a: Sparse, b: Sparse) -> np.ndarray:
+            return a.times(b.values if a is b else b.at(a.rows, a.columns)).row_sums() - a @ mean - b @ mean + square
 
         return divide(dot(own, theirs), np.sqrt(dot(own, own) * dot(theirs, theirs)))
 
@@ -105,9 +107,10 @@ class _Batch:
             place = stretches.place[positions] / stretches.lengths[stretches.sentence[positions]]
             places.append(stretches.matrix(place, positions, np.searchsorted(keys, found), len(keys)))
             weights.append(self._usage.vectors(stretches, _WORD_LENGTHS, keys))
-        shared = weights[0][self._owner] * weights[1]
-        moved = shared * abs(places[0][self._owner] - places[1])
-        return divide(self._mean @ moved.sum(axis=1), self._mean @ shared.sum(axis=1))
+        in_caption = self._owner[weights[1].rows], weights[1].columns  # for each stretch of each reference
+        shared = weights[1].times(weights[0].at(*in_caption))
+        moved = shared.times(np.abs(places[0].at(*in_caption) - places[1].values))
+        return divide(self._mean @ moved.row_sums(), self._mean @ shared.row_sums())
 
     def _keys(self, lengths: tuple[int, ...]) -> np.ndarray:
         return np.unique(np.concatenate([side.distinct(lengths)[0] for side in (self.own, self.others)]))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from scipy import sparse
 
-from seesay.arrays import divide, look_up
+from seesay.arrays import look_up
+from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Tokens
 
 _LONGEST = 6
@@ -38,16 +38,16 @@ class Stretches:
             self.keys[extra] = np.where(self.place >= extra, key, _NO_STRETCH)
 
     def distinct(self, lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """The key and the first position of each sentence's distinct stretches of these lengths."""
+        """The key and the first position of each distinct stretch of these lengths, by sentence and then by key."""
         keys = self.keys[np.array(lengths) - 1]
         rows, positions = np.nonzero(keys)
         keys = keys[rows, positions]
         _, first = np.unique((self.sentence[positions] << 32) | keys, return_index=True)
         return keys[first], positions[first]
 
-    def matrix(self, values: np.ndarray, positions: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
-        """[sentences, width], with each value in the row of the sentence that holds its position."""
-        return sparse.csr_array((values, (self.sentence[positions], columns)), shape=(self.size, width))
+    def matrix(self, values: np.ndarray, positions: np.ndarray, columns: np.ndarray, width: int) -> Sparse:
+        """[sentences, width], with each value in its position's sentence. All are in the order of `distinct`."""
+        return Sparse(values, self.sentence[positions], columns, (self.size, width))
 
 
 @dataclass(frozen=True)
@@ -88,16 +88,10 @@ class Usage:
 
     def vectors(
         self, stretches: Stretches, lengths: Sequence[int], known: np.ndarray, emphasis: np.ndarray | float = 1.0
-    ) -> sparse.csr_array:
+    ) -> Sparse:
         """Unit vectors [sentences, known keys] of weights. A stretch counts once in a sentence."""
         keys, positions = stretches.distinct(lengths)
         columns, found = look_up(known, keys)
         weights = (self.weight(known) * emphasis)[columns[found]]
-        return _unit_rows(stretches.matrix(weights, positions[found], columns[found], len(known)))
-
-
-def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Scale each row to length 1, in place."""
-    norms = np.sqrt((matrix * matrix).sum(axis=1))
-    matrix.data *= np.repeat(divide(np.ones_like(norms), norms), np.diff(matrix.indptr))
-    return matrix
+        matrix = stretches.matrix(weights, positions[found], columns[found], len(known))
+        return matrix.times(1 / np.sqrt(matrix.times(matrix.values).row_sums())[matrix.rows])

@@ -13,6 +13,7 @@ from seesay.files.pictures import PictureError, picture_bytes
 from seesay.language.chunks import split_words
 from seesay.metrics.names import LABELS
 from seesay.metrics.significance import RESAMPLES, paired_test, resampled_scores
+from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Statistics
 from seesay.reports.analyses import System, by_name
 from seesay.reports.page import data_uri, render
@@ -107,21 +108,20 @@ def _measure(system: System, pictures: Sequence[Picture]) -> dict[str, Statistic
 
 def _distinct_words(systems: Sequence[System], pictures: Sequence[Picture]) -> Outcome:
     """A bootstrap would lose rare words, so this test swaps the two systems' captions of random pictures instead."""
-    from scipy.sparse import csr_array
-
     words: dict[str, int] = {}
     cells = [
         [(n, words.setdefault(w, len(words))) for n, p in enumerate(pictures) for w in split_words(s.captions[p.id])]
         for s in systems
     ]
-    shape = len(pictures), len(words)
-    uses = [csr_array((np.ones(len(own)), np.array(own, int).reshape(-1, 2).T), shape) for own in cells]
+    places = [np.array(own, int).reshape(-1, 2).T for own in cells]
+    uses = [Sparse.summed(np.ones(len(word)), word, picture, (len(words), len(pictures))) for picture, word in places]
     swapped = np.random.default_rng(0).integers(2, size=(1 + RESAMPLES, len(pictures)), dtype=np.int8)
     swapped[0] = 0
+    swapped = swapped.T.copy()  # [pictures, 1 + resamples]
     runs = len(systems) // 2
     # [systems, 1 + resamples] each system's distinct words, with its partner's captions where they are swapped
     counts = np.array(
-        [((1 - swapped) @ uses[n] + swapped @ uses[n - runs] > 0).sum(axis=1) for n in range(len(systems))]
+        [(uses[n] @ (1 - swapped) + uses[n - runs] @ swapped > 0).sum(axis=0) for n in range(len(systems))]
     )
     differences = counts[:runs].sum(axis=0) - counts[runs:].sum(axis=0)
     p = float(np.mean(np.abs(differences) >= abs(differences[0])))

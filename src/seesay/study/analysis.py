@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
-from seesay.metrics.correlation import correlation
+from seesay.metrics.correlation import correlation, fisher_interval
+from seesay.metrics.student import correlation_p, t_for_95_percent, t_test_p
 from seesay.study.agreement import alpha, alpha_interval
 from seesay.study.database import Study
 from seesay.study.metric_scores import MetricScores
@@ -72,7 +72,7 @@ class Analysis:
                 a, b = by_system[one], by_system[other]
                 gaps = np.array([np.mean(a[picture]) - np.mean(b[picture]) for picture in a if picture in b])
                 if len(gaps) > 1:
-                    p = float(stats.ttest_1samp(gaps, 0).pvalue) if _sd(gaps) > 1e-9 else math.nan
+                    p = t_test_p(float(gaps.mean()) / _error(gaps), len(gaps) - 1) if _sd(gaps) > 1e-9 else math.nan
                     name = {"question": question, "system": one, "minus": other, "pictures": len(gaps)}
                     yield name | _estimate(gaps) | {"p": p}
 
@@ -90,17 +90,18 @@ class Analysis:
     def _correlation(self, scores: dict[str, float], question: str) -> Row:
         """Fisher's interval supposes independent captions. Where pictures recur, a jackknife over them serves."""
         given = {item: own for item, own in self._given[question].items() if item.key in scores}
-        x, y = [scores[item.key] for item in given], [np.mean(own) for own in given.values()]
+        x = [scores[item.key] for item in given]
         row: Row = {"captions": len(given)}
         row |= dict.fromkeys(("pearson", "p", "low", "high", "spearman", "spearman_p", "tau_b", "tau_c"), math.nan)
         pictures = [item.picture for item in given]
-        if len(given) < 3 or (found := correlation(x, list(given.values()), pictures)).pearson is None:
+        found = correlation(x, list(given.values()), pictures) if len(given) >= 3 else None
+        if found is None or found.pearson is None or found.spearman is None:
             return row
         if len(set(pictures)) < len(pictures):
             row["low"], row["high"] = found.intervals.get("pearson", (math.nan, math.nan))
         else:
-            row["low"], row["high"] = map(float, stats.pearsonr(x, y).confidence_interval())
-        return row | found.coefficients() | {"p": found.pearson_p, "spearman_p": float(stats.spearmanr(x, y).pvalue)}
+            row["low"], row["high"] = fisher_interval(found.pearson, len(x))
+        return row | found.coefficients() | {"p": found.pearson_p, "spearman_p": correlation_p(found.spearman, len(x))}
 
     def captions(self, scores: list[MetricScores]) -> Iterator[Row]:
         for item in self.rated:
@@ -134,8 +135,13 @@ def _sd(values: np.ndarray) -> float:
     return float(values.std(ddof=1)) if len(values) > 1 else math.nan
 
 
+def _error(values: np.ndarray) -> float:
+    """The standard error of the mean."""
+    return _sd(values) / math.sqrt(len(values))
+
+
 def _estimate(values: np.ndarray) -> Row:
     """The mean, with its 95% t interval."""
     mean = float(values.mean())
-    margin = float(stats.t.ppf(0.975, len(values) - 1)) * _sd(values) / math.sqrt(len(values))
+    margin = t_for_95_percent(len(values) - 1) * _error(values) if len(values) > 1 else math.nan
     return {"mean": mean, "low": mean - margin, "high": mean + margin}

@@ -9,7 +9,6 @@ import numpy as np
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_path, write_text
 from seesay.files.tables import write_table
-from seesay.metrics.meaning import fit_meaning_map
 from seesay.model.folder import ModelFolder, write_info
 from seesay.model.graphs import OnnxGraphs
 from seesay.model.info import INFO_FILE, ModelInfo
@@ -21,6 +20,7 @@ from seesay.training.card import model_card
 from seesay.training.export import export_graphs, round_weights
 from seesay.training.loop import CURVE_COLUMNS
 from seesay.training.material import Material
+from seesay.training.meaning import fit_meaning_map
 from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
 from seesay.training.request import Request

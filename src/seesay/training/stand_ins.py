@@ -17,10 +17,10 @@ from torch import Tensor
 from seesay.arrays import group_means
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError
-from seesay.metrics.meaning import fit_meaning_map
 from seesay.metrics.stretches import Stretches
 from seesay.training.backbones import caption_vectors
 from seesay.training.material import Material
+from seesay.training.meaning import fit_meaning_map
 from seesay.training.recipes.base import Recipe
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings
 
