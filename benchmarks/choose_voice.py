@@ -19,7 +19,8 @@ from seesay.corpus.read import read_corpus
 from seesay.files.audio import Audio
 from seesay.language.pronounce import pronounce_all, pronounce_words
 from seesay.language.words import tokenize_words
-from seesay.speech.speaker import Speaker, write_language_files
+from seesay.speech.language_files import write_language_files
+from seesay.speech.speaker import Speaker
 
 TOGETHER = 5
 ROUTES = {

@@ -17,13 +17,13 @@ from scipy.stats import entropy
 
 from seesay.files.audio import read_audio
 from seesay.model.overrides import parse_assignments
-from seesay.speech.recorded import RecordedVoice
-from seesay.speech.recorded_build import build_voice
-from seesay.speech.recorded_signal import mfcc
-from seesay.training.discovery import UnitSettings, discover_units, label_units
-from seesay.training.sources import find_utterances
-from seesay.training.timed_labels import read_timed_labels
-from seesay.training.units import closeness, k_means
+from seesay.speech.recorded.build import build_voice
+from seesay.speech.recorded.signal import mfcc
+from seesay.speech.recorded.voice import RecordedVoice
+from seesay.training.clusters import closeness, k_means
+from seesay.training.recordings.discovery import UnitSettings, discover_units, label_units
+from seesay.training.recordings.sources import find_utterances
+from seesay.training.recordings.timed_labels import read_timed_labels
 
 RATE, HOP = 16_000, 160
 

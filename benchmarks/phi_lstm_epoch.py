@@ -15,8 +15,9 @@ import torch
 
 from seesay.corpus.read import read_corpus
 from seesay.training.networks.base import Batch, FeatureStatistics
-from seesay.training.recipes.nic import NicRecipe, NicSettings
+from seesay.training.recipes.nic import NicRecipe
 from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
+from seesay.training.recipes.tan_and_chan import NicSettings
 
 FEATURES = 2048  # ResNet-50's
 

@@ -1,6 +1,5 @@
 """Scoring a model on one split of a corpus: what `seesay evaluate` does."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,9 +12,7 @@ from seesay.corpus.names import NameMatcher
 from seesay.corpus.splits import split_named
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, note, warn
-from seesay.files.atomic import write_text
 from seesay.files.progress import track
-from seesay.files.tables import TABLE_SUFFIXES, write_table
 from seesay.language.pronounce import is_english, pronounce_all
 from seesay.language.vocabulary import SPECIALS, Vocabulary
 from seesay.metrics.bleu import best_by_bleu
@@ -90,7 +87,7 @@ def evaluate(
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
         descriptions, failed = describe_pictures(captioner, pictures)
-    said = {key: _hypothesis(description, scorer.unit) for key, description in descriptions.items()}
+    said = {key: scored_text(description, scorer.unit) for key, description in descriptions.items()}
     hypotheses = {key: Caption(phones=own) if scorer.unit == "phones" else Caption(own) for key, own in said.items()}
     known = {key: known[key] for key in hypotheses}
     system = "One fixed caption" if fixed_by else f"Model {model.path.resolve().name}"
@@ -99,33 +96,7 @@ def evaluate(
     return Evaluation(title, scorer.unit, by_id, descriptions, known, scorer.score(hypotheses, known), failed)
 
 
-def check_captions_path(path: Path) -> None:
-    if path.suffix.lower() not in (".json", *TABLE_SUFFIXES):
-        raise UsageError(
-            f"Cannot tell a format from {path}. End it in .json (COCO results), {', '.join(TABLE_SUFFIXES)}."
-        )
-
-
-def save_captions(path: Path, evaluation: Evaluation) -> None:
-    """Write COCO results if the name ends in .json, and else a table. `seesay score` reads both."""
-    check_captions_path(path)
-    found = evaluation.descriptions
-    if path.suffix.lower() == ".json":
-        results = [{"image_id": _coco_id(key), "caption": _hypothesis(d, evaluation.unit)} for key, d in found.items()]
-        write_text(path, "[\n" + ",\n".join(json.dumps(r, ensure_ascii=False) for r in results) + "\n]\n")
-    elif evaluation.unit == "phones":
-        rows = [(key, d.text if d.tokens else "", " ".join(d.tokens), d.confidence) for key, d in found.items()]
-        write_table(path, ["image", "caption", "phones", "confidence"], rows)
-    else:
-        words = [(key, _hypothesis(d, evaluation.unit), d.confidence) for key, d in found.items()]
-        write_table(path, ["image", "caption", "confidence"], words)
-
-
-def _coco_id(key: str) -> int | str:
-    return int(key) if key.isdecimal() and str(int(key)) == key else key
-
-
-def _hypothesis(description: Description, unit: str) -> str:
+def scored_text(description: Description, unit: str) -> str:
     """What is scored. Where the model declined to describe, its text is no caption, and nothing is scored."""
     if unit == "phones" or not (description.tokens and description.text):
         return " ".join(description.tokens)

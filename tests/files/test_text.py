@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from seesay.errors import SeesayError
 from seesay.files import text
-from seesay.files.text import decode, parse_json, read_json_lines, read_lines, read_text
+from seesay.files.text import decode, parse_json, parse_json_lines, read_lines, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -50,7 +50,7 @@ def test_deep_json_is_refused(depth):
 def test_json_faults_name_their_place(tmp_path):
     (tmp_path / "f").write_text('{"a": 1}\n\n{"a": }\n')
     with pytest.raises(SeesayError, match="line 3"):
-        read_json_lines(tmp_path / "f")
+        parse_json_lines(read_text(tmp_path / "f"), "f")
     with pytest.raises(SeesayError, match="'7' stands twice"):
         parse_json('{"7": "a dog", "7": "a cat"}', "f")
 

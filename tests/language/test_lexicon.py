@@ -3,12 +3,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from seesay.errors import SeesayError
-from seesay.language.lexicon import build_lexicon, read_lexicon
+from seesay.language.lexicon import build_lexicon
+from seesay.language.lexicon_files import read_lexicon, write_lexicon
 
 
 def test_saved_and_read(tmp_path):
     lexicon = build_lexicon(["a", "the", "apple", "horse", "cat", "is", "-"], "en")
-    lexicon.save(tmp_path / "lexicon.tsv")
+    write_lexicon(tmp_path / "lexicon.tsv", lexicon)
     assert read_lexicon(tmp_path / "lexicon.tsv") == lexicon
     assert lexicon.variants("a") == [("AH0",), ("EY1",)]
     assert lexicon.variants("horse's")[0][-2:] == ("IH0", "Z")

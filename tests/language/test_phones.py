@@ -6,16 +6,8 @@ from hypothesis import strategies as st
 
 from seesay.errors import SeesayError
 from seesay.language.arpabet import as_arpabet, english_phones
-from seesay.language.inventories import arpabet
-from seesay.language.phones import (
-    fold_to_cmu,
-    load_inventory,
-    phone_set,
-    split_phone_words,
-    split_phones,
-    strip_stress,
-    to_ipa,
-)
+from seesay.language.inventories import arpabet, load_inventory
+from seesay.language.phones import fold_to_cmu, phone_set, split_phone_words, split_phones, strip_stress, to_ipa
 
 PHONES = ["tʰ", "t͡ʃ", "aː", "ú", "ã", "ç", "ɡ", "k͡p", "m", "ə", "e˥˩", "ɓ", "n̩", "kʼ", "ɛ̃́ː"]
 

@@ -9,9 +9,9 @@ from support.tones import hear, record, whistle
 from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import read_audio
 from seesay.files.tiers import Interval
-from seesay.speech.recorded import RecordedVoice
-from seesay.speech.recorded_build import build_voice
-from seesay.speech.recorded_signal import change_speed, pitch, splice
+from seesay.speech.recorded.build import build_voice
+from seesay.speech.recorded.signal import change_speed, pitch, splice
+from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import speaker_filter
 
 
@@ -106,7 +106,7 @@ def test_a_damaged_voice_is_refused(voice, name):
 
 
 def test_it_speaks_without_torch(voice):
-    code = "import sys; from seesay.speech.recorded import *; RecordedVoice.load(sys.argv[1]).speak('ai', 2)"
+    code = "import sys; from seesay.speech.recorded.voice import *; RecordedVoice.load(sys.argv[1]).speak('ai', 2)"
     assert (
         subprocess.run([sys.executable, "-c", f"{code}; sys.exit('torch' in sys.modules)", voice.folder]).returncode
         == 0

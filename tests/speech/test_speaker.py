@@ -5,7 +5,8 @@ from seesay.errors import MissingExtraError, SeesayError, UsageError
 from seesay.language import espeak
 from seesay.language.phones import split_phone_words
 from seesay.language.pronounce import pronounce_words
-from seesay.speech.speaker import DEFAULT_VOICE, Reading, Speaker, default_voice
+from seesay.speech.speaker import Reading, Speaker
+from seesay.speech.voices import DEFAULT_VOICE, default_voice
 
 
 @pytest.fixture(scope="module")

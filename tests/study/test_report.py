@@ -10,7 +10,7 @@ from support.study import make_study, rate_list, write_inputs
 from seesay.errors import MissingExtraError
 from seesay.files.tables import write_table
 from seesay.scoring import score
-from seesay.study.agreement import alpha, alpha_interval
+from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.metric_scores import Scoring
 from seesay.study.report import analyse
 

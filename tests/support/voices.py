@@ -7,7 +7,7 @@ from itertools import groupby
 from onnx import parser, save
 
 from seesay.language import espeak, nearest
-from seesay.speech.speaker import write_language_files
+from seesay.speech.language_files import write_language_files
 
 SYMBOLS = "_^$ !,.:;?abcdefghijklmnopqrstuvwxyzæðøŋœɐɑɒɔəɚɛɜɡɪɹɾʁʃʊʌʏʒʔθʰˈˌː\u0327\u0303"
 SENTENCES = [

@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from seesay.errors import SeesayError
 from seesay.training import backbones
-from seesay.training.backbones import caption_vectors, export_encoder, training_features
+from seesay.training.backbones import caption_vectors, training_features
+from seesay.training.export import export_encoder
 from seesay.vision.cache import cached_features
 from seesay.vision.prepare import prepare_picture
 from seesay.vision.settings import encoder_settings

@@ -4,7 +4,7 @@ import torch
 from support.tones import whistle
 from transformers import HubertConfig, HubertModel
 
-from seesay.training.speech_models import HiddenFrames
+from seesay.training.recordings.speech_models import HiddenFrames
 
 
 @pytest.mark.parametrize("stable", [False, True])

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from seesay.errors import SeesayError
-from seesay.training.recogniser import read_ctc_path
-from seesay.training.units import Codebook, closeness, k_means, merge_repeats, steady_path
+from seesay.training.clusters import closeness, k_means
+from seesay.training.recordings.recogniser import read_ctc_path
+from seesay.training.recordings.units import Codebook, merge_repeats, steady_path
 
 
 def test_k_means_finds_separate_clouds():

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli import scoring_options as shared
+from seesay.cli import options as shared
+from seesay.cli.outputs import check_outputs
 
 analyse = typer.Typer(
     help="Count a corpus's and a model's words, compare two models, or plot phi-LSTM's search settings.\n\n"
@@ -35,10 +36,11 @@ def counts(
     Example: seesay analyse counts flickr8k en
     """
     from seesay.corpus.read import read_corpus
-    from seesay.reports.analyses import corpus_statistics, load_system
+    from seesay.reports.analyses.systems import load_system
+    from seesay.reports.analyses.words import corpus_statistics
     from seesay.reports.score_tables import format_table
 
-    shared.check_outputs([], [], markdown and as_json)
+    check_outputs([], [], markdown and as_json)
     read = read_corpus(corpus, captions)
     table = corpus_statistics(read, split, [load_system(s, read, split) for s in systems or []], min_count)
     rows = [["Captions", "Sentences", "Types", "Words", "Mean length", "Types kept", "Words kept"]]
@@ -65,7 +67,8 @@ def words(
     Example: seesay analyse words flickr8k en
     """
     from seesay.corpus.read import read_corpus
-    from seesay.reports.analyses import by_name, load_system, word_use
+    from seesay.reports.analyses.systems import by_name, load_system
+    from seesay.reports.analyses.words import word_use
 
     read = read_corpus(corpus, captions)
     loaded = by_name([load_system(source, read, split) for source in systems])
@@ -99,16 +102,16 @@ def compare(
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
     from seesay.evaluation import pictures_of
-    from seesay.reports import analyses_comparison
-    from seesay.reports.analyses import load_system
+    from seesay.reports.analyses.comparison import compare_systems, write_comparison_page
+    from seesay.reports.analyses.systems import load_system
     from seesay.reports.score_tables import format_table
 
     if len(systems) % 2:
         raise UsageError("Give two systems, or as many runs of the first as of the second: A1 A2 A3 B1 B2 B3.")
-    shared.check_outputs([report], [corpus, captions, *map(Path, systems)], markdown and as_json)
+    check_outputs([report], [corpus, captions, *map(Path, systems)], markdown and as_json)
     read = read_corpus(corpus, captions)
     loaded, runs = [load_system(source, read, split) for source in systems], len(systems) // 2
-    comparison = analyses_comparison.compare(loaded[:runs], loaded[runs:], pictures_of(read, split))
+    comparison = compare_systems(loaded[:runs], loaded[runs:], pictures_of(read, split))
     if as_json:
         outcomes = {name: asdict(outcome) for name, outcome in comparison.outcomes.items()}
         print(json.dumps({"count": len(comparison.captions), "systems": comparison.names, "measures": outcomes}))
@@ -119,7 +122,7 @@ def compare(
             lines = (f"    {name:{width}}  {text}" for name, text in zip(comparison.names, both, strict=True))
             print("", picture.id, *lines, sep="\n")
     if report:
-        analyses_comparison.write_comparison_page(report, comparison, 100 if show is None else show)
+        write_comparison_page(report, comparison, 100 if show is None else show)
 
 
 @analyse.command()
@@ -140,15 +143,15 @@ def sweep(
     """
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
-    from seesay.reports import analyses_sweep
-    from seesay.reports.analyses import sweep_model
+    from seesay.reports.analyses.plot import check_plot_path, plot_sweep
+    from seesay.reports.analyses.sweep import sweep_model
     from seesay.reports.score_tables import format_table
 
-    shared.check_outputs([plot], [], markdown and as_json)
+    check_outputs([plot], [], markdown and as_json)
     if not corpus and (captions or split != "dev"):
         raise UsageError("The stored sweep is of the training corpus's dev split. For another, name a corpus.")
     if plot:
-        analyses_sweep.check_plot_path(plot)
+        check_plot_path(plot)
     points = sweep_model(model, read_corpus(corpus, captions) if corpus else None, split)
     rows = [["T", "K", "BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4", "Mean length"]]
     rows += [[f"{threshold:g}", str(count), *(f"{v:.2f}" for v in rest)] for threshold, count, *rest in points]
@@ -156,4 +159,4 @@ def sweep(
     remark = f"BLEU-4 is best with T = {best.threshold:g} and K = {best.phrases}."
     print(json.dumps([point._asdict() for point in points]) if as_json else format_table(rows, [remark], markdown))
     if plot:
-        analyses_sweep.plot_sweep(points, plot)
+        plot_sweep(points, plot)

@@ -22,10 +22,11 @@ def check(
     Example: seesay check fieldwork/captions.xlsx
     """
     from seesay.corpus.read import read_corpus
-    from seesay.corpus.survey import format_survey, survey_corpus
+    from seesay.corpus.survey import survey_corpus
     from seesay.corpus.write import write_corpus
     from seesay.errors import UsageError
     from seesay.files.tables import check_table_suffix
+    from seesay.reports.survey import format_survey
 
     if table:
         check_table_suffix(table)

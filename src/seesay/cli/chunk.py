@@ -22,7 +22,7 @@ def chunk(
     Example: seesay chunk "A man rides a red bike."   prints   [a man] rides [a red bike]
     """
     from seesay.cli.lines import input_lines
-    from seesay.cli.scoring_options import check_outputs
+    from seesay.cli.outputs import check_outputs
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
     from seesay.files.atomic import write_text

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli import scoring_options as shared
+from seesay.cli import options as shared
+from seesay.cli.outputs import check_outputs
 
 
 def correlate(
@@ -39,7 +40,7 @@ def correlate(
     from seesay.reports.score_tables import correlation_rows, format_table
     from seesay.scoring import Scorer
 
-    shared.check_outputs([per_caption], [ratings, corpus, captions, inventory], markdown and as_json)
+    check_outputs([per_caption], [ratings, corpus, captions, inventory], markdown and as_json)
     if per_caption:
         check_table_suffix(per_caption)
     rated, pictures = read_ratings(ratings, column, question), read_corpus(corpus, captions)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seesay.cli import scoring_options as shared
+from seesay.cli import options as shared
+from seesay.cli.outputs import check_outputs, show_scores
 
 if TYPE_CHECKING:
     from seesay.evaluation import Listener
@@ -58,13 +59,14 @@ def evaluate(
     from seesay.files.tables import check_table_suffix
     from seesay.model.overrides import parse_assignments
     from seesay.reports.evaluation_page import write_evaluation_page
+    from seesay.reports.saved_captions import check_captions_path, write_captions
 
     inputs = [corpus, references, captions, idf, inventory]
-    shared.check_outputs([save_captions, per_caption, report], inputs, markdown and as_json)
+    check_outputs([save_captions, per_caption, report], inputs, markdown and as_json)
     if per_caption:
         check_table_suffix(per_caption)
     if save_captions:
-        evaluation.check_captions_path(save_captions)
+        check_captions_path(save_captions)
     captioner = Captioner(model, search=parse_assignments(settings or []))
     pictures = read_corpus(corpus, captions)
     scorer = evaluation.scorer_for(
@@ -82,9 +84,9 @@ def evaluate(
     by = fixed_by or ("bleu" if fixed_caption else None)
     listen = _listener(captioner.folder.path)
     result = evaluation.evaluate(captioner, pictures, scorer, split, known, by, listen)
-    shared.show_scores(result.scores, per_caption, intervals, markdown, as_json)
+    show_scores(result.scores, per_caption, intervals, markdown, as_json)
     if save_captions:
-        evaluation.save_captions(save_captions, result)
+        write_captions(save_captions, result)
     if report:
         write_evaluation_page(report, result)
     if result.failed:
@@ -94,5 +96,5 @@ def evaluate(
 def _listener(model: Path) -> "Listener":
     from seesay.errors import require
 
-    purpose = "Finding the sound units in a corpus's recordings"
-    return lambda captions: require("seesay.training.reference_units", "train", purpose).units_of(captions, model)
+    module, purpose = "seesay.training.recordings.reference_units", "Finding the sound units in a corpus's recordings"
+    return lambda captions: require(module, "train", purpose).units_of(captions, model)

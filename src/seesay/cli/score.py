@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli import scoring_options as shared
+from seesay.cli import options as shared
+from seesay.cli.outputs import check_outputs, show_scores
 
 
 def score(
@@ -42,7 +43,7 @@ def score(
     from seesay.scoring import Scorer
 
     paths = [hypotheses, *filter(None, [compare]), *(references or [])]
-    shared.check_outputs([per_caption], [*paths, idf, inventory], markdown and as_json)
+    check_outputs([per_caption], [*paths, idf, inventory], markdown and as_json)
     if per_caption:
         check_table_suffix(per_caption)
     scorer = Scorer(
@@ -64,4 +65,4 @@ def score(
     known = merged(rest) if references else None
     scores = scorer.score(first, known)
     other = scorer.score(second, known) if second else None
-    shared.show_scores(scores, per_caption, intervals, markdown, as_json, other)
+    show_scores(scores, per_caption, intervals, markdown, as_json, other)

@@ -24,7 +24,8 @@ def speak(
     Example: seesay speak --phones "AH D AO G R AH N Z" --out dog.wav
     """
     from seesay.errors import UsageError
-    from seesay.language.phones import load_inventory, split_phone_words
+    from seesay.language.inventories import load_inventory
+    from seesay.language.phones import split_phone_words
     from seesay.model.folder import open_model
     from seesay.speech import playback
     from seesay.speech.speaker import Speaker

@@ -41,8 +41,8 @@ def transcribe(
     """
     from seesay.errors import SeesayError, UsageError
     from seesay.model.overrides import checked, parse_assignments
-    from seesay.training import transcribe as work
-    from seesay.training.discovery import UnitSettings
+    from seesay.training.recordings import transcribe as work
+    from seesay.training.recordings.discovery import UnitSettings
 
     if assignments and units is None:
         raise UsageError("--set goes with --units.")

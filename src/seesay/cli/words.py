@@ -27,8 +27,9 @@ def words(
     """
     from seesay.cli.lines import input_lines
     from seesay.errors import SeesayError, UsageError, note
-    from seesay.language.lexicon import LEXICON_FILE
-    from seesay.language.phones import load_inventory, split_phones
+    from seesay.language.inventories import load_inventory
+    from seesay.language.lexicon_files import LEXICON_FILE
+    from seesay.language.phones import split_phones
     from seesay.language.proper_sentences import count_proper_sentences
     from seesay.language.transducer import load_transducer, show
     from seesay.model.folder import DEFAULT_MODEL, open_model

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -151,32 +150,3 @@ def _total_seconds(recordings: list[Recording], unreadable: list[str], warnings:
             "Times are in seconds."
         )
     return total
-
-
-def format_survey(survey: Survey) -> str:
-    """The report for people to read."""
-    kinds = {"with text": survey.written, "with phones": survey.transcribed, "recorded": survey.recorded}
-    rows = [
-        ("corpus", f"{survey.name} ({survey.layout})"),
-        ("pictures", f"{survey.pictures:,} ({', '.join(f'{name} {n:,}' for name, n in survey.splits.items())})"),
-        ("captions", f"{survey.captions:,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.items() if n)})"),
-    ]
-    if survey.hours:
-        rows.append(("audio", f"{survey.hours:.2f} hours ({60 * survey.hours:,.1f} minutes)"))
-    if survey.speakers:
-        rows.append(("speakers", str(survey.speakers)))
-    if survey.phones:
-        items = [f"{phone} {count:,}" for phone, count in survey.phones.items()]
-        rows.append(("phones", f"{len(items)} symbols"))
-        rows += [("", ", ".join(items[first : first + 8])) for first in range(0, len(items), 8)]
-    rows += [("rare", f"{_spelt_out(phone)} in {first_few(ids)}") for phone, ids in survey.rare_phones.items()]
-    rows += [("missing", name) for name in survey.missing]
-    rows += [("unreadable", message) for message in survey.unreadable]
-    rows.append(("warnings", str(len(survey.warnings) or "none")))
-    return "\n".join(f"{label:<11}{text}" for label, text in rows)
-
-
-def _spelt_out(phone: str) -> str:
-    """With Unicode's names, which tell look-alikes apart, such as Greek ε and IPA ɛ."""
-    names = " + ".join(unicodedata.name(letter, f"U+{ord(letter):04X}").lower() for letter in phone)
-    return phone if phone.isascii() else f"{phone} ({names})"

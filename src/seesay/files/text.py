@@ -140,7 +140,3 @@ def parse_json_lines(text: str, source: Path | str) -> list[tuple[int, Any]]:
     """Each line's number and value, without the blank lines."""
     lines = enumerate(split_lines(text), 1)
     return [(number, parse_json(line, source, number)) for number, line in lines if line.strip()]
-
-
-def read_json_lines(path: Path) -> list[Any]:
-    return [value for _, value in parse_json_lines(read_text(path), path)]

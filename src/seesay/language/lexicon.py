@@ -1,18 +1,12 @@
 """A pronouncing lexicon: the words of a model, their phones, and the IPA that a voice needs for them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from pathlib import Path
 
-from seesay.errors import SeesayError
-from seesay.files.tables import MissingColumnError, read_table, write_table
-from seesay.files.text import read_lines
 from seesay.language import espeak, ipa
-from seesay.language.arpabet import as_arpabet
-from seesay.language.phones import is_arpabet, split_phones, to_ipa
+from seesay.language.phones import split_phones, to_ipa
 from seesay.language.pronounce import (
     Pronunciation,
     is_english,
@@ -22,19 +16,9 @@ from seesay.language.pronounce import (
     spoken_words,
 )
 
-LEXICON_FILE = "lexicon.tsv"
 VOICE_ACCENT = "en"  # espeak-ng's British English, which the ljspeech, john and cori voices learnt from
-MAX_ENTRIES = 500_000  # CMUdict has 135,000
 MAX_WORD_PHONES = 100
 
-_COLUMNS = {
-    "word": ["spelling", "orthography", "headword", "lexeme"],
-    "phones": ["pronunciation", "ipa", "phonemes", "arpabet", "transcription"],
-    "voice": [],
-}
-_PROBABILITY = re.compile(r"\d+\.\d+")
-_VARIANT_NUMBER = re.compile(r"\(\d+\)$")
-_SAMPLE = 200  # entries that tell a lexicon's phone set
 _MOST_VARIANTS = 4
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m)?)")
 _CLITIC_PHONES = {"n't": "N T", "'re": "R", "'ve": "V", "'ll": "L", "'d": "D", "'m": "M", "'": ""}
@@ -83,14 +67,6 @@ class Lexicon:
             return [" ".join(self._forms(part)[0] for part in parts)]
         return []
 
-    def save(self, path: Path) -> None:
-        rows = [
-            (word, transcription, "" if number else self.voice_forms.get(word, ""))
-            for word in sorted(self.entries)
-            for number, transcription in enumerate(self.entries[word])
-        ]
-        write_table(path, list(_COLUMNS), rows)
-
 
 def _clitic_phones(clitic: str, last_phone: str) -> Pronunciation:
     return possessive_ending(last_phone) if clitic == "'s" else tuple(_CLITIC_PHONES[clitic].split())
@@ -121,57 +97,3 @@ def _voice_forms(word: str) -> str:
     )
     usual = usual or espeak.voice_ipa(word, VOICE_ACCENT)
     return "|".join([usual, *("" if form == usual else form for form in (before_vowel, last))]).rstrip("|")
-
-
-def read_lexicon(path: Path) -> Lexicon:
-    """Read a table with the columns word and phones, or a dictionary as CMUdict and Kaldi write them."""
-    try:
-        table = read_table(path, _COLUMNS, required=["word", "phones"])
-        rows = [(row.line, row["word"], row["phones"], row.get("voice", "")) for row in table]
-    except MissingColumnError:
-        rows = _plain_rows(path)
-    if len(rows) > MAX_ENTRIES:
-        raise SeesayError(f"{path} has more than {MAX_ENTRIES:,} entries. Keep the words that you need.")
-    entries: dict[str, list[str]] = {}
-    voice_forms = {}
-    upper_case = all(word == word.upper() for _, word, _, _ in rows)  # as in older CMUdicts
-    is_in_arpabet = _is_mostly_arpabet([transcription for _, _, transcription, _ in rows[:_SAMPLE]])
-    for line, word, transcription, voice in rows:
-        if len(transcription) > 5 * MAX_WORD_PHONES:
-            raise SeesayError(f"{path}, line {line}: this is too long for a word. Mend or delete that line.")
-        phones = transcription.upper().split() if is_in_arpabet else split_phones(transcription)
-        if is_in_arpabet and not is_arpabet(phones):
-            if not split_phones(transcription):
-                continue  # a recogniser's entry for silence or noise
-            raise SeesayError(
-                f"{path}, line {line}: '{transcription}' is not ARPABET, as the other lines are. Mend it."
-            )
-        if not word or not phones:
-            raise SeesayError(f"{path}, line {line}: expected a word and its phones. Mend or delete that line.")
-        word = unicodedata.normalize("NFC", word.lower() if upper_case else word)
-        entries.setdefault(word, []).append(transcription)
-        if voice:
-            voice_forms[word] = voice
-    if not entries:
-        raise SeesayError(f"{path} has no words. Write a word and its phones on each line.")
-    return Lexicon(entries, voice_forms, is_in_arpabet)
-
-
-def _is_mostly_arpabet(transcriptions: Sequence[str]) -> bool:
-    return 2 * sum(bool(as_arpabet(transcription.split())) for transcription in transcriptions) > len(transcriptions)
-
-
-def _plain_rows(path: Path) -> list[tuple[int, str, str, str]]:
-    """With tabs, a line has a word, any probabilities, its phones, and columns that are not read."""
-    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not line.startswith((";;;", "#"))]
-    has_tabs = 2 * sum("\t" in line for _, line in lines) > sum(bool(line.strip()) for _, line in lines)
-    rows = []
-    for number, line in lines:
-        if entry := line.partition(" # ")[0].replace('"', "").strip().strip(",;"):
-            word, *rest = entry.split("\t") if has_tabs else re.split(r"[\s,;]+", entry)
-            rest = [cell for cell in rest if cell.strip() and not _PROBABILITY.fullmatch(cell)]
-            phones = " ".join(rest[:1] if has_tabs else rest)
-            rows.append((number, _VARIANT_NUMBER.sub("", word.strip()), phones, ""))
-    if 2 * sum(" " in word for _, word, _, _ in rows) > len(rows):
-        raise SeesayError(f"The first column of {path} seems to hold phones. Add a header row: phones, word.")
-    return rows

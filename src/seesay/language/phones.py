@@ -6,18 +6,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from seesay.language import ipa
-from seesay.language.inventories import Inventory, arpabet, load_inventory, xsampa
-
-__all__ = [
-    "fold_to_cmu",
-    "is_arpabet",
-    "load_inventory",
-    "phone_set",
-    "split_phone_words",
-    "split_phones",
-    "strip_stress",
-    "to_ipa",
-]
+from seesay.language.inventories import Inventory, arpabet, xsampa
 
 PhoneSet = Literal["cmu", "janus", "ipa", "other"]
 

@@ -22,7 +22,8 @@ import numpy as np
 from seesay.errors import SeesayError
 from seesay.files.text import read_lines
 from seesay.language.arpabet import english_phones
-from seesay.language.lexicon import Lexicon, read_lexicon
+from seesay.language.lexicon import Lexicon
+from seesay.language.lexicon_files import read_lexicon
 from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
 from seesay.language.sentences import written_words
 from seesay.language.word_matches import EditCosts, Entry, Match, WordIndex

@@ -1,5 +1,6 @@
 """The numbered tokens that a network reads and writes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -8,6 +9,7 @@ TokenKind = Literal["words", "chars", "phones", "units"]
 
 START, END, UNKNOWN = 0, 1, 2
 SPECIALS = ("<s>", "</s>", "<unk>")
+_UNIT = re.compile(r"u\d{1,4}")
 
 
 class Vocabulary:
@@ -41,3 +43,7 @@ class Vocabulary:
     def tokens(self, ids: Iterable[int]) -> list[str]:
         """Words, characters, or single phones or units: what metrics compare."""
         return [token for piece in self.pieces(ids) for token in piece]
+
+
+def are_units(labels: Sequence[str]) -> bool:
+    return bool(labels) and all(map(_UNIT.fullmatch, labels))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.language import espeak
-from seesay.language.lexicon import LEXICON_FILE, build_lexicon
+from seesay.language.lexicon import build_lexicon
+from seesay.language.lexicon_files import LEXICON_FILE, write_lexicon
 from seesay.language.pronounce import is_english, spoken_words
 from seesay.language.sentences import written_words
 from seesay.language.word_model import WORD_MODEL_FILE, train_word_model
@@ -33,5 +34,5 @@ def write_language_files(folder: Path, kind: str, language: str, sentences: Sequ
     words = [word for word, _ in counts.most_common(MOST_WORDS)]
     lexicon = build_lexicon(dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)), language)
     if lexicon.entries:
-        lexicon.save(folder / LEXICON_FILE)
+        write_lexicon(folder / LEXICON_FILE, lexicon)
         train_word_model(texts, list(lexicon.entries)).save(folder / WORD_MODEL_FILE)

@@ -13,18 +13,17 @@ from seesay.errors import MissingExtraError, SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language import espeak, ipa
 from seesay.language.arpabet import as_arpabet, is_english_ipa
-from seesay.language.lexicon import LEXICON_FILE, VOICE_ACCENT, Lexicon, read_lexicon
+from seesay.language.lexicon import VOICE_ACCENT, Lexicon
+from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
 from seesay.language.phones import fold_to_cmu, is_arpabet, strip_stress, to_ipa
 from seesay.language.pronounce import is_english, pronounce_words, spoken_words
 from seesay.language.sentences import as_sentence, written_words
 from seesay.language.transducer import MAX_PHONES, Segment, Transducer, show, word_model_beside
-from seesay.speech.language_files import DOUBT, write_language_files
+from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import ipa_words, sayable, split_into_pieces
 from seesay.speech.piper import PiperVoice
-from seesay.speech.recorded import RecordedVoice, has_voice
-from seesay.speech.voices import DEFAULT_VOICE, RECORDED, Voice, default_voice, load_voice
-
-__all__ = ["DEFAULT_VOICE", "Reading", "Speaker", "check_rate", "default_voice", "write_language_files"]
+from seesay.speech.recorded.voice import RecordedVoice, has_voice
+from seesay.speech.voices import RECORDED, Voice, default_voice, load_voice
 
 SLOWEST, FASTEST = 0.25, 4.0
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech

@@ -10,7 +10,7 @@ import numpy as np
 
 from seesay.metrics.correlation import correlation, fisher_interval
 from seesay.metrics.student import correlation_p, t_for_95_percent, t_test_p
-from seesay.study.agreement import alpha, alpha_interval
+from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.database import Study
 from seesay.study.metric_scores import MetricScores
 from seesay.study.records import Assignment, Item

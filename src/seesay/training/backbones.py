@@ -1,8 +1,7 @@
-"""Frozen features for training, of pictures and of captions, and the export of an encoder."""
+"""Frozen features for training, of pictures and of captions."""
 
 import functools
 import json
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import torch
 from accelerate import Accelerator
 
 from seesay.arrays import unit_length
-from seesay.files.atomic import atomic_path
 from seesay.files.cache import cache_folder
 from seesay.files.progress import track
 from seesay.training.backbones_torch import load_network, load_pretrained
@@ -20,9 +18,7 @@ from seesay.vision.encoder import load_encoder, running_settings
 from seesay.vision.features import Features, pooling_matrix
 from seesay.vision.settings import (
     DEFAULT_ENCODER,
-    ENCODER_FILE,
     GRAPH_VERSION,
-    PICTURE_SIDE,
     EncoderSettings,
     encoder_settings,
 )
@@ -105,26 +101,6 @@ def caption_vectors(groups: Sequence[Sequence[str]], accelerator: Accelerator) -
     load.cache_clear()
     torch.cuda.empty_cache()
     return np.asarray(store.rows())[[store.positions[key] for key in keys]].astype(np.float32)
-
-
-def export_encoder(settings: EncoderSettings, folder: Path) -> None:
-    """Write the encoder's graph into a model folder. The default encoder needs none."""
-    if settings.name == DEFAULT_ENCODER:
-        return
-    network = load_network(settings)
-    example = torch.zeros((2, PICTURE_SIDE, PICTURE_SIDE, 3), dtype=torch.uint8)
-    with atomic_path(folder / ENCODER_FILE) as draft, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of the tracer, about shapes that are fixed here
-        torch.onnx.export(
-            network,
-            (example,),
-            str(draft),
-            input_names=["pixels"],
-            output_names=["pooled", "grid"],
-            dynamic_axes={name: {0: "N"} for name in ("pixels", "pooled", "grid")},
-            opset_version=17,
-            dynamo=False,
-        )
 
 
 def _has_gpu(accelerator: Accelerator) -> bool:

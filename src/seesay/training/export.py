@@ -12,9 +12,11 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from seesay.files.atomic import write_bytes
+from seesay.files.atomic import atomic_path, write_bytes
+from seesay.training.backbones_torch import load_network
 from seesay.training.networks.base import Network
 from seesay.vision.features import Features
+from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, PICTURE_SIDE, EncoderSettings
 
 _SMALLEST_PACKED = 4096
 _OPSET = 18
@@ -106,3 +108,23 @@ def _pack_weights(graph: onnx.GraphProto) -> None:
     nodes = [*unpacking, *graph.node]
     del graph.node[:]
     graph.node.extend(nodes)
+
+
+def export_encoder(settings: EncoderSettings, folder: Path) -> None:
+    """Write the encoder's graph into a model folder. The default encoder needs none."""
+    if settings.name == DEFAULT_ENCODER:
+        return
+    network = load_network(settings)
+    example = torch.zeros((2, PICTURE_SIDE, PICTURE_SIDE, 3), dtype=torch.uint8)
+    with atomic_path(folder / ENCODER_FILE) as draft, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of the tracer, about shapes that are fixed here
+        torch.onnx.export(
+            network,
+            (example,),
+            str(draft),
+            input_names=["pixels"],
+            output_names=["pooled", "grid"],
+            dynamic_axes={name: {0: "N"} for name in ("pixels", "pooled", "grid")},
+            opset_version=17,
+            dynamo=False,
+        )

@@ -13,11 +13,10 @@ from seesay.model.folder import ModelFolder, write_info
 from seesay.model.graphs import OnnxGraphs
 from seesay.model.info import INFO_FILE, ModelInfo
 from seesay.search.decode import decode
-from seesay.speech.speaker import write_language_files
-from seesay.training.backbones import export_encoder
+from seesay.speech.language_files import write_language_files
 from seesay.training.calibration import calibrate, find_familiar, learnt_kinds
 from seesay.training.card import model_card
-from seesay.training.export import export_graphs, round_weights
+from seesay.training.export import export_encoder, export_graphs, round_weights
 from seesay.training.loop import CURVE_COLUMNS
 from seesay.training.material import Material
 from seesay.training.meaning import fit_meaning_map

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seesay.training.networks.base import Batch, FeatureStatistics, Network, Standardise, teacher_forcing
-from seesay.training.networks.nic import State, lstm_step
+from seesay.training.networks.lstm import State, lstm_step
 
 
 def _initialise(lstm: nn.LSTM | nn.LSTMCell) -> None:

@@ -19,7 +19,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from seesay.language.vocabulary import END, START
 from seesay.training.networks.base import Batch, FeatureStatistics, Network
-from seesay.training.networks.nic import (
+from seesay.training.networks.lstm import (
     PictureEmbedding,
     State,
     bits,

@@ -13,6 +13,7 @@ from seesay.language.vocabulary import TokenKind, Vocabulary
 from seesay.model.info import PlainName
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
+from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.vision.settings import DEFAULT_ENCODER
 
@@ -112,8 +113,6 @@ class Recipe(Generic[S]):
         return search
 
     def voice(self) -> str:
-        from seesay.speech.speaker import default_voice
-
         return self.settings.voice or default_voice(self.language)
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:

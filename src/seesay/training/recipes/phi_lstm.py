@@ -11,14 +11,14 @@ from seesay.errors import SeesayError, note
 from seesay.language.chunks import chunk_all
 from seesay.language.parses import DEFAULT_PARSER
 from seesay.language.vocabulary import Vocabulary
-from seesay.reports.analyses_sweep import COUNTS, SWEEP_FILE, THRESHOLDS, SweepPoint, sweep, write_sweep
+from seesay.reports.analyses.sweep import COUNTS, SWEEP_FILE, THRESHOLDS, SweepPoint, sweep, write_sweep
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.phi_lstm import PhiLSTM
 from seesay.training.recipes.base import Examples
-from seesay.training.recipes.nic import NicSettings, TanAndChanRecipe, known_ids
+from seesay.training.recipes.tan_and_chan import NicSettings, TanAndChanRecipe, known_ids
 
 
 class PhiLstmSettings(NicSettings):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError
-from seesay.language.phones import load_inventory, phone_set, split_phones, strip_stress
+from seesay.language.inventories import load_inventory
+from seesay.language.phones import phone_set, split_phones, strip_stress
 from seesay.language.pronounce import pronounce_all
 from seesay.language.words import tokenize_words
 from seesay.training.recipes.base import Settings

@@ -11,8 +11,8 @@ from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.tiers import Interval
-from seesay.speech.recorded import INFO, SEGMENTS, SOUND, VoiceInfo
-from seesay.speech.recorded_signal import JOIN_MARGIN, mfcc, pitch
+from seesay.speech.recorded.signal import JOIN_MARGIN, mfcc, pitch
+from seesay.speech.recorded.voice import INFO, SEGMENTS, SOUND, VoiceInfo
 from seesay.speech.utterances import Utterance, each_usable
 
 DEFAULT_MINUTES, MOST_MINUTES = 120.0, 1200.0

@@ -9,12 +9,12 @@ from seesay.errors import SeesayError, UsageError, note
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
 from seesay.speech.utterances import Utterance, each_usable
-from seesay.training.alignment import Aligner
-from seesay.training.discovery import UnitSettings, discover_units, label_units
-from seesay.training.recogniser import DEFAULT_RECOGNISER, Recogniser
-from seesay.training.sources import find_utterances, in_pieces
-from seesay.training.transcripts import write_tiers, write_transcript_table
-from seesay.training.units import CODEBOOK, Codebook
+from seesay.training.recordings.alignment import Aligner
+from seesay.training.recordings.discovery import UnitSettings, discover_units, label_units
+from seesay.training.recordings.recogniser import DEFAULT_RECOGNISER, Recogniser
+from seesay.training.recordings.sources import find_utterances, in_pieces
+from seesay.training.recordings.transcripts import write_tiers, write_transcript_table
+from seesay.training.recordings.units import CODEBOOK, Codebook
 from seesay.wording import counted, first_few
 
 _FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}

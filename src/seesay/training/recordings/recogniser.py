@@ -8,8 +8,8 @@ from seesay.errors import SeesayError
 from seesay.files.audio import AudioError
 from seesay.files.tiers import Interval
 from seesay.speech.utterances import Utterance
-from seesay.training.speech_models import LONGEST_PIECE, RATE, SpeechNetwork
-from seesay.training.units import merge_repeats
+from seesay.training.recordings.speech_models import LONGEST_PIECE, RATE, SpeechNetwork
+from seesay.training.recordings.units import merge_repeats
 
 DEFAULT_RECOGNISER = "facebook/wav2vec2-lv-60-espeak-cv-ft"
 _WORD_BREAKS = ("|", " ")

@@ -10,8 +10,9 @@ from seesay.arrays import unit_length
 from seesay.errors import SeesayError, note
 from seesay.files.tiers import Interval
 from seesay.speech.utterances import Utterance, each_usable
-from seesay.training.speech_models import LONGEST_PIECE, RATE, HiddenFrames
-from seesay.training.units import Codebook, k_means, merge_repeats
+from seesay.training.clusters import k_means
+from seesay.training.recordings.speech_models import LONGEST_PIECE, RATE, HiddenFrames
+from seesay.training.recordings.units import Codebook, merge_repeats
 
 _SAMPLE = 100_000  # frames that k-means sees
 _FRAMES_A_UNIT = 10  # at least

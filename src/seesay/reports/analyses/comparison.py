@@ -15,7 +15,7 @@ from seesay.metrics.names import LABELS
 from seesay.metrics.significance import RESAMPLES, paired_test, resampled_scores
 from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Statistics
-from seesay.reports.analyses import System, by_name
+from seesay.reports.analyses.systems import System, by_name
 from seesay.reports.page import data_uri, render
 from seesay.reports.score_tables import Rows
 from seesay.scoring import Scorer
@@ -59,7 +59,7 @@ class Comparison:
         return f"Paired tests over {len(self.captions):,} pictures.{spread}"
 
 
-def compare(first: Sequence[System], second: Sequence[System], pictures: Sequence[Picture]) -> Comparison:
+def compare_systems(first: Sequence[System], second: Sequence[System], pictures: Sequence[Picture]) -> Comparison:
     """Each side is the runs of one system, as many on both. Every run meets the same resampled pictures."""
     systems = [*first, *second]
     shared = [p for p in pictures if all(p.id in s.captions for s in systems) and any(c.text for c in p.captions)]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from seesay.corpus.corpus import Caption
 from seesay.speech.utterances import Utterance
-from seesay.training.discovery import label_units
-from seesay.training.units import CODEBOOK, Codebook
+from seesay.training.recordings.discovery import label_units
+from seesay.training.recordings.units import CODEBOOK, Codebook
 
 
 def units_of(captions: Sequence[Caption], model: Path) -> list[list[str]]:

@@ -16,7 +16,7 @@ from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, read_table
 from seesay.files.text import read_text
 from seesay.speech.utterances import Utterance
-from seesay.training.speech_models import LONGEST_PIECE, RATE
+from seesay.training.recordings.speech_models import LONGEST_PIECE, RATE
 
 
 def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> list[Utterance]:

@@ -1,8 +1,7 @@
-"""Discovering a language's sounds: k-means over a speech network's frames, then segments of one unit each."""
+"""A codebook of sound units, and cutting a speech network's frames into segments of one unit each."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,41 +11,9 @@ import numpy as np
 from seesay.arrays import unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
+from seesay.training.clusters import closeness
 
 CODEBOOK = "units.safetensors"  # inside a model folder
-_TRIALS = 6  # points tried for each starting centre
-_UNIT = re.compile(r"u\d{1,4}")
-
-
-def are_units(labels: Sequence[str]) -> bool:
-    return bool(labels) and all(map(_UNIT.fullmatch, labels))
-
-
-def k_means(points: np.ndarray, count: int, seed: int, rounds: int = 20) -> np.ndarray:
-    """Centres [count, D] of points [N, D], by Lloyd's algorithm from a greedy k-means++ start."""
-    from scipy.sparse import csr_array
-
-    random = np.random.default_rng(seed)
-    few = points[random.permutation(len(points))[: 50 * count]]
-    centres, distances = np.empty((count, points.shape[1]), np.float32), np.full(len(few), 1e9)
-    squares = np.square(few).sum(axis=1, keepdims=True)
-    for number in range(count):
-        trials = few[random.choice(len(few), _TRIALS, p=distances / distances.sum())]
-        left = np.minimum(distances[:, None], (squares - 2 * closeness(few, trials)).clip(1e-9))  # [few, trials]
-        best = left.sum(axis=0).argmin()
-        centres[number], distances = trials[best], left[:, best]
-    for _ in range(rounds):
-        nearest = closeness(points, centres).argmax(axis=1)
-        ones = np.ones(len(points), np.float32)
-        members = csr_array((ones, (nearest, np.arange(len(points)))), shape=(count, len(points)))
-        sizes = members.sum(axis=1)[:, None]
-        centres = np.where(sizes > 0, members @ points / np.maximum(sizes, 1), centres)
-    return centres
-
-
-def closeness(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """[N, K] minus half the squared distance, but for a constant in each row."""
-    return points @ centres.T - np.square(centres).sum(axis=1) / 2
 
 
 def steady_path(scores: np.ndarray, penalty: float) -> np.ndarray:

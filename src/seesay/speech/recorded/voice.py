@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
-from seesay.speech.recorded_selection import Costs, Segments
-from seesay.speech.recorded_signal import JOIN_MARGIN, change_speed, splice
+from seesay.speech.recorded.selection import Costs, Segments
+from seesay.speech.recorded.signal import JOIN_MARGIN, change_speed, splice
 
 FOLDER = "voice"  # inside a model folder
 INFO, SEGMENTS, SOUND = "voice.json", "segments.safetensors", "speech.flac"

@@ -16,8 +16,8 @@ from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.tables import MissingColumnError, Row, Table, read_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval, read_tiers
 from seesay.language.phones import split_phones, strip_stress
+from seesay.language.vocabulary import are_units
 from seesay.speech.utterances import Utterance
-from seesay.training.units import are_units
 from seesay.wording import counted, first_few, place
 
 _COLUMNS = {name: ALIASES[name] for name in ("audio", "start", "end", "speaker", "split")} | {

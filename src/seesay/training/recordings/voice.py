@@ -11,17 +11,17 @@ from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.atomic import atomic_path, write_text
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.text import read_text
-from seesay.language.vocabulary import SPECIALS
+from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.model.folder import BUNDLED, ModelFolder, open_model, write_info
-from seesay.speech.recorded import FOLDER, RecordedVoice, VoiceInfo
-from seesay.speech.recorded_build import DEFAULT_MINUTES, MOST_MINUTES, NOTICE_OPENING, build_voice, voice_notice
+from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, NOTICE_OPENING, build_voice, voice_notice
+from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
 from seesay.speech.utterances import Utterance, speaker_filter
 from seesay.speech.voices import RECORDED
-from seesay.training.discovery import label_units
-from seesay.training.sources import find_utterances
-from seesay.training.timed_labels import read_timed_labels
-from seesay.training.transcribe import codebook_beside
-from seesay.training.units import CODEBOOK, Codebook, are_units
+from seesay.training.recordings.discovery import label_units
+from seesay.training.recordings.sources import find_utterances
+from seesay.training.recordings.timed_labels import read_timed_labels
+from seesay.training.recordings.transcribe import codebook_beside
+from seesay.training.recordings.units import CODEBOOK, Codebook
 from seesay.wording import first_few
 
 _CARD = "README.md"

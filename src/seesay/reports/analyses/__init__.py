@@ -1,0 +1,1 @@
+"""The analyses of the phi-LSTM paper, for `seesay analyse`."""

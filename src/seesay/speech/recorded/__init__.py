@@ -1,0 +1,1 @@
+"""A voice made from a person's recordings."""

@@ -1,0 +1,1 @@
+"""From recordings to timed phones, sound units and a voice."""
