@@ -15,15 +15,16 @@ import numpy as np
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
 from seesay.files.pictures import PictureError, PictureSource
+from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.model.confidence import Familiar, judge
 from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
 from seesay.model.graphs import OnnxGraphs
 from seesay.model.overrides import override
+from seesay.model.speaker import speaker_of
 from seesay.search.decode import decode
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
-from seesay.speech.speaker import Speaker
 from seesay.vision.encoder import Encoder, load_encoder
 from seesay.vision.features import Features
 from seesay.vision.kinds import picture_kind
@@ -55,7 +56,7 @@ class Captioner:
             raise UsageError("Only the recipes words, phones and units have the setting 'typicality'.")
         self.vocabulary = Vocabulary(info.vocabulary)
         self.graphs = OnnxGraphs(self.folder)
-        self.speaker = Speaker(self.folder.path, info.kind, info.language, voice or info.voice)
+        self.speaker = speaker_of(self.folder, voice)
         self._familiar = Familiar.load(self.folder.path) if info.calibration else None
         self._any_kind = any_kind
 
@@ -154,7 +155,7 @@ class Captioner:
     def _decline(self, sentence: str) -> Description:
         """No caption, and a sentence that says why. A model of another language gives its doubt signal."""
         calibration = self.folder.info.calibration
-        english = self.folder.info.language.startswith("en") and self.folder.info.kind != "units"
+        english = is_english(self.folder.info.language) and self.folder.info.kind != "units"
         return Description(
             text=sentence,
             confidence=0.0 if calibration and calibration.weights else None,

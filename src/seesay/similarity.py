@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -14,7 +14,6 @@ import numpy as np
 from seesay.arrays import regrouped
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, note
-from seesay.files.cache import cache_folder
 from seesay.files.pictures import find_pictures
 from seesay.language.phones import fold_to_cmu
 from seesay.language.pronounce import is_english, pronounce_all
@@ -25,14 +24,12 @@ from seesay.metrics.tokens import Side, caption_text
 from seesay.model.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
-from seesay.vision.store import RowStore, content_key
-from seesay.vision.text import TextEncoder
+from seesay.vision.text import cached_text_vectors
 from seesay.wording import counted, first_few
 
 ENGLISH_MAP = "en-phones"
 
 _MOST_UNKNOWN = 0.25  # the share of phones that a map may never have seen
-_TEXT_BATCH = 1000  # an interrupted run keeps its finished batches
 
 
 @dataclass
@@ -67,7 +64,8 @@ class Similarity:
             if encoder.name != DEFAULT_ENCODER:
                 siglip = self._pooled(paths, encoder_settings())
                 centre = MeaningMap.load(open_model(ENGLISH_MAP).path).centre
-            match, setting = text_match(_text_vectors(texts[: len(hypotheses)]), siglip, centre), setting + "+text"
+            vectors = cached_text_vectors([[text] for text in texts[: len(hypotheses)]])
+            match, setting = text_match(vectors.astype(np.float64), siglip, centre), setting + "+text"
         return picturesim(phones, known, self._meaning, pooled, match), setting
 
     @cached_property
@@ -121,20 +119,3 @@ class Similarity:
         if features.failed:
             raise SeesayError(f"picturesim needs every picture. {first_few(list(features.failed.values()))}")
         return features.pooled()[[rows[path] for path in paths]]
-
-
-def _text_vectors(texts: Sequence[str]) -> np.ndarray:
-    """SigLIP's vector for each text. Each is computed once, and kept in the cache."""
-    settings = encoder_settings()
-    store = RowStore(cache_folder("features", f"siglip-text-{settings.revision[:12]}"), settings.backbone.pooled_width)
-    keys = [content_key(text.encode(errors="replace")) for text in texts]
-    text_of = dict(zip(keys, texts, strict=True))
-
-    def compute(missing: list[bytes]) -> Iterator[tuple[list[bytes], np.ndarray]]:
-        encoder = TextEncoder()
-        for start in range(0, len(missing), _TEXT_BATCH):
-            batch = missing[start : start + _TEXT_BATCH]
-            yield batch, encoder.encode([text_of[key] for key in batch])
-
-    store.fill(keys, compute)
-    return store.rows()[[store.positions[key] for key in keys]].astype(np.float64)

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from seesay.corpus.names import seen_from
 from seesay.errors import SeesayError, UsageError
-from seesay.files.atomic import write_bytes, write_text
+from seesay.files.atomic import cannot_write, write_bytes, write_text
 from seesay.files.audio import Audio
 from seesay.files.tables import write_table
 
@@ -99,7 +100,7 @@ class ResultsFile:
             with self._path.open("ab") as stream:
                 stream.write(json_line({"model": self._model} | record).encode() + b"\n")
         except OSError as error:
-            raise SeesayError(f"Cannot write {self._path}: {error.strerror}. Make room, and run again.") from error
+            raise cannot_write(self._path, error) from error
 
 
 def write_corrections_table(path: Path, records: Iterable[Record], column: str) -> None:
@@ -107,7 +108,7 @@ def write_corrections_table(path: Path, records: Iterable[Record], column: str) 
     rows = []
     for record in records:
         if "error" not in record:
-            said = record["phones"] if column == "phones" else record["text"]
-            picture = Path(os.path.relpath(record["image"], path.parent)).as_posix()
+            said = " ".join(record["tokens"]) if column == "phones" else record["text"]
+            picture = seen_from(path, Path(record["image"]))
             rows.append([picture, said if record["tokens"] else "", record["confidence"], record["unsure"]])
     write_table(path, ["image", column, "confidence", "unsure"], rows)

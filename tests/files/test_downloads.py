@@ -1,76 +1,21 @@
-import hashlib
-import json
-import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from support.hub import serving
 
 from seesay.errors import SeesayError
 from seesay.files.downloads import fetch, fetch_folder
 
-COMMIT = "a" * 40
 FILES = {"config.json": b"{}", "weights.bin": bytes(range(256)) * 4096}
-
-
-class Hub(BaseHTTPRequestHandler):
-    """Serves one repository, maker/model. While `stall` is set, the weights stop half-way."""
-
-    def do_HEAD(self):
-        self.server.requests += 1
-        name = self.path.split("?")[0].rsplit("/", 1)[-1]
-        if "/tree/" in self.path:
-            listing = [{"type": "file", "path": n, "size": len(c), "oid": etag(c)} for n, c in FILES.items()]
-            content = json.dumps(listing).encode()
-        elif self.path.startswith("/api/"):
-            siblings = [{"rfilename": name} for name in FILES]
-            content = json.dumps({"id": "maker/model", "sha": COMMIT, "siblings": siblings}).encode()
-        else:
-            content = FILES.get(name, b"")
-        self.send_response(200 if content else 404)
-        self.send_header("X-Repo-Commit", COMMIT)
-        self.send_header("ETag", etag(content))
-        self.send_header("Content-Length", str(len(content)))
-        if not content:
-            self.send_header("X-Error-Code", "EntryNotFound")
-        self.end_headers()
-        return content
-
-    def do_GET(self):
-        content = self.do_HEAD()
-        if self.server.stall and content == FILES["weights.bin"]:
-            self.wfile.write(content[: len(content) // 2])
-            self.server.stalled.set()
-            self.rfile.read()  # until the client is gone
-        else:
-            self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
-
-
-def etag(content):
-    return hashlib.sha1(content).hexdigest()
 
 
 @pytest.fixture
 def hub(tmp_path):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.requests, server.stall, server.stalled = 0, False, threading.Event()
-    server.environment = {key: value for key, value in os.environ.items() if not key.startswith("HF_")} | {
-        "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
-        "HF_HOME": str(tmp_path / "hub"),
-        "HF_HUB_DISABLE_TELEMETRY": "1",
-        "NO_PROXY": "127.0.0.1",
-        "SEESAY_CACHE": str(tmp_path / "cache"),
-    }
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving(FILES) as server:
+        server.environment |= {"HF_HOME": str(tmp_path / "hub"), "SEESAY_CACHE": str(tmp_path / "cache")}
+        yield server
 
 
 def start(hub, call, **environment):

@@ -11,7 +11,6 @@ def test_failed_build_leaves_nothing_and_a_whole_one_is_kept(tmp_path):
         (folder / "half").touch()
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (tmp_path / ".killed.part").mkdir()
     with pytest.raises(SeesayError, match="No space left"):
         build_once(tmp_path, fill_the_disk, "building")
     folder = build_once(tmp_path, lambda draft: (draft / "whole").touch(), "building")

@@ -25,7 +25,7 @@ def test_a_model_learns_to_name_new_pictures(shapes_model):
 def test_the_folder_has_a_card_and_curves_and_no_trace_of_the_trainer(shapes, shapes_model):
     assert len(read_table(shapes_model / "curves.csv", {"dev_cider": ["dev_cider"]}).rows) == 8
     card = (shapes_model / "README.md").read_text()
-    assert "--recipe words" in card and "| 18 | 54 |" in card
+    assert "--recipe words" in card and "| 18 | 54 |" in " ".join(card.split())
     assert not shapes_model.with_name("shapes.training").exists()
     for path in shapes_model.iterdir():
         assert path.suffix not in (".pt", ".pkl", ".bin")
@@ -46,7 +46,7 @@ def test_text_without_pictures_teaches_a_pairing_that_no_picture_shows(shapes, t
     assert cli("train", shapes, "--recipe=words", "--out", tmp_path / "m", "--text", text, *settings).code == 0
     found = seesay.load(tmp_path / "m").describe(draw_shape("yellow", "circle", "new"), best=3)
     assert "A yellow circle on the page." in [caption.text for caption in [found, *found.alternatives]]
-    assert "| text.tsv | none | 12 |" in (tmp_path / "m" / "README.md").read_text()
+    assert "| text.tsv | none | 12 |" in " ".join((tmp_path / "m" / "README.md").read_text().split())
 
 
 def test_text_can_be_mapped_by_n_grams_for_any_language(shapes, tmp_path, cli):

@@ -95,7 +95,7 @@ def test_rows_cut_off_by_a_bad_copy_are_computed_again(paths, tmp_path):
 def test_full_disk(paths):
     room = 10 * 3072
     outcome = run_process(paths, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
-    assert "SeesayError: Cannot write features" in outcome.stderr
+    assert "File too large. Make room or set SEESAY_CACHE" in outcome.stderr
     assert run(paths) == (list(range(20)), 12)
 
 

@@ -7,15 +7,17 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import Json, OtherCaptions
+
 
 def check(
     corpus: Annotated[Path, typer.Argument(help="A folder, a table, or a COCO, ELAN or Praat file.")],
-    captions: Annotated[Path | None, typer.Option(help="Other captions for the same pictures.")] = None,
+    captions: OtherCaptions = None,
     quick: Annotated[bool, typer.Option("--quick", help="Do not open the pictures and recordings.")] = False,
     table: Annotated[
         Path | None, typer.Option(help="Also write what was read, with its splits, to this table.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Say what a corpus holds, and what was skipped and why.
 

@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import OtherCaptions
+
 
 def chunk(
     text: Annotated[str | None, typer.Argument(help="A caption. Without it, one a line from stdin.")] = None,
     corpus: Annotated[Path | None, typer.Option(help="Chunk every caption of this corpus instead.")] = None,
-    captions: Annotated[Path | None, typer.Option(help="Other captions for the corpus's pictures.")] = None,
+    captions: OtherCaptions = None,
     parser: Annotated[str, typer.Option(help="An installed spaCy pipeline.")] = "en_core_web_sm",
     parses: Annotated[
         Path | None,

@@ -14,7 +14,7 @@ Metrics = Annotated[
     ),
 ]
 MapModel = Annotated[str | None, typer.Option(help="The model whose meaning map phonesim and picturesim use.")]
-OtherCaptions = Annotated[Path | None, typer.Option(help="Other captions for the corpus's pictures.")]
+OtherCaptions = Annotated[Path | None, typer.Option(help="Other captions for the corpus's pictures and splits.")]
 Language = Annotated[
     str | None, typer.Option(help="The language of spelled captions, for pronouncing them and for METEOR.")
 ]

@@ -27,6 +27,7 @@ def speak(
     from seesay.language.inventories import load_inventory
     from seesay.language.phones import split_phone_words
     from seesay.model.folder import open_model
+    from seesay.model.speaker import speaker_of
     from seesay.speech import playback
     from seesay.speech.speaker import Speaker
 
@@ -43,7 +44,7 @@ def speak(
     folder = open_model(model)
     info = folder.info
     if language in (None, info.language):
-        speaker = Speaker(folder.path, info.kind, info.language, voice or info.voice)
+        speaker = speaker_of(folder, voice)
     else:
         speaker = Speaker(None, "words", str(language), voice)
     if text is None:

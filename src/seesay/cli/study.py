@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from seesay.cli.options import Json
+from seesay.wording import counted
+
 study = typer.Typer(
     help="Have people rate captions: from a file of captions to a table of results.\n\n"
     "Example: seesay study create captions.jsonl --images photos --out my.study",
@@ -15,7 +18,6 @@ study = typer.Typer(
 )
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="The file that `study create` made.")]
-AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Rater = Annotated[str, Argument(metavar="RATER", help="A name, a Prolific id or a worker id.")]
 OneList = Annotated[int | None, Option("--list", min=1, help="Only this list of theirs.")]
 
@@ -46,7 +48,7 @@ def create(
     completion_code: Annotated[str | None, Option(help="Shown when a list is finished.")] = None,
     seed: Annotated[int | None, Option(help="For the shuffling.  [default: 0]")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a study that has no ratings yet.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Deal captions into lists with controls. The defaults are the Image2Speech paper's.
 
@@ -72,7 +74,7 @@ def create(
         if as_json:
             print(json.dumps({"lists": len(made.lists), "pairs": len(inputs.pairs)}))
         else:
-            lists = f"{len(made.lists):,} list" + "s" * (len(made.lists) > 1)
+            lists = counted(len(made.lists), "list")
             print(f"{len(inputs.pairs):,} pairs in {lists} of {lengths}, controls included: {path}")
             note(f"Next, `seesay study report {path}` shows the controls, and `seesay study serve {path}` starts it.")
 
@@ -118,7 +120,7 @@ def serve(
 
 
 @study.command()
-def status(path: StudyPath, as_json: AsJson = False) -> None:
+def status(path: StudyPath, as_json: Json = False) -> None:
     """Say how far the study has come.
 
     Example: seesay study status my.study
@@ -199,7 +201,7 @@ def import_(
     files: Annotated[list[Path], Argument(metavar="FILE", help="Mechanical Turk results or ratings tables.")],
     rater: Annotated[str | None, Option(help="Whose ratings they are, if the table does not say.")] = None,
     replace: Annotated[bool, Option("--replace", help="Let a new rating replace one that differs.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Add ratings that were collected elsewhere. Importing a file twice does no harm.
 
@@ -228,7 +230,7 @@ def report(
     metrics: Annotated[str | None, Option(help="Names, with commas.  [default: the paper's]")] = None,
     model: Annotated[str | None, Option(help="For phonesim and picturesim.")] = None,
     language: Annotated[str | None, Option(help="Of the captions, if they are not English.")] = None,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Write the results as one HTML page and as CSV files.
 

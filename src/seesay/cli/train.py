@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import OtherCaptions
+
 
 def train(
     corpora: Annotated[
@@ -15,7 +17,7 @@ def train(
     encoder: Annotated[str | None, typer.Option(help="siglip, vgg16, resnet-50 or dinov2-small.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Passes over the captions; the best on dev is kept.")] = None,
     language: Annotated[str | None, typer.Option(help="The captions' language, as espeak-ng names it: de.")] = None,
-    captions: Annotated[Path | None, typer.Option(help="Other captions for the same pictures and splits.")] = None,
+    captions: OtherCaptions = None,
     text: Annotated[list[Path] | None, typer.Option(help="Captions without pictures, to learn from too.")] = None,
     assignments: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting.")] = None,
     terms: Annotated[list[str] | None, typer.Option(help="The data's credit and terms, for the model card.")] = None,

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import OtherCaptions
+
 
 def transcribe(
     sources: Annotated[
@@ -30,7 +32,7 @@ def transcribe(
         typer.Option("--set", metavar="KEY=VALUE", help="With --units: speech_model, speech_layer, steadiness, seed."),
     ] = None,
     codebook: Annotated[Path | None, typer.Option(help="Write the units of this model or codebook file.")] = None,
-    captions: Annotated[Path | None, typer.Option(help="Other captions for the corpus's pictures.")] = None,
+    captions: OtherCaptions = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are there.")] = False,
 ) -> None:
     """Turn recordings into timed phones, to correct and to train on.

@@ -1,9 +1,11 @@
 """Matching names of files as different computers and data sets write them."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import unquote
 
 _SUFFIX = re.compile(r"(?<=.)\.(?=\d*[a-z])[a-z\d]{2,8}$", re.IGNORECASE)
@@ -78,3 +80,11 @@ def _fit(name: str, other: str) -> tuple[bool, int, bool, bool]:
             break
         shared += 1
     return stem(name) == stem(other), shared, base == other_base, base_name(name) == base_name(other)
+
+
+def seen_from(table: Path, file: Path) -> str:
+    """How a table should name a file, so that the two can move together."""
+    try:
+        return Path(os.path.relpath(file, table.parent)).as_posix()
+    except ValueError:  # on another Windows drive
+        return file.as_posix()

@@ -12,11 +12,11 @@ from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
 from seesay.corpus.names import NameMatcher, plain_path
 from seesay.errors import SeesayError, warn
+from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones
 from seesay.wording import counted, first_few
 
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
-_IPA_ONLY = re.compile("[ŋɐ-ʸˈˌːˑ˥-˩]")
 
 
 def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
@@ -100,4 +100,4 @@ def _with_phones_from_text(corpus: Corpus) -> Corpus:
 def _is_phonetic(text: str) -> bool:
     if text.isupper():
         return is_arpabet(split_phones(text))
-    return bool(_IPA_ONLY.search(text)) and text == text.lower()  # alphabets with ə or ɛ also have capitals
+    return ipa.has_own_signs(text) and text == text.lower()  # alphabets with ə or ɛ also have capitals

@@ -1,34 +1,65 @@
 """Writing files so that a reader sees either the whole new file or none of it."""
 
 import os
-import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from seesay.errors import SeesayError
+from seesay.files.cache import cache_home
+from seesay.files.drafts import clear_abandoned, discard, draft_for
+
+_clear_once = lru_cache(maxsize=256)(clear_abandoned)  # a folder may get thousands of files in one run
+
+
+def cannot_write(path: Path, error: OSError) -> SeesayError:
+    in_cache = path.absolute().is_relative_to(cache_home().absolute())
+    elsewhere = "set SEESAY_CACHE to another folder" if in_cache else "choose another place"
+    return SeesayError(f"Cannot write {path}: {error.strerror or error}. Make room or {elsewhere}, and run again.")
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Give a hidden name beside `path` to write a file or a folder to; it becomes `path` on success."""
-    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.part{path.suffix}")
+    """Give a hidden name beside `path` to write a file to; it becomes `path` on success."""
+    with _drafting(path) as draft:
+        yield draft
+        _flush(draft)
+        os.replace(draft, path)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Give an empty hidden folder to fill. On success it replaces the folder `path`, with all that is in that."""
+    earlier = path.with_name(f".{path.name}.replaced")
+    with _drafting(path) as draft:
+        draft.mkdir()
+        yield draft
+        for file in filter(Path.is_file, draft.rglob("*")):
+            _flush(file)
+        if path.is_dir():  # it steps aside only now that its successor is whole, and goes once that is in place
+            discard(earlier)
+            os.replace(path, earlier)
+        os.replace(draft, path)
+        discard(earlier)
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[Path]:
+    draft = draft_for(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _clear_once(path.parent.absolute())
         yield draft
-        for file in [draft] if draft.is_file() else filter(Path.is_file, draft.rglob("*")):
-            with file.open("r+b") as stream:
-                os.fsync(stream.fileno())
-        os.replace(draft, path)
     except OSError as error:
-        raise SeesayError(
-            f"Cannot write {path}: {error.strerror or error}. Make room or choose another place, and run again."
-        ) from error
+        raise cannot_write(path, error) from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with suppress(OSError):
-            draft.unlink()
+        discard(draft)
+
+
+def _flush(file: Path) -> None:
+    with file.open("r+b") as stream:
+        os.fsync(stream.fileno())
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -1,32 +1,31 @@
-"""Sharing the cache among processes. The system frees a lock when its holder is killed."""
+"""Taking turns among processes. The system frees a lock when its holder is killed."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import atomic_path
+from seesay.files.atomic import atomic_folder, cannot_write
 
 _QUIET_SECONDS = 3
 
 
 @contextmanager
-def locked(path: Path, work: str) -> Iterator[None]:
-    """Hold the lock file `path`. If the wait is long, say that another process is doing `work`."""
+def locked(path: Path, work: str, wait: bool = True) -> Iterator[None]:
+    """Hold the lock file `path`. While another process is doing `work`, say so, and wait or else give up."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(path)
     try:
         try:
-            lock.acquire(timeout=_QUIET_SECONDS)
+            lock.acquire(timeout=_QUIET_SECONDS if wait else 0)
         except Timeout:
+            if not wait:
+                raise SeesayError(f"Another process is {work}. Wait for it, or choose another place.") from None
             note(f"Waiting for another process that is {work}.")
             lock.acquire()
     except OSError as error:
-        raise SeesayError(
-            f"Cannot write {path}: {error.strerror}. Make room, or set SEESAY_CACHE to another folder."
-        ) from error
+        raise cannot_write(path, error) from error
     try:
         yield
     finally:
@@ -38,10 +37,7 @@ def build_once(home: Path, build: Callable[[Path], None], work: str) -> Path:
     folder = home / "built"
     if not folder.is_dir():
         with locked(home / "lock", work):
-            for leftover in home.glob(".*.part"):  # of a builder that was killed
-                shutil.rmtree(leftover, ignore_errors=True)
             if not folder.is_dir():
-                with atomic_path(folder) as draft:
-                    draft.mkdir()
+                with atomic_folder(folder) as draft:
                     build(draft)
     return folder

@@ -10,6 +10,7 @@ STRESS_MARKS = "ˈˌ"
 TIE = "\u0361"
 VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿεωαιυοǝ")
 
+_OWN_SIGNS = re.compile(f"[ŋɐ-ʸˈˌːˑ˥-˩{TIE}]")
 _NON_SYLLABIC = "\u032f"
 _PREFIXES = STRESS_MARKS + "ꜛꜜ↑↓"
 _NASAL_ONSETS = "ᵐⁿᵑᶬᶮᶯ"
@@ -36,6 +37,11 @@ def normalise(phone: str) -> str:
 
 def is_letter(char: str) -> bool:
     return unicodedata.category(char) in ("Ll", "Lu", "Lo", "Lt")
+
+
+def has_own_signs(text: str) -> bool:
+    """Whether the text has a letter or a mark that is the IPA's own."""
+    return bool(_OWN_SIGNS.search(text))
 
 
 def is_modifier(char: str) -> bool:

@@ -10,10 +10,10 @@ from seesay.language import espeak, ipa
 from seesay.language.arpabet import ipa_to_arpabet
 from seesay.language.inventories import arpabet
 from seesay.language.phones import strip_stress, to_ipa
+from seesay.language.words import BRACKET
 
 Pronunciation = tuple[str, ...]
 
-_BRACKET_TOKEN = re.compile(r"-[lr][rsc]b-")
 _SPLIT_CLITIC = re.compile(r"(?<=\w) (n't|'(?:s|re|ve|ll|d|m))(?![\w'])")
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&%+=@$]")
 _SIBILANTS = frozenset(["S", "Z", "SH", "ZH", "CH", "JH"])
@@ -27,7 +27,7 @@ def is_english(language: str) -> bool:
 def spoken_words(text: str) -> list[str]:
     """The words that are said: lower case, cut at hyphens, with split clitics joined again."""
     text = unicodedata.normalize("NFC", " ".join(text.lower().replace("’", "'").split()))
-    return _WORD.findall(_SPLIT_CLITIC.sub(r"\1", _BRACKET_TOKEN.sub(" ", text)))
+    return _WORD.findall(_SPLIT_CLITIC.sub(r"\1", BRACKET.sub(" ", text)))
 
 
 @cache

@@ -1,13 +1,12 @@
 """From word tokens back to a sentence that people read."""
 
-import re
 from collections.abc import Sequence
 
 from seesay.language.pronounce import is_english
+from seesay.language.words import BRACKET
 
 _CLITICS = frozenset(["'s", "n't", "'re", "'ve", "'ll", "'d", "'m", "'"])
 _SPLIT_WORDS = frozenset([("gon", "na"), ("wan", "na"), ("got", "ta")])
-_BRACKET = re.compile(r"-[lr][rsc]b-")
 
 
 def written_words(tokens: Sequence[str]) -> list[str]:
@@ -16,7 +15,7 @@ def written_words(tokens: Sequence[str]) -> list[str]:
     for token in tokens:
         if words and (token in _CLITICS or (words[-1], token) in _SPLIT_WORDS):
             words[-1] += token
-        elif not _BRACKET.fullmatch(token):
+        elif not BRACKET.fullmatch(token):
             words.append(token)
     return words
 

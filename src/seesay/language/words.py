@@ -19,6 +19,7 @@ _RENAMED = {
     "¼": "1/4",
     "¾": "3/4",
 }
+BRACKET = re.compile(r"-[lr][rsc]b-")  # the tokens for ( ) [ ] { }
 _FUSED = frozenset(["cannot", "gonna", "wanna", "gotta", "gimme", "lemme"])  # all split after three letters
 _ABBREVIATIONS = (
     "mr mrs ms dr prof st mt ft jr sr etc vs inc co corp ltd bros ave blvd rd sq dept capt gen lt sgt rev "
@@ -94,7 +95,7 @@ def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
     alternatives = [
         r"</?[a-z][\w-]*>",
         r"https?://[^\s\"<>|()]*[^\s\"<>|.!?(){},-]",
-        r"-[lr][rsc]b-",
+        BRACKET.pattern,
         rf"[a-z]+?(?=n't{end})",
         rf"n't{end}",
         rf"'(?:s|d|m|re|ve|ll|em|till?|cause|[2-9]0s|n'?){end}",

@@ -1,6 +1,5 @@
 """Turning the captions of a run into tokens that can be compared."""
 
-import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ UNITS = ("words", "phones", "chars")
 
 _SIDE_NAMES = ("hypotheses", "references", "captions for CIDEr's frequencies")
 _COMMON_ENGLISH = frozenset(["the", "of", "with", "and", "is", "are", "in", "on", "at", "two"])
-_IPA_ONLY = re.compile("[\u0250-\u02b8\u02c8\u02cc\u02d0\u0361]")
 
 Side = list[list[str]]  # the tokens of all hypotheses, or of all references
 
@@ -99,7 +97,7 @@ def _is_spelling(texts: list[str], language: str | None) -> bool:
     """Whether these are ordinary words and no phones. With no language given, only English is recognised."""
     sample = texts[:: len(texts) // 200 + 1]
     words = [word for text in sample for word in text.lower().split() if word.isalpha()]
-    if 2 * sum(bool(_IPA_ONLY.search(text)) for text in sample) >= len(sample) or not words:
+    if 2 * sum(ipa.has_own_signs(text) for text in sample) >= len(sample) or not words:
         return False
     if language is None:
         return sum(word in _COMMON_ENGLISH for word in words) > 0.08 * len(words)

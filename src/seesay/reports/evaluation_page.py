@@ -11,9 +11,8 @@ from PIL import Image
 from seesay.description import Description
 from seesay.evaluation import Evaluation
 from seesay.files.atomic import write_text
-from seesay.files.pictures import PictureError, picture_bytes
 from seesay.metrics.names import ERROR_RATES, LABELS
-from seesay.reports.page import data_uri, render
+from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
 
 _EXAMPLES = 12  # at each end
@@ -46,14 +45,10 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
 
 def _example(evaluation: Evaluation, key: str, metric: str) -> dict[str, Any]:
     description = evaluation.descriptions[key]
-    try:
-        picture = data_uri(picture_bytes(evaluation.pictures[key].path, _PICTURE_SIDE), "image/jpeg")
-    except PictureError:
-        picture = ""
     in_phones = evaluation.unit == "phones"
     return {
         "id": key,
-        "picture": picture,
+        "picture": thumbnail(evaluation.pictures[key].path, _PICTURE_SIDE),
         "text": description.text or " ".join(description.tokens),
         "phones": " ".join(description.tokens) if in_phones and description.text else "",
         "score": evaluation.scores.per_caption[key][metric],

@@ -2,14 +2,17 @@
 
 import base64
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from seesay.files.pictures import PictureError, picture_bytes
 
 
 def render(template: str, **values: Any) -> str:
     """A page from `reports/templates`, with every value escaped."""
-    return _environment().get_template(template).render(**values)
+    return templates("seesay.reports").get_template(template).render(**values)
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -17,12 +20,16 @@ def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
+def thumbnail(picture: Path, side: int) -> str:
+    """A small JPEG for the page itself; empty if the picture cannot be read."""
+    try:
+        return data_uri(picture_bytes(picture, side), "image/jpeg")
+    except PictureError:
+        return ""
+
+
 @cache
-def _environment() -> Environment:
-    return Environment(
-        loader=PackageLoader("seesay.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def templates(*packages: str) -> Environment:
+    """Those in the packages' `templates` folders. Values are escaped, and a missing one is an error."""
+    loader = ChoiceLoader(list(map(PackageLoader, packages)))
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)

@@ -40,7 +40,7 @@ def export_study(
     if form == "sheet":
         if table.exists():
             raise SeesayError(f"{table} exists, and may have been filled in. Give --out another name.")
-        rating_tables.write_sheet(study, numbers, table, prefix)
+        rating_tables.write_blank_sheet(study, numbers, table, prefix)
         written = [table, media]
     else:
         if check_table_suffix(table) != ".csv":

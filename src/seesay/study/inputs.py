@@ -88,6 +88,8 @@ def read_references(path: Path) -> dict[str, list[Caption]]:
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
             found[entry.picture].append(caption)
+    for message in listing.warnings:
+        warn(message)
     return found
 
 

@@ -45,7 +45,7 @@ def write_ratings(study: Study, path: Path) -> int:
     return len(rows)
 
 
-def write_sheet(study: Study, numbers: list[int], path: Path, base_url: str) -> None:
+def write_blank_sheet(study: Study, numbers: list[int], path: Path, base_url: str) -> None:
     """A blind table for one rater to fill in, away from any network."""
     names = [question.name for question in study.settings.questions]
     rows = (

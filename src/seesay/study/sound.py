@@ -1,9 +1,5 @@
 """The sound of each caption, for raters who listen."""
 
-import os
-import re
-from pathlib import Path
-
 import numpy as np
 
 from seesay.corpus.corpus import Caption
@@ -11,7 +7,9 @@ from seesay.errors import UsageError, note, warn
 from seesay.files.audio import Audio, read_audio
 from seesay.language.phones import split_phone_words
 from seesay.language.pronounce import is_english
+from seesay.language.vocabulary import are_units
 from seesay.model.folder import DEFAULT_MODEL, open_model
+from seesay.model.speaker import speaker_of
 from seesay.speech.speaker import Speaker
 from seesay.speech.voices import ESPEAK
 
@@ -41,10 +39,9 @@ class Sound:
             note("Raters will hear the captions' own recordings. With --model, one voice says them and the controls.")
             return
         if model or (is_english(language) and voice != ESPEAK):
-            folder = open_model(model or DEFAULT_MODEL)
-            self._speaker = Speaker(folder.path, folder.info.kind, folder.info.language, voice or folder.info.voice)
+            self._speaker = speaker_of(open_model(model or DEFAULT_MODEL), voice)
         else:
-            self._speaker = Speaker(Path(os.devnull), "words", language, voice)  # no folder, and so no lexicon
+            self._speaker = Speaker(None, "words", language, voice)  # no folder, and so no lexicon
         unspeakable = [caption for caption in captions if not self.fits(caption)]
         if not all(caption.audio for caption in unspeakable):
             raise UsageError(f"{model} speaks only its own sound units. Choose another --model for these captions.")
@@ -56,7 +53,7 @@ class Sound:
         if self._speaker is None:
             return caption.audio is not None
         if self._speaker.kind == "units":
-            return bool(caption.phones) and all(re.fullmatch(r"u\d+", unit) for unit in (caption.phones or "").split())
+            return are_units((caption.phones or "").split())
         return bool(caption.text or caption.phones)
 
     def of(self, caption: Caption) -> Audio:

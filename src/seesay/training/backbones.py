@@ -1,8 +1,6 @@
 """Frozen features for training, of pictures and of captions."""
 
-import functools
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +8,16 @@ import torch
 from accelerate import Accelerator
 
 from seesay.arrays import unit_length
-from seesay.files.cache import cache_folder
-from seesay.files.progress import track
 from seesay.training.backbones_torch import load_network, load_pretrained
 from seesay.vision.cache import Encodes, FeatureSet, extract
 from seesay.vision.encoder import load_encoder, running_settings
 from seesay.vision.features import Features, pooling_matrix
 from seesay.vision.settings import (
     DEFAULT_ENCODER,
-    GRAPH_VERSION,
     EncoderSettings,
     encoder_settings,
 )
-from seesay.vision.store import RowStore, content_key
-from seesay.vision.text import TextEncoder, token_ids
+from seesay.vision.text import TextEncoder, cached_text_vectors, token_ids
 
 _GPU_PICTURES = 128  # a batch
 _GPU_TEXTS = 512
@@ -80,27 +74,17 @@ def training_features(paths: Sequence[Path], settings: EncoderSettings, accelera
 
 def caption_vectors(groups: Sequence[Sequence[str]], accelerator: Accelerator) -> np.ndarray:
     """[len(groups), 768]: the mean of each group's unit vectors, by SigLIP's text side."""
-    gpu, settings = _has_gpu(accelerator), encoder_settings()
-    name = f"siglip-text-{'float16' if gpu else 'float32'}-{settings.revision[:12]}-v{GRAPH_VERSION}"
-    store = RowStore(cache_folder("features", name), settings.backbone.pooled_width)
-    keys = [content_key(json.dumps(sorted(group)).encode()) for group in groups]
-    group_of = dict(zip(keys, groups, strict=True))
-    load = functools.cache(lambda: TorchTextEncoder(accelerator.device) if gpu else TextEncoder())
-    size = 8192 if gpu else 64
-
-    def compute(missing: list[bytes]) -> Iterator[tuple[list[bytes], np.ndarray]]:
-        label = f"Encoding {len(missing)} groups of captions, {size} at a time"
-        for start in track(range(0, len(missing), size), label):
-            batch = missing[start : start + size]
-            texts = [group_of[key] or [""] for key in batch]
-            counts = np.array([len(group) for group in texts])
-            vectors = load().encode([text for group in texts for text in group])
-            yield batch, np.add.reduceat(vectors, np.cumsum(counts) - counts) / counts[:, None]
-
-    store.fill(keys, compute, accelerator.process_index, accelerator.num_processes)
-    load.cache_clear()
+    gpu = _has_gpu(accelerator)
+    vectors = cached_text_vectors(
+        groups,
+        lambda: TorchTextEncoder(accelerator.device) if gpu else TextEncoder(),
+        precision="float16" if gpu else "float32",
+        batch_size=8192 if gpu else 64,
+        rank=accelerator.process_index,
+        ranks=accelerator.num_processes,
+    )
     torch.cuda.empty_cache()
-    return np.asarray(store.rows())[[store.positions[key] for key in keys]].astype(np.float32)
+    return vectors
 
 
 def _has_gpu(accelerator: Accelerator) -> bool:

@@ -1,6 +1,5 @@
 """The pretrained picture networks in PyTorch, behind one interface."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -8,8 +7,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from seesay.errors import SeesayError
 from seesay.files.downloads import fetch
+from seesay.training.pretrained import from_pretrained, wrong_weights
 from seesay.vision.settings import EncoderSettings
 
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -86,7 +85,7 @@ class Vgg16(PictureNetwork):
                 self.features.extend([_convolution(weights, f"features.{index}", padding=1), nn.ReLU()])
             fc6, fc7 = (_convolution(weights, f"pre_logits.{name}", padding=0) for name in ("fc1", "fc2"))
         except (SafetensorError, KeyError) as error:
-            raise _wrong_weights(path, settings, error) from error
+            raise wrong_weights(path, settings.name, error) from error
         self.to_fc7 = nn.Sequential(nn.MaxPool2d(2), fc6, nn.ReLU(), fc7, nn.ReLU(), nn.Flatten())
 
     def see(self, x: Tensor) -> tuple[Tensor, Tensor]:
@@ -100,25 +99,13 @@ def load_network(settings: EncoderSettings) -> PictureNetwork:
 
 
 def load_pretrained(class_name: str, settings: EncoderSettings) -> Any:
-    """A transformers model in float32, from a file of any float type that may hold other parts too."""
-    import transformers
-
+    """An encoder, or one of its towers, with all its weights."""
     fetch(settings.name, "config.json", settings.revision)
     path = fetch(settings.name, "model.safetensors", settings.revision)
-    verbosity, bars = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
-    transformers.logging.set_verbosity_error()  # it would list every weight of the parts left out
-    transformers.logging.disable_progress_bar()
-    try:
-        model, report = getattr(transformers, class_name).from_pretrained(path.parent, output_loading_info=True)
-    except (SafetensorError, OSError, RuntimeError, ValueError) as error:
-        raise _wrong_weights(path, settings, error) from error
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-        if bars:
-            transformers.logging.enable_progress_bar()
-    if missing := [name for name in report["missing_keys"] if not name.endswith("num_batches_tracked")]:
-        raise _wrong_weights(path, settings, f"no {min(missing)}")
-    return model.float().eval()
+    model, missing = from_pretrained(class_name, settings.name, path.parent)
+    if missing := [name for name in missing if not name.endswith("num_batches_tracked")]:
+        raise wrong_weights(path, settings.name, f"no {missing[0]}")
+    return model
 
 
 def _convolution(weights: dict[str, Tensor], name: str, padding: int) -> nn.Conv2d:
@@ -126,9 +113,3 @@ def _convolution(weights: dict[str, Tensor], name: str, padding: int) -> nn.Conv
     layer = nn.Conv2d(inputs, outputs, size, padding=padding, device="meta")
     layer.load_state_dict({part: weights[f"{name}.{part}"].float() for part in ("weight", "bias")}, assign=True)
     return layer
-
-
-def _wrong_weights(path: Path, settings: EncoderSettings, detail: object) -> SeesayError:
-    return SeesayError(
-        f"{path} does not hold the weights of {settings.name} ({detail}). Delete it and download it again."
-    )

@@ -9,6 +9,7 @@ from seesay.arrays import unit_length
 from seesay.model.confidence import Familiar, judge, sigmoid, signals
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
+from seesay.training.clusters import k_means
 from seesay.vision.kinds import picture_kind
 
 _SMALLEST_DEV = 50
@@ -26,14 +27,9 @@ def learnt_kinds(pooled: np.ndarray) -> tuple[str, ...]:
 
 
 def find_familiar(pooled: np.ndarray) -> Familiar:
-    """Spherical k-means, with ten pictures or more to a centre on average."""
-    pictures = unit_length(pooled)
-    count = min(_MOST_CENTRES, 1 + len(pictures) // 10)
-    centres = pictures[np.random.default_rng(0).choice(len(pictures), count, replace=False)]
-    for _ in range(10):
-        members = (pictures @ centres.T).argmax(axis=1) == np.arange(count)[:, None]  # [centres, pictures]
-        centres = unit_length(members.astype(np.float32) @ pictures + 1e-3 * centres)
-    return Familiar(centres)
+    """Clusters of the pictures' directions, with ten pictures or more to a centre on average."""
+    count = min(_MOST_CENTRES, 1 + len(pooled) // 10)
+    return Familiar(unit_length(k_means(unit_length(pooled), count, seed=0)))
 
 
 def _logistic_regression(inputs: np.ndarray, outcomes: np.ndarray) -> np.ndarray:

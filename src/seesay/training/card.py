@@ -6,6 +6,7 @@ from typing import Any
 
 from seesay.metrics.bleu import corpus_bleu
 from seesay.model.info import ModelInfo
+from seesay.reports.score_tables import format_table
 from seesay.training.dev import DevSet
 from seesay.training.material import Material
 from seesay.training.recipes.base import Recipe
@@ -15,7 +16,7 @@ _NO_TERMS = "The terms of the training data were not stated (`--terms`). Ask its
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+    return format_table([list(map(str, row)) for row in (header, *rows)], [], markdown=True)
 
 
 def _data(request: Request, material: Material) -> str:

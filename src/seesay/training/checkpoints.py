@@ -1,7 +1,8 @@
 """The folder in which an unfinished run keeps its state."""
 
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import torch
 
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
+from seesay.files.drafts import clear_abandoned
+from seesay.files.locks import locked
 
 
 class Checkpoints:
@@ -20,6 +23,16 @@ class Checkpoints:
         self.lock = self.folder / "seesay.lock"
         self.file = self.folder / "checkpoint.pt"
         self._fingerprint = ""
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep a second command away from this run. A run that fails before its first checkpoint leaves nothing."""
+        with ExitStack() as afterwards, locked(self.lock, f"training in {self.folder}", wait=False):
+            try:
+                yield
+            finally:
+                if not self.file.exists():
+                    afterwards.callback(self.remove)
 
     def load(self, fingerprint: str, overwrite: bool) -> dict[str, Any] | None:
         """The last state of the run with these data and settings. With `overwrite`, another run's is passed over."""
@@ -44,7 +57,8 @@ class Checkpoints:
 
     def remove(self) -> None:
         """Delete what a run writes, and nothing else that may be in a folder of this name."""
-        for path in (self.file, self.curves, self.lock, *self.folder.glob(".*.part.*")):
+        clear_abandoned(self.folder)
+        for path in (self.file, self.curves, self.lock):
             path.unlink(missing_ok=True)
         with suppress(OSError):
             self.folder.rmdir()

@@ -12,7 +12,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from seesay.files.atomic import atomic_path, write_bytes
+from seesay.files.atomic import write_bytes
 from seesay.training.backbones_torch import load_network
 from seesay.training.networks.base import Network
 from seesay.vision.features import Features
@@ -69,11 +69,17 @@ def _trace(network: Network, graph: str, example: dict[str, Tensor]) -> onnx.Mod
             axis for prefix, axis in network.growing_axes.items() if name.removeprefix("next_").startswith(prefix)
         )
         axes[name] = {0: f"{name}_rows"} | dict.fromkeys(growing, f"{name}_length")
+    return _to_onnx(_Positional(network, graph, list(example)).eval(), example, outputs, axes)
+
+
+def _to_onnx(
+    module: nn.Module, example: dict[str, Tensor], outputs: list[str], axes: dict[str, dict[int, str]]
+) -> onnx.ModelProto:
     buffer: Any = io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
-        warnings.simplefilter("ignore")  # of tracing in general; the pipeline checks this trace's results
+        warnings.simplefilter("ignore")  # of tracing in general, and of shapes that are fixed here
         torch.onnx.export(
-            _Positional(network, graph, list(example)).eval(),
+            module,
             tuple(example.values()),
             buffer,
             input_names=list(example),
@@ -114,17 +120,7 @@ def export_encoder(settings: EncoderSettings, folder: Path) -> None:
     """Write the encoder's graph into a model folder. The default encoder needs none."""
     if settings.name == DEFAULT_ENCODER:
         return
-    network = load_network(settings)
-    example = torch.zeros((2, PICTURE_SIDE, PICTURE_SIDE, 3), dtype=torch.uint8)
-    with atomic_path(folder / ENCODER_FILE) as draft, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of the tracer, about shapes that are fixed here
-        torch.onnx.export(
-            network,
-            (example,),
-            str(draft),
-            input_names=["pixels"],
-            output_names=["pooled", "grid"],
-            dynamic_axes={name: {0: "N"} for name in ("pixels", "pooled", "grid")},
-            opset_version=17,
-            dynamo=False,
-        )
+    example = {"pixels": torch.zeros((2, PICTURE_SIDE, PICTURE_SIDE, 3), dtype=torch.uint8)}
+    axes = {name: {0: "N"} for name in ("pixels", "pooled", "grid")}
+    graph = _to_onnx(load_network(settings), example, ["pooled", "grid"], axes)
+    write_bytes(folder / ENCODER_FILE, graph.SerializeToString())

@@ -1,13 +1,11 @@
 """Turning the best network of a run into a model folder."""
 
-import shutil
-import uuid
 from typing import Any
 
 import numpy as np
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import atomic_path, write_text
+from seesay.files.atomic import atomic_folder, write_text
 from seesay.files.tables import write_table
 from seesay.model.folder import ModelFolder, write_info
 from seesay.model.graphs import OnnxGraphs
@@ -51,9 +49,7 @@ def write_model(
     likeness = familiar.likeness(pooled[dev.rows])
     calibration, bins = calibrate([found[n][0] for n in said], likeness[said], dev.each_cider(captions)[said])
 
-    replaced = request.out.with_name(f"{request.out.name}.replaced-{uuid.uuid4().hex[:8]}")
-    with atomic_path(request.out) as draft:
-        draft.mkdir()
+    with atomic_folder(request.out) as draft:
         info = ModelInfo(
             recipe=recipe.name,
             kind=recipe.kind,
@@ -79,9 +75,6 @@ def write_model(
         files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
         write_info(draft, info.model_copy(update={"files": tuple(files)}))
         request.check()  # again, since hours may have passed
-        if request.out.exists():
-            request.out.rename(replaced)  # an earlier model steps aside only now that its successor is whole
-    shutil.rmtree(replaced, ignore_errors=True)
 
 
 def _check_export(model: ModelFolder, network: Network, material: Material, features: Features) -> None:

@@ -1,15 +1,13 @@
 """`seesay train`, from corpora to a model folder."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 import torch
 from accelerate import Accelerator
-from filelock import FileLock, Timeout
 
 from seesay.corpus.caption_files import read_captions
 from seesay.corpus.read import read_corpus
@@ -41,7 +39,7 @@ def train(request: Request) -> bool:
     accelerator = Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
     checkpoints = Checkpoints(request.out)
 
-    with _only_run(checkpoints, accelerator):
+    with checkpoints.held() if accelerator.is_main_process else nullcontext():
         material = gather(corpora, bare, recipe, encoder, accelerator)
         note(
             f"Training on {len(material.targets)} captions and {len(material.rows)} pictures, "
@@ -66,26 +64,3 @@ def train(request: Request) -> bool:
         checkpoints.remove()
     accelerator.end_training()
     return bool(accelerator.is_main_process)
-
-
-@contextmanager
-def _only_run(checkpoints: Checkpoints, accelerator: Any) -> Iterator[None]:
-    """Keep a second command away from this run's checkpoints. A run that fails before its first leaves nothing."""
-    if not accelerator.is_main_process:
-        yield
-        return
-    lock = FileLock(checkpoints.lock, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise SeesayError(
-            f"Another run is using {checkpoints.folder}. Wait for it, or choose another --out."
-        ) from error
-    except OSError as error:
-        raise SeesayError(f"Cannot write {checkpoints.folder}: {error.strerror}. Choose another --out.") from error
-    try:
-        yield
-    finally:
-        lock.release()
-        if not checkpoints.file.exists():
-            checkpoints.remove()

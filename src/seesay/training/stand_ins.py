@@ -17,6 +17,7 @@ from torch import Tensor
 from seesay.arrays import group_means
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError
+from seesay.language.pronounce import is_english
 from seesay.metrics.stretches import Stretches
 from seesay.training.backbones import caption_vectors
 from seesay.training.material import Material
@@ -90,7 +91,7 @@ def stand_ins_for(
 ) -> StandIns:
     """Caption vectors come from SigLIP's text side where it can serve, and else from a map of n-grams."""
     examples, pooled = material.examples, material.features.pooled()
-    siglip_serves = encoder.name == DEFAULT_ENCODER and recipe.language.startswith("en")
+    siglip_serves = encoder.name == DEFAULT_ENCODER and is_english(recipe.language)
     if recipe.settings.text_map == "siglip" and not siglip_serves:
         raise UsageError("text_map=siglip needs English captions and the SigLIP encoder. Use text_map=ngrams.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from seesay.errors import SeesayError
+from seesay.files.atomic import cannot_write
 from seesay.files.locks import locked
 
 _KEY_BYTES = 16
@@ -80,10 +81,7 @@ class RowStore:
                 _write_from(self._rows_file, self._count * self._row_bytes, halves.tobytes())
                 _write_from(self._keys_file, self._count * _KEY_BYTES, b"".join(keys))
             except OSError as error:
-                raise SeesayError(
-                    f"Cannot write features to {self._folder}: {error.strerror}. Make room, or set "
-                    "SEESAY_CACHE to another folder, and run again. What is finished is kept."
-                ) from error
+                raise cannot_write(self._rows_file, error) from error
             self._refresh()
 
 

@@ -1,21 +1,20 @@
 """The routes of `seesay serve`."""
 
 import threading
-from importlib import metadata
 from typing import Annotated
 
-import jinja2
 from fastapi import FastAPI, File, HTTPException, Query, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from PIL import Image
 from pydantic import BaseModel, Field
 
+from seesay import __version__
 from seesay.captioner import Captioner
 from seesay.description import Description
 from seesay.errors import SeesayError, require, warn
 from seesay.files.pictures import PictureError, picture_bytes
-from seesay.reports.page import data_uri
+from seesay.reports.page import data_uri, templates
 from seesay.web.server import new_app
 
 MAX_UPLOAD = 50 * 2**20  # bytes
@@ -47,9 +46,7 @@ def describe_app(captioner: Captioner) -> FastAPI:
     """Loads the encoder and the voice now, so that the first picture is as quick as the others."""
     require("python_multipart", "web", "seesay serve")
     summary = "Describes a picture in words, in phones and aloud."
-    app = new_app(
-        MAX_UPLOAD + _ENVELOPE, _TOO_LARGE, title="seesay", summary=summary, version=metadata.version("seesay")
-    )
+    app = new_app(MAX_UPLOAD + _ENVELOPE, _TOO_LARGE, title="seesay", summary=summary, version=__version__)
     one_at_a_time = threading.Lock()  # which also bounds the memory that decoded pictures take
     captioner.describe(Image.new("RGB", (32, 32)))
     try:
@@ -57,11 +54,10 @@ def describe_app(captioner: Captioner) -> FastAPI:
     except SeesayError as error:
         warn(f"Descriptions will be silent. {error}")
 
-    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in ("seesay.web", "seesay.study")])
-    templates = jinja2.Environment(loader=loader, autoescape=True)
+    template = templates("seesay.web", "seesay.study").get_template
     language = captioner.folder.info.language
-    page = templates.get_template("describe.html").render(language=language, most=MAX_UPLOAD, too_large=_TOO_LARGE)
-    script = templates.get_template("describe.js").render()
+    page = template("describe.html").render(language=language, most=MAX_UPLOAD, too_large=_TOO_LARGE)
+    script = template("describe.js").render()
 
     @app.get("/", include_in_schema=False)
     def home() -> Response:

@@ -12,67 +12,27 @@ from seesay.files.tables import Columns, Row, Table, column_key
 from seesay.files.text import parse_json
 from seesay.wording import counted, first_few
 
+
+def _names(listed: str) -> tuple[str, ...]:
+    return tuple(listed.split(", "))
+
+
 ALIASES = {
-    "image": (
-        *(
-            "picture",
-            "photo",
-            "img",
-            "image file",
-            "picture file",
-            "photo file",
-            "image name",
-            "picture name",
-        ),
-        *(
-            "image path",
-            "picture path",
-            "image filename",
-            "stimulus",
-            "file name",
-            "file",
-            "file path",
-            "path",
-        ),
+    "image": _names(
+        "picture, photo, img, image file, picture file, photo file, image name, picture name, image path, "
+        "picture path, image filename, stimulus, file name, file, file path, path"
     ),
-    "id": ("image id", "picture id", "photo id", "img id"),
-    "caption": (
-        *("captions", "text", "description", "sentence", "sentences", "transcription", "transcript"),
-        *(
-            "orthography",
-            "hypothesis",
-            "prediction",
-            "candidate",
-            "reference",
-            "references",
-            "comment",
-            "raw",
-        ),
+    "id": _names("image id, picture id, photo id, img id"),
+    "caption": _names(
+        "captions, text, description, sentence, sentences, transcription, transcript, orthography, "
+        "hypothesis, prediction, candidate, reference, references, comment, raw"
     ),
-    "phones": (
-        "ipa",
-        "phonemes",
-        "phonetic",
-        "phonemic",
-        "ipa transcription",
-        "phonetic transcription",
-        "xsampa",
-        "units",
-    ),
-    "audio": (
-        "recording",
-        "wav",
-        "sound",
-        "audio file",
-        "audio path",
-        "audio file name",
-        "sound file",
-        "wav file",
-    ),
-    "start": ("begin", "start time", "begin time", "start s"),
-    "end": ("stop", "end time", "end s"),
-    "speaker": ("speaker id", "speaker name", "participant", "consultant", "spk"),
-    "split": ("set", "subset", "partition"),
+    "phones": _names("ipa, phonemes, phonetic, phonemic, ipa transcription, phonetic transcription, xsampa, units"),
+    "audio": _names("recording, wav, sound, audio file, audio path, audio file name, sound file, wav file"),
+    "start": _names("begin, start time, begin time, start s"),
+    "end": _names("stop, end time, end s"),
+    "speaker": _names("speaker id, speaker name, participant, consultant, spk"),
+    "split": _names("set, subset, partition"),
     "tokens": (),
     "error": (),
     "first caption": tuple(f"{name} {n}" for name in ("caption", "reference", "ref") for n in (0, 1)),
@@ -84,8 +44,7 @@ _NUMBERED = re.compile(r"(caption|reference|ref|phones|ipa)(\d{1,3})")
 COLUMNS = Columns(ALIASES, required=(("image", "id"), _CONTENT), others=True, free_text=("caption", "phones"))
 
 
-def table_listing(table: Table, split: str | None = None) -> Listing:
-    """The table's captions. `split` is for rows that name none."""
+def table_listing(table: Table) -> Listing:
     entries, nameless, failed = [], [], []
     numbered = _numbered_columns(table)
     for row in table:
@@ -95,7 +54,7 @@ def table_listing(table: Table, split: str | None = None) -> Listing:
         elif row.get("error") and not (row.get("caption") or row.get("phones")):
             failed.append(name)
         else:
-            named = split_named(row["split"], table.path, row.line) if row.get("split") else split
+            named = split_named(row.get("split", ""), table.path, row.line)
             for caption in _captions(table, row, numbered):
                 entries.append(Entry(name, caption, table.path, row.line, named))
     listing = Listing("table", entries)
@@ -131,7 +90,7 @@ def _captions(table: Table, row: Row, numbered: list[tuple[str, str]]) -> Iterat
         if not (text or phones) and row.get("tokens"):  # sound units have neither spelling nor phones
             phones = row["tokens"]
         phones = clean_caption(" ".join(_items(phones, table.path)), table.path, row.line) if phones else ""
-        audio = _recording(table, row) if row.get("audio") and not number else None
+        audio = row_recording(table, row) if row.get("audio") and not number else None
         if text is None:
             yield Caption(None, phones if phones or not audio else None, audio, speaker)
             continue
@@ -151,7 +110,7 @@ def _items(cell: str, source: Path) -> list[str]:
         return [cell]
 
 
-def _recording(table: Table, row: Row) -> Recording:
+def row_recording(table: Table, row: Row) -> Recording:
     start, end = (_seconds(table, row, column) if row.get(column) else None for column in ("start", "end"))
     if (start or 0) < 0 or (end is not None and end <= (start or 0)):
         raise SeesayError(

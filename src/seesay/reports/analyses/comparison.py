@@ -9,14 +9,13 @@ import numpy as np
 from seesay.corpus.corpus import Picture
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_text
-from seesay.files.pictures import PictureError, picture_bytes
 from seesay.language.chunks import split_words
 from seesay.metrics.names import LABELS
 from seesay.metrics.significance import RESAMPLES, paired_test, resampled_scores
 from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Statistics
 from seesay.reports.analyses.systems import System, by_name
-from seesay.reports.page import data_uri, render
+from seesay.reports.page import render, thumbnail
 from seesay.reports.score_tables import Rows
 from seesay.scoring import Scorer
 
@@ -84,13 +83,7 @@ def compare_systems(first: Sequence[System], second: Sequence[System], pictures:
 def write_comparison_page(path: Path, comparison: Comparison, count: int) -> None:
     """The scores, and the first `count` pictures with both captions."""
 
-    def thumbnail(picture: Picture) -> str | None:
-        try:
-            return data_uri(picture_bytes(picture.path, 224), "image/jpeg")
-        except PictureError:
-            return None
-
-    shown = [(picture, thumbnail(picture), one, other) for picture, one, other in comparison.captions[:count]]
+    shown = [(picture, thumbnail(picture.path, 224), one, other) for picture, one, other in comparison.captions[:count]]
     write_text(path, render("comparison.html", comparison=comparison, shown=shown))
 
 

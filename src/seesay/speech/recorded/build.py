@@ -31,7 +31,7 @@ def build_voice(
     minutes: float = DEFAULT_MINUTES,
     stand_ins: Callable[[list[str]], dict[str, str]] | None = None,
 ) -> VoiceInfo:
-    """Write a voice of at most about `minutes` of speech into a new folder. Unlabelled speech is left out."""
+    """Write a voice of at most about `minutes` of speech into an empty folder. Unlabelled speech is left out."""
     import soundfile
     from safetensors.numpy import save
 
@@ -39,7 +39,7 @@ def build_voice(
     rate = _usual_rate(stretches)
     names: list[str] = []
     cuts, sounds, written = [], [], 0
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     try:
         with (
             (folder / SOUND).open("wb") as stream,

@@ -196,16 +196,18 @@ class PhiLSTM(Network):
         return {"state_hidden": hidden, "state_cell": cell}
 
     def step(self, tokens: Tensor, state_hidden: Tensor, state_cell: Tensor) -> dict[str, Tensor]:
-        x = torch.where(tokens[:, None] == START, self.phrase_start, self.words(tokens))
-        hidden, cell = lstm_step(x, (state_hidden, state_cell), list(self.phrase_lstm.parameters()))
+        hidden, cell = self._read_phrase_word(tokens, (state_hidden, state_cell))
         log_probs = self.phrase_output(hidden).log_softmax(dim=1)
         return {"log_probs": log_probs, "next_state_hidden": hidden, "next_state_cell": cell}
 
     def phrase_vector(self, tokens: Tensor, state_hidden: Tensor, state_cell: Tensor) -> dict[str, Tensor]:
         """`step` without its prediction. After a phrase's last word, `vectors` is the phrase's vector."""
-        x = torch.where(tokens[:, None] == START, self.phrase_start, self.words(tokens))
-        hidden, cell = lstm_step(x, (state_hidden, state_cell), list(self.phrase_lstm.parameters()))
+        hidden, cell = self._read_phrase_word(tokens, (state_hidden, state_cell))
         return {"vectors": hidden + 0, "next_state_hidden": hidden, "next_state_cell": cell}
+
+    def _read_phrase_word(self, tokens: Tensor, state: State) -> State:
+        x = torch.where(tokens[:, None] == START, self.phrase_start, self.words(tokens))
+        return lstm_step(x, state, list(self.phrase_lstm.parameters()))
 
     def sentence_start(self, pooled: Tensor) -> dict[str, Tensor]:
         hidden, cell = read_picture(self.sentence_picture(pooled), list(self.sentence_lstm.parameters()))

@@ -9,7 +9,7 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.corpus.corpus import Caption, Corpus
-from seesay.language.vocabulary import TokenKind, Vocabulary
+from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
 from seesay.model.info import PlainName
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
@@ -117,7 +117,7 @@ class Recipe(Generic[S]):
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
         """The word tokens that the model's lexicon and word model are made from."""
-        return [*examples.sentences, vocabulary.entries[3:]] if self.kind in ("words", "chars") else []
+        return [*examples.sentences, vocabulary.entries[len(SPECIALS) :]] if self.kind in ("words", "chars") else []
 
     def write_parts(self, folder: Path, examples: Examples) -> list[str]:
         """Add files of the recipe's own to the model folder. Returns paragraphs for the model card."""

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import note
+from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.chair import invented_objects
 from seesay.metrics.cider import cider
@@ -149,6 +150,6 @@ class DecoderRecipe(Recipe[D]):
     def _merit(self, captions: list[list[str]], dev: DevSet) -> float:
         """CIDEr, less one point for each percent of English captions that invent an object."""
         merit = dev.each_cider(captions)
-        if self.kind == "words" and self.language.startswith("en"):
+        if self.kind == "words" and is_english(self.language):
             merit -= 100 * np.array([bool(found) for found in map(invented_objects, captions, dev.references)])
         return dev.mean(merit)

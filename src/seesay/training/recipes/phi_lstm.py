@@ -10,6 +10,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, note
 from seesay.language.chunks import chunk_all
 from seesay.language.parses import DEFAULT_PARSER
+from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.reports.analyses.sweep import COUNTS, SWEEP_FILE, THRESHOLDS, SweepPoint, sweep, write_sweep
 from seesay.search.graphs import Graphs
@@ -39,7 +40,7 @@ class PhiLstmRecipe(TanAndChanRecipe[PhiLstmSettings]):
         super().__init__(settings, corpora)
         if self.flickr30k:
             self.set_defaults(threshold=5.2, phrases=5)
-        if self.language != "en" and not settings.parses and "parser" not in settings.model_fields_set:
+        if not is_english(self.language) and not settings.parses and "parser" not in settings.model_fields_set:
             raise SeesayError(
                 "The captions do not look English, and the default parser knows only English. Name another spaCy "
                 "pipeline (--set parser=de_core_news_sm) or a CoNLL-U file (--set parses=FILE), or say --language en."

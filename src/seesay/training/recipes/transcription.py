@@ -6,7 +6,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError
 from seesay.language.inventories import load_inventory
 from seesay.language.phones import phone_set, split_phones, strip_stress
-from seesay.language.pronounce import pronounce_all
+from seesay.language.pronounce import is_english, pronounce_all
 from seesay.language.words import tokenize_words
 from seesay.training.recipes.base import Settings
 from seesay.training.recipes.written import guess_language, sample_texts
@@ -41,5 +41,5 @@ class Transcription:
 
     def spelled(self, captions: Sequence[Caption]) -> list[list[str]]:
         """English words for a lexicon. The network never sees them."""
-        english = self.language == "en" and (not self._given or self._arpabet)
+        english = is_english(self.language) and (not self._given or self._arpabet)
         return [tokenize_words(caption.text) for caption in captions if caption.text] if english else []

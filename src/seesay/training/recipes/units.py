@@ -11,6 +11,7 @@ from seesay.language.vocabulary import Vocabulary, are_units
 from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
 from seesay.speech.utterances import Utterance, speaker_filter
+from seesay.speech.voices import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
 from seesay.training.recordings.discovery import UnitSettings, discover_units, label_units
@@ -36,7 +37,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
 
     def __init__(self, settings: UnitsSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
-        if settings.voice not in (None, "recorded"):
+        if settings.voice not in (None, RECORDED):
             raise UsageError("Only the recordings' own voice can say their units. Leave the voice out.")
         self.language = settings.language or "und"
         self._codebook = Codebook.load(settings.codebook) if settings.codebook else None
@@ -72,7 +73,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         self._heard |= {caption: found[key] for caption, key in wanted.items() if key in found}
 
     def voice(self) -> str:
-        return "recorded"
+        return RECORDED
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
         return []

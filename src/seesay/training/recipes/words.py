@@ -5,11 +5,9 @@ from typing import Literal
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, note, warn
-from seesay.language.words import looks_unspaced, tokenize_chars, tokenize_words
+from seesay.language.words import BRACKET, looks_unspaced, tokenize_chars, tokenize_words
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
 from seesay.training.recipes.written import guess_language, sample_texts
-
-_BRACKETS = {"-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-"}
 
 
 class WordsSettings(DecoderSettings):
@@ -35,7 +33,7 @@ class WordsRecipe(DecoderRecipe[WordsSettings]):
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
         split = tokenize_chars if self.kind == "chars" else tokenize_words
-        return [[token for token in split(caption.text or "") if token not in _BRACKETS] for caption in captions]
+        return [[token for token in split(caption.text or "") if not BRACKET.fullmatch(token)] for caption in captions]
 
 
 RECIPE = WordsRecipe

@@ -7,13 +7,13 @@ from pathlib import Path
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.table import ALIASES
+from seesay.corpus.layouts.table import ALIASES, row_recording
 from seesay.corpus.read import read_corpus
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError
 from seesay.files.audio import AUDIO_SUFFIXES, AudioError, audio_seconds
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, read_table
+from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table
 from seesay.files.text import read_text
 from seesay.speech.utterances import Utterance
 from seesay.training.recordings.speech_models import LONGEST_PIECE, RATE
@@ -80,12 +80,17 @@ def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
         return None
     if any(row.get("image") for row in table):
         return None
-    folder, utterances = Folder(path.parent), []
-    for row in table:
-        if row["audio"]:
-            found = folder.find(row["audio"], path, AUDIO_SUFFIXES)
-            times = (table.number(row, name) if row.get(name) else None for name in ("start", "end"))
-            recording = Recording(found[0] if len(found) == 1 else path.parent / row["audio"], *times)
-            split = split_named(row["split"], path, row.line) if row.get("split") else None
-            utterances.append(Utterance(recording, row.get("speaker") or None, row.get("caption") or None, None, split))
-    return utterances
+    folder = Folder(path.parent)
+    return [
+        replace(row_utterance(table, row, folder, row_recording(table, row)), text=row.get("caption") or None)
+        for row in table
+        if row["audio"]
+    ]
+
+
+def row_utterance(table: Table, row: Row, folder: Folder, named: Recording) -> Utterance:
+    """The row's speaker and split, with the recording that it names. A missing one is reported when it is read."""
+    found = folder.find(row["audio"], table.path, AUDIO_SUFFIXES)
+    recording = replace(named, path=found[0] if len(found) == 1 else table.path.parent / row["audio"])
+    split = split_named(row.get("split", ""), table.path, row.line)
+    return Utterance(recording, row.get("speaker") or None, split=split)

@@ -14,6 +14,7 @@ from seesay.files.audio import Audio
 from seesay.files.cache import cache_folder
 from seesay.files.downloads import fetch, fetch_folder
 from seesay.files.text import read_json
+from seesay.training.pretrained import from_pretrained
 
 RATE = 16_000
 LONGEST_PIECE = 20.0  # seconds; attention's cost grows with the square of the length
@@ -47,15 +48,8 @@ class SpeechNetwork:
 
     def load(self, auto_class: str, **overrides: Any) -> Any:
         torch = require("torch", "train", "Listening to recordings")
-        transformers = require("transformers", "train", "Listening to recordings")
-        transformers.logging.set_verbosity_error()  # it lists every layer that we leave out on purpose
-        transformers.logging.disable_progress_bar()
-        folder = self.weights[0].parent
-        try:
-            network = getattr(transformers, auto_class).from_pretrained(folder, trust_remote_code=False, **overrides)
-        except Exception as error:  # each file format raises errors of its own
-            raise SeesayError(f"Cannot load {self.name}: {error}. Delete {folder} and fetch it again.") from error
-        return network.float().eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        network, _ = from_pretrained(auto_class, self.name, self.weights[0].parent, **overrides)
+        return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def run(self, network: Any, audio: Audio) -> np.ndarray:
         """The network's output [frames, width]. Frame i is centred on the i-th stretch of `hop` samples."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,14 +11,13 @@ from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import caption_tiers, find_recording
 from seesay.corpus.layouts.table import ALIASES
-from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError, warn
-from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.tables import MissingColumnError, Row, Table, read_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval, read_tiers
 from seesay.language.phones import split_phones, strip_stress
 from seesay.language.vocabulary import are_units
 from seesay.speech.utterances import Utterance
+from seesay.training.recordings.sources import row_utterance
 from seesay.wording import counted, first_few, place
 
 _COLUMNS = {name: ALIASES[name] for name in ("audio", "start", "end", "speaker", "split")} | {
@@ -75,10 +75,7 @@ def _from_tiers(path: Path, folder: Folder) -> list[Utterance]:
 
 
 def _utterance(table: Table, row: Row, folder: Folder, sounds: Iterable[Interval]) -> Utterance:
-    found = folder.find(row["audio"], table.path, AUDIO_SUFFIXES)
-    audio = found[0] if len(found) == 1 else table.path.parent / row["audio"]  # to be named when it is read
-    split = split_named(row["split"], table.path, row.line) if row.get("split") else None
-    return Utterance(Recording(audio), row.get("speaker") or None, split=split, sounds=_sounds(sounds))
+    return replace(row_utterance(table, row, folder, Recording(Path(row["audio"]))), sounds=_sounds(sounds))
 
 
 def _row_an_utterance(table: Table, folder: Folder) -> list[Utterance]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from seesay.corpus.write import seen_from
+from seesay.corpus.names import seen_from
 from seesay.errors import require
 from seesay.files.atomic import atomic_path
 from seesay.files.audio import audio_seconds

@@ -1,14 +1,12 @@
 """`seesay voice`: giving a model the voice of someone's recordings."""
 
-import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from seesay.errors import SeesayError, UsageError, note, warn
-from seesay.files.atomic import atomic_path, write_text
+from seesay.files.atomic import atomic_folder, write_text
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.text import read_text
 from seesay.language.vocabulary import SPECIALS, are_units
@@ -48,12 +46,10 @@ def add_voice(
         wanted = "units" if model.info.kind == "units" else "phones"
         raise SeesayError(f"{model.path} is a model of {model.info.kind}, so its voice needs timed {wanted} alone.")
 
-    with ExitStack() as when_done, atomic_path(model.path / FOLDER) as draft:
+    with atomic_folder(model.path / FOLDER) as draft:
         info = build_voice(utterances, draft, minutes, codebook.stand_ins if codebook else None)
         _check_coverage(RecordedVoice.load(draft), model)
         _tell_on_card(model, info)  # first, so that the speech is never there unannounced
-        if (model.path / FOLDER).exists():
-            when_done.callback(shutil.rmtree, (model.path / FOLDER).rename(draft.with_suffix(".old")))
     if codebook:
         codebook.save(model.path / CODEBOOK)
     write_info(model.path, model.info.model_copy(update={"voice": RECORDED}))
