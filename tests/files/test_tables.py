@@ -113,3 +113,11 @@ def test_splitting_undoes_the_csv_module(rows, delimiter):
     stream = io.StringIO()
     csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(rows)
     assert [cells for _, cells in split_rows(stream.getvalue(), delimiter)] == rows
+
+
+@pytest.mark.parametrize("caption", ["a dog", '"a, dog"'])
+def test_thousands_of_empty_columns_are_passed_over(tmp_path, caption):
+    (tmp_path / "t.csv").write_text("".join(row + "," * 16_000 + "\n" for row in ("id,caption", f"1,{caption}")))
+    assert read_table(tmp_path / "t.csv", {"id": (), "caption": ()}).rows == [
+        {"id": "1", "caption": caption.strip('"')}
+    ]

@@ -13,12 +13,11 @@ from typing import Any
 
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.atomic import write_text
-from seesay.files.delimited import DELIMITERS, split_rows
+from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, split_rows
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 from seesay.files.workbooks import read_sheets, write_sheet
 
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 1_000
 MAX_CELLS = 30_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
@@ -124,17 +123,19 @@ def binary_table(data: bytes, path: Path, wanted: Columns) -> Table | None:
 
 
 def parse_table(text: str, path: Path, wanted: Columns) -> Table:
-    _check_size(path, text.count("\n"), 1)
+    """Its size is first judged by counting marks, because parsing takes ten times the text's memory."""
     if re.match(r"\s*\[\s*[{\]]", text):
+        _check_size(path, text.count("{"), 0)
         return records_table(list(enumerate(parse_json(text, path), 1)), path, wanted)
+    _check_size(path, text.count("\n"), max(map(text.count, DELIMITERS)))
     if re.match(r'\s*\{\s*"', text):
         return records_table(parse_json_lines(text, path), path, wanted)
     marks = [mark for mark in DELIMITERS if mark in text] or [","]
     return _best_table(path, ((split_rows(text, mark), mark) for mark in marks), wanted)
 
 
-def _check_size(path: Path, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+def _check_size(path: Path, rows: int, cells: int) -> None:
+    if rows > MAX_ROWS or cells > MAX_CELLS:
         raise SeesayError(
             f"{path} has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it into smaller files."
         )
@@ -151,7 +152,7 @@ def records_table(records: Sequence[tuple[int, Any]], path: Path, wanted: Column
         raise _missing_columns(path, records[0][0], header, wanted)
     keys = {name: header[position] for name, position in _with_others(path, header, found, wanted).items()}
     rows = []
-    _check_size(path, len(records), len(keys))
+    _check_size(path, len(records), len(records) * len(keys))
     for line, record in records:
         row = Row({name: _as_text(record.get(key)).strip() for name, key in keys.items()})
         row.line = line
@@ -208,14 +209,15 @@ def _fill_table(
 ) -> Table:
     while not header[-1].strip():
         header = header[:-1]
-    found, width, keys = wanted.locate(header), len(header), [column_key(cell) for cell in header]
+    found = wanted.locate(header)
+    positions = _with_others(path, header, found, wanted)
+    width, keys = len(header), [column_key(cell) for cell in header]
     for position in found.values():
         if keys.count(keys[position]) > 1:
             raise SeesayError(f"{path}, line {header_line}: two columns are called {header[position]!r}. Rename one.")
-    positions = _with_others(path, header, found, wanted)
     ends_in_text = any(found.get(name) == width - 1 for name in wanted.free_text)
     lines, rows, joined = list(body), [], []
-    _check_size(path, len(lines), width)
+    _check_size(path, len(lines), len(lines) * width)
     for line, cells in lines:
         if len(cells) < width:
             cells += [""] * (width - len(cells))

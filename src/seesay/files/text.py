@@ -11,6 +11,7 @@ from seesay.errors import SeesayError, warn
 
 MAX_FILE_BYTES = 512 * 2**20  # Karpathy's COCO file, the largest in common use, has 140 MB
 MAX_NESTING = 64
+MAX_JSON_VALUES = 30_000_000
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, which begins it
@@ -97,6 +98,8 @@ def read_lines(path: Path) -> list[str]:
 
 def parse_json(text: str, source: Path | str, first_line: int = 1) -> Any:
     too_deep = f"the JSON is nested more than {MAX_NESTING} levels deep. Check that this is the right file."
+    if text.count(",") > MAX_JSON_VALUES:
+        raise SeesayError(f"{source} has more than {MAX_JSON_VALUES:,} values. Split it into smaller files.")
     try:
         value = _JSON.decode(text)
     except json.JSONDecodeError as error:
