@@ -62,7 +62,8 @@ def correlate(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references: 
         pairs, groups = [pair for pair, group in zip(pairs, groups, strict=True) if group], list(filter(None, groups))
     if len(pairs) < _FEWEST_PAIRS:
         raise SeesayError(
-            f"A correlation needs at least {_FEWEST_PAIRS} rated captions, and {ratings.path} gives {len(pairs)}."
+            f"A correlation needs at least {_FEWEST_PAIRS} rated captions, and {ratings.path} gives {len(pairs)}. "
+            "Rate more."
         )
     ids, rated = [picture.id for _, picture in pairs], [one for one, _ in pairs]
     hypotheses = [one.caption for one in rated]

@@ -51,13 +51,16 @@ class Captioner:
         info = self.folder.info
         self.search = search if isinstance(search, SearchSettings) else override(info.search, search or {})
         if self.search.method != info.search.method:
-            raise UsageError(f"This model's network suits the search method '{info.search.method}' only.")
+            raise UsageError(
+                f"This model's network suits the search method '{info.search.method}' only. Leave that setting out."
+            )
         if (self.search.typicality is None) != (info.search.typicality is None):
-            raise UsageError("Only the recipes words, phones and units have the setting 'typicality'.")
+            raise UsageError("Only the recipes words, phones and units have the setting 'typicality'. Leave it out.")
         self.vocabulary = Vocabulary(info.vocabulary)
         self.graphs = OnnxGraphs(self.folder)
         self.speaker = speaker_of(self.folder, voice)
-        self._familiar = Familiar.load(self.folder.path) if info.calibration else None
+        width = info.encoder.backbone.pooled_width
+        self._familiar = Familiar.load(self.folder.path, width) if info.calibration else None
         self._any_kind = any_kind
 
     @cached_property

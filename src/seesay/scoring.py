@@ -191,7 +191,9 @@ def _without_empty_references(items: Items, hypotheses: Side, references: list[S
     gaps = [key for key, group in zip(items.ids, references, strict=True) for tokens in group if not tokens]
     kept = [n for n, group in enumerate(references) if any(group)]
     if not kept:
-        raise SeesayError("There are no captions to score against: every reference is empty.")
+        raise SeesayError(
+            "There are no captions to score against: every reference is empty. Check that they are the right ones."
+        )
     warn(f"Skipped {counted(len(gaps), 'empty reference')}, of {first_few(list(dict.fromkeys(gaps)))}.")
     if lost := [key for key, group in zip(items.ids, references, strict=True) if not any(group)]:
         warn(f"That leaves no reference for {first_few(lost)}, so {counted(len(lost), 'picture')} went unscored.")

@@ -117,5 +117,8 @@ class Similarity:
         rows = {path: row for row, path in enumerate(dict.fromkeys(paths))}
         features = cached_features(list(rows), encoder, self._mapped.path)
         if features.failed:
-            raise SeesayError(f"picturesim needs every picture. {first_few(list(features.failed.values()))}")
+            raise SeesayError(
+                "picturesim needs every picture: mend these, or leave it out. "
+                f"{first_few(list(features.failed.values()))}"
+            )
         return features.pooled()[[rows[path] for path in paths]]

@@ -77,18 +77,18 @@ class ResultsFile:
         self.finished = [
             record
             for record in records
-            if "error" not in record and (not spoken or Path(record.get("audio") or "").is_file())
+            if "error" not in record and (not spoken or os.path.isfile(record["audio"] or ""))
         ]
 
     def _read(self) -> list[Record]:
         if not self._path.exists():
             return []
-        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             *lines, rest = self._path.read_bytes().split(b"\n")
             records = [json.loads(line) for line in lines if line.strip()]
             # What follows the last line end was being written when a run was stopped.
             ours = b'{"model": "'.startswith(rest[:11]) and (records or self._model.encode().startswith(rest[11:23]))
-            if ours and all(isinstance(record[key], str) for record in records for key in ("model", "image")):
+            if ours and all(map(_is_result, records)):
                 return records
         raise SeesayError(f"{self._path} is there already, and `describe` did not write it. Choose another --output.")
 
@@ -101,6 +101,13 @@ class ResultsFile:
                 stream.write(json_line({"model": self._model} | record).encode() + b"\n")
         except OSError as error:
             raise cannot_write(self._path, error) from error
+
+
+def _is_result(record: Record) -> bool:
+    """Whether it has what resuming and the table of corrections read."""
+    described = {"text", "confidence", "unsure", "audio"} <= record.keys() and isinstance(record["tokens"], list)
+    strings = [record["model"], record["image"], record.get("audio") or "", *record.get("tokens", ())]
+    return (described or "error" in record) and all(isinstance(value, str) for value in strings)
 
 
 def write_corrections_table(path: Path, records: Iterable[Record], column: str) -> None:

@@ -100,7 +100,7 @@ def test_a_damaged_file_gives_sound_or_a_message(samples, which, length, place, 
 def test_a_long_file_is_cut_in_its_pauses_and_nothing_is_lost(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "LONGEST_READ", 3)
     whistle("aiumsaiu__msaiums__iasa").save(tmp_path / "a.wav")
-    with pytest.raises(AudioError, match="Give a start and an end"):
+    with pytest.raises(AudioError, match="give a start and an end"):
         read_audio(tmp_path / "a.wav")
     pieces = list(read_pieces(tmp_path / "a.wav", 16_000, 2.5))
     assert [hear(piece) for _, piece in pieces] == ["aiumsaiu", "msaiums", "iasa"]

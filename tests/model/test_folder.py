@@ -57,7 +57,13 @@ def test_one_changed_weight_is_noticed(folder):
 
 @pytest.mark.parametrize(
     "changes",
-    [{"voice": "../voice.onnx"}, {"graphs": {"../step": "0"}}, {"language": "/etc/x"}, {"vocabulary": ["a"]}],
+    [
+        {"voice": "../voice.onnx"},
+        {"voice": "a_file"},
+        {"graphs": {"../step": "0"}},
+        {"language": "/etc/x"},
+        {"vocabulary": ["a"]},
+    ],
 )
 def test_model_json_can_name_no_path(folder, changes):
     edit(folder, **changes)

@@ -6,7 +6,8 @@ from seesay.language import espeak
 from seesay.language.phones import split_phone_words
 from seesay.language.pronounce import pronounce_words
 from seesay.speech.speaker import Reading, Speaker
-from seesay.speech.voices import DEFAULT_VOICE, default_voice
+from seesay.speech.voice_names import DEFAULT_VOICE
+from seesay.speech.voices import default_voice
 
 
 @pytest.fixture(scope="module")

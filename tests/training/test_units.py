@@ -1,9 +1,13 @@
 import itertools
+import json
+import shutil
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from seesay.errors import SeesayError
+from seesay.files.downloads import fetch_folder
 from seesay.training.clusters import closeness, k_means
 from seesay.training.recordings.recogniser import read_ctc_path
 from seesay.training.recordings.units import Codebook, merge_repeats, steady_path
@@ -40,6 +44,24 @@ def test_a_codebook_reads_back_and_knows_which_units_are_alike(tmp_path):
     assert (codebook.speech_model, codebook.layer, codebook.steadiness) == ("a/b", 5, 0.2)
     assert codebook.stand_ins(["u0", "u1"]) == {"u2": "u1"}
     (tmp_path / "units").write_text("something else")
+    with pytest.raises(SeesayError, match="not a codebook"):
+        Codebook.load(tmp_path / "units")
+
+
+def test_a_codebook_names_no_path_but_finds_its_speech_model_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
+    (folder := tmp_path / "ana" / "my model").mkdir(parents=True)
+    Codebook(str(folder), 1, 0.2, np.ones(2), np.ones(2), np.eye(2)).save(tmp_path / "units")
+    name = Codebook.load(tmp_path / "units").speech_model
+    assert b"ana" not in (tmp_path / "units").read_bytes() and fetch_folder(name, ["*"]) == folder
+
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "another machine"))
+    with pytest.raises(SeesayError, match=f"Copy that folder to FOLDER/{name} "):
+        fetch_folder(name, ["*"])
+    monkeypatch.setenv("SEESAY_MODELS", str(tmp_path / "models"))
+    assert shutil.copytree(folder, tmp_path / "models" / name) == fetch_folder(name, ["*"])
+
+    save_file(load_file(tmp_path / "units"), tmp_path / "units", {"settings": json.dumps([str(folder), 1, 0.2])})
     with pytest.raises(SeesayError, match="not a codebook"):
         Codebook.load(tmp_path / "units")
 

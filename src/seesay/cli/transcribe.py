@@ -47,10 +47,10 @@ def transcribe(
     from seesay.training.recordings.discovery import UnitSettings
 
     if assignments and units is None:
-        raise UsageError("--set goes with --units.")
+        raise UsageError("--set goes with --units. Add --units N, or leave it out.")
     settings = (
         None if units is None else checked(UnitSettings, {**parse_assignments(assignments or []), "units": units})
     )
     method = work.Method(text, recogniser, settings, codebook)
     if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite):
-        raise SeesayError(f"Skipped {skipped} of the utterances; the others are in {out}.")
+        raise SeesayError(f"Skipped {skipped} of the utterances; the others are in {out}. Mend those named above.")

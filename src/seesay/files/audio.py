@@ -18,6 +18,7 @@ AUDIO_SUFFIXES = frozenset(
     {".wav", ".flac", ".mp3", ".opus", ".ogg", ".oga", ".m4a", ".aac", ".aif", ".aiff", ".webm", ".mp4"}
 )
 LONGEST_READ = 3600  # seconds held in memory at once; `read_pieces` has no limit
+_MOST_SAMPLES = LONGEST_READ * 48_000 * 2  # of all channels: a small file of silence may unpack to any size
 _RATES = range(1000, 768_001)
 _SILENCE = 1e-4  # a peak of -80 dB: three steps of 16-bit sound
 _NEEDS_FFMPEG = {".m4a", ".aac", ".webm", ".mp4"}
@@ -83,12 +84,13 @@ def read_audio(
     """Read a recording, or the stretch between two times in seconds, as one channel at `rate`."""
     path, start = Path(path), max(start or 0.0, 0.0)
     with _open(path) as source:
-        if min(source.seconds, math.inf if end is None else end) - start > LONGEST_READ:
-            raise AudioError(f"{path} is over {LONGEST_READ // 60} minutes long. Give a start and an end.")
+        longest = min(LONGEST_READ, _MOST_SAMPLES / (source.rate * max(source.channels, 1)))
+        if min(source.seconds, math.inf if end is None else end) - start > longest:
+            raise AudioError(f"{path} is over {longest / 60:.3g} minutes long. Cut it, or give a start and an end.")
         channels = source.read(start, end)  # [samples, channels]
         if not len(channels):
             place = f" from {start:g} s on: it lasts {source.seconds:.1f} s" if start else ""
-            raise AudioError(f"{path} holds no sound{place}.")
+            raise AudioError(f"{path} holds no sound{place}. Check the file and the times.")
         audio = Audio(_mix(channels), source.rate)
     return audio.resample(rate or audio.rate)
 
@@ -132,6 +134,7 @@ class _SoundFile:
 
     def __init__(self, file: Any) -> None:
         self.file, self.rate, self.seconds = file, file.samplerate, file.frames / file.samplerate
+        self.channels = file.channels
 
     def read(self, start: float, end: float | None) -> np.ndarray:
         first = round(start * self.rate)
@@ -150,7 +153,7 @@ class _Container:
 
     def __init__(self, container: Any, av: Any) -> None:
         self.container, self.stream = container, container.streams.audio[0]
-        self.rate = self.stream.rate or 0
+        self.rate, self.channels = self.stream.rate or 0, self.stream.channels
         self.to_float = av.AudioResampler(format="fltp")
         self.origin = float((self.stream.start_time or 0) * self.stream.time_base)
         if self.stream.duration:
@@ -179,7 +182,7 @@ class _Container:
 def _open(path: Path) -> Iterator[_SoundFile | _Container]:
     import soundfile
 
-    broken = f"{path} is damaged, or is not a recording. WAV, FLAC, MP3, Opus and M4A can be read."
+    broken = f"{path} is damaged, or is not a recording. Export it as WAV, FLAC, MP3, Opus or M4A."
     try:
         with path.open("rb", buffering=0) as stream:
             head = stream.read(12)
@@ -205,17 +208,19 @@ def _open(path: Path) -> Iterator[_SoundFile | _Container]:
                 av.open(content, "r", options=formats, metadata_errors="ignore") as media,
             ):
                 if not media.streams.audio or media.streams.audio[0].codec_context is None:
-                    raise AudioError(f"{path} has no sound track that can be read.")
+                    raise AudioError(f"{path} has no sound track that can be read. Export its sound as WAV.")
                 yield _checked(_Container(media, av), path)
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(broken) from error
     except soundfile.SoundFileError as error:
         raise AudioError(broken) from error
     except OSError as error:
-        raise AudioError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise AudioError(
+            f"Cannot read {path}: {error.strerror or error}. Check the name and its permissions."
+        ) from error
 
 
 def _checked(source: _SoundFile | _Container, path: Path) -> _SoundFile | _Container:
     if source.rate not in _RATES:
-        raise AudioError(f"{path} is damaged: it claims {source.rate} samples a second.")
+        raise AudioError(f"{path} is damaged: it claims {source.rate} samples a second. Export it again.")
     return source

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import write_text
-from seesay.files.cache import cache_folder
+from seesay.files.atomic import write_bytes, write_text
+from seesay.files.cache import cache_folder, cache_home
 
+_FOLDERS = "local-folder"  # in place of a hub name's owner
 _REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def fetch(source: str | Path, filename: str, revision: str | None = None) -> Path:
     """One file of a local folder or a hub repository."""
     if PurePosixPath(filename).is_absolute() or ".." in PurePosixPath(filename).parts:
-        raise SeesayError(f"'{filename}' is not the name of a file inside {source}.")
+        raise SeesayError(f"'{filename}' is not the name of a file inside {source}. Check the name.")
     if folder := _local_folder(source):
         if not (folder / filename).is_file():
             raise SeesayError(f"{folder} has no {filename}. Copy that file there.")
@@ -60,6 +61,24 @@ def fetch_folder(source: str | Path, patterns: Sequence[str], revision: str | No
     return folder
 
 
+def portable_name(source: str | Path) -> str:
+    """What to call `source` in a file that others may get: its hub name, or for a folder a name that is no path.
+
+    The cache remembers which folder that name stands for on this machine.
+    """
+    if not Path(source).is_dir():
+        return str(source)
+    folder = Path(source).resolve()
+    label = re.sub(r"[^\w.-]", "_", folder.name).lstrip(".-")
+    name = f"{label}_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
+    write_bytes(cache_folder(_FOLDERS) / name, os.fsencode(folder))
+    return f"{_FOLDERS}/{name}"
+
+
+def is_portable_name(name: str) -> bool:
+    return bool(_REPO_ID.fullmatch(name))
+
+
 def _matches(folder: Path, patterns: Sequence[str]) -> list[str]:
     return sorted({path.relative_to(folder).as_posix() for glob in patterns for path in folder.rglob(glob)})
 
@@ -69,9 +88,21 @@ def _local_folder(source: str | Path) -> Path | None:
     if Path(source).is_dir():
         return Path(source)
     if not _REPO_ID.fullmatch(str(source)):
-        raise SeesayError(f"'{source}' is neither a folder nor a hub name such as 'owner/model'.")
+        raise SeesayError(f"'{source}' is neither a folder nor a hub name such as 'owner/model'. Check the name.")
     mirror = os.environ.get("SEESAY_MODELS")
-    return Path(mirror, source) if mirror and Path(mirror, source).is_dir() else None
+    if mirror and Path(mirror, source).is_dir():
+        return Path(mirror, source)
+    return _remembered_folder(str(source)) if str(source).startswith(f"{_FOLDERS}/") else None
+
+
+def _remembered_folder(name: str) -> Path:
+    record = cache_home() / name
+    if record.is_file() and (folder := Path(os.fsdecode(record.read_bytes()))).is_dir():
+        return folder
+    raise SeesayError(
+        f"This needs the network from a folder called {Path(name).name.rpartition('_')[0]}, which seesay cannot find. "
+        f"Copy that folder to FOLDER/{name} and set SEESAY_MODELS=FOLDER."
+    )
 
 
 def _snapshot(repo: str, revision: str | None) -> Path | None:

@@ -99,9 +99,9 @@ def find_pictures(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
 def _in_words(error: Exception) -> str:
     match error:
         case FileNotFoundError():
-            return "there is no such file"
+            return "there is no such file. Check the name and the folder"
         case IsADirectoryError():
-            return "it is a folder with no pictures in it"
+            return "it is a folder with no pictures in it. Name another"
         case MissingExtraError():
             return str(error)
         case Image.DecompressionBombError():
@@ -109,7 +109,7 @@ def _in_words(error: Exception) -> str:
         case MemoryError():
             return "there is not enough memory for it. Scale it down first"
         case OSError(strerror=str(reason)) if error.filename:
-            return reason.lower()
+            return f"{reason.lower()}. Check the name and its permissions"
     return "the file is damaged or cut short. Copy or export it again"
 
 
@@ -139,7 +139,7 @@ def _open(stream: BinaryIO, source: PictureSource) -> Image.Image:
     head = stream.read(16)
     stream.seek(0)
     if not head:
-        raise unreadable(source, "the file is empty")
+        raise unreadable(source, "the file is empty. Copy or export it again")
     if _HEIC.match(head):
         require("pillow_heif", "media", "HEIC").register_heif_opener()
         return Image.open(stream, formats=["HEIF"])
@@ -148,14 +148,15 @@ def _open(stream: BinaryIO, source: PictureSource) -> Image.Image:
     except (UnidentifiedImageError, KeyError):  # KeyError: this Pillow has no AVIF
         if _SIGNATURE.match(head):
             raise
-        raise unreadable(source, "it is not a JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP picture") from None
+        known = "JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP"
+        raise unreadable(source, f"it is not a {known} picture. Export it as one of these") from None
 
 
 def _decode(picture: Image.Image, source: PictureSource) -> Image.Image:
     if picture.width * picture.height > MAX_PIXELS:
         raise unreadable(source, _TOO_LARGE)
     if not picture.width or not picture.height:
-        raise unreadable(source, "it has no pixels")
+        raise unreadable(source, "it has no pixels. Export it again")
     picture.load()
     turn = None
     with suppress(Exception):  # damaged metadata does not spoil the pixels

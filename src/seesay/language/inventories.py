@@ -49,7 +49,9 @@ def load_inventory(path: Path | str) -> Inventory:
         lines = enumerate(read_lines(Path(path)), 1)
         rows = [(number, re.findall(r'[^\s,;"]+', line)) for number, line in lines if line[:1] != "#"]
     if len(rows) > MAX_INVENTORY_PHONES:
-        raise SeesayError(f"{path} has {len(rows):,} lines; an inventory has at most {MAX_INVENTORY_PHONES:,} phones.")
+        raise SeesayError(
+            f"{path} has {len(rows):,} lines; an inventory has at most {MAX_INVENTORY_PHONES:,} phones. List each once."
+        )
     inventory: Inventory = {}
     for number, cells in rows:
         if len(cells) > 2 or not all(_ONE_PHONE.fullmatch(cell) for cell in cells):

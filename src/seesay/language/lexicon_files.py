@@ -41,9 +41,10 @@ def read_lexicon(path: Path) -> Lexicon:
         if len(transcription) > 5 * MAX_WORD_PHONES:
             raise SeesayError(f"{path}, line {line}: this is too long for a word. Mend or delete that line.")
         phones = transcription.upper().split() if is_in_arpabet else split_phones(transcription)
-        if is_in_arpabet and not is_arpabet(phones):
-            if not split_phones(transcription):
-                continue  # a recogniser's entry for silence or noise
+        is_foreign = is_in_arpabet and not is_arpabet(phones)
+        if (is_foreign or not phones) and any(map(str.isalpha, transcription)) and not split_phones(transcription):
+            continue  # a recogniser's entry for silence or noise
+        if is_foreign:
             raise SeesayError(
                 f"{path}, line {line}: '{transcription}' is not ARPABET, as the other lines are. Mend it."
             )

@@ -1,8 +1,6 @@
 """A trigram model of words, with interpolated Kneser-Ney smoothing, pruned to about a megabyte at most."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,7 +73,9 @@ def read_word_model(path: Path) -> WordModel:
                 orders.append(Ngrams(keys, costs, backoffs))
         if len(orders[0].keys) != len(words) + 1:
             raise ValueError("words and unigrams differ")
-    except (ValueError, KeyError, IndexError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except SeesayError:
+        raise
+    except Exception as error:  # zipfile, zlib and NumPy each have errors of their own
         raise SeesayError(f"{path} is damaged. Copy, download or train the model again.") from error
     return WordModel(words, *orders)
 

@@ -29,7 +29,9 @@ def join(hypotheses: Captions, references: Captions | None) -> Items:
         raise UsageError("Give the hypotheses and the references both as mappings by id, or both as lists.")
     given = {key: group for key, group in by_id(hypotheses).items() if group}
     if not given:
-        raise SeesayError("There are no captions to score: the hypotheses are empty.")
+        raise SeesayError(
+            "There are no captions to score: the hypotheses are empty. Check that they are the right ones."
+        )
     _refuse_repeats([key for key, group in given.items() if len(group) > 1])
     ids, firsts = list(given), [group[0] for group in given.values()]
     if references is None:
@@ -37,7 +39,9 @@ def join(hypotheses: Captions, references: Captions | None) -> Items:
 
     known = {key: group for key, group in by_id(references).items() if group}
     if not known:
-        raise SeesayError("There are no captions to score against: the references are empty.")
+        raise SeesayError(
+            "There are no captions to score against: the references are empty. Check that they are the right ones."
+        )
     if not isinstance(hypotheses, Mapping) and len(hypotheses) != len(references):
         raise SeesayError(
             f"There are {len(hypotheses):,} hypotheses and references for {len(references):,}. "

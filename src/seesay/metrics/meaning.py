@@ -72,7 +72,7 @@ class MeaningMap:
             sentences, surprise = arrays.pop("totals").tolist()
             usage = Usage(arrays.pop("keys"), arrays.pop("counts"), int(sentences), float(surprise))
             found = cls(usage, **arrays)
-            if sound and found._shapes_agree():
+            if sound and found._shapes_agree() and usage.sentences > 0 and usage.counts.min() > 0:
                 return found
         except (OSError, SafetensorError, KeyError, TypeError, ValueError, OverflowError):
             pass

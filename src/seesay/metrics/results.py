@@ -66,7 +66,9 @@ class Scores:
     def compare(self, other: "Scores", resamples: int = RESAMPLES) -> dict[str, Difference]:
         """A paired bootstrap test of these scores minus another system's on the same pictures."""
         if set(self.ids) != set(other.ids) or self.statistics.keys() != other.statistics.keys():
-            raise UsageError("A paired test needs the same ids and the same metrics for both systems.")
+            raise UsageError(
+                "A paired test needs the same ids and the same metrics for both systems. Score them alike."
+            )
         place = {key: row for row, key in enumerate(other.ids)}
         order = [place[key] for key in self.ids]
         theirs = [Statistics(other.statistics[n].rows[order], other.statistics[n].formula) for n in self.statistics]

@@ -26,11 +26,15 @@ class Familiar:
         self._centres = centres.astype(np.float16).astype(np.float32)
 
     @classmethod
-    def load(cls, folder: Path) -> "Familiar":
+    def load(cls, folder: Path, width: int) -> "Familiar":
+        """`width` is that of the encoder's pooled vector."""
         try:
-            return cls(load_file(folder / _FILE)["centres"])
-        except (OSError, SafetensorError, KeyError) as error:
+            centres = load_file(folder / _FILE)["centres"]
+        except (OSError, SafetensorError, KeyError, TypeError) as error:
             raise damaged(folder, f"{_FILE} cannot be read") from error
+        if centres.shape[1:] != (width,) or not len(centres) or not (np.abs(centres) <= 1).all():
+            raise damaged(folder, f"{_FILE} holds no unit vectors of this encoder")
+        return cls(centres)
 
     def save(self, folder: Path) -> None:
         write_bytes(folder / _FILE, save({"centres": self._centres.astype(np.float16)}))

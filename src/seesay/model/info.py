@@ -2,10 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.search.settings import SearchSettings
+from seesay.speech.voice_names import is_voice_name
 from seesay.vision.settings import EncoderSettings
 
 FORMAT = 1
@@ -13,6 +14,15 @@ INFO_FILE = "model.json"
 
 # A name, never a path: a model folder may point to no file outside itself.
 PlainName = Annotated[str, StringConstraints(pattern=r"^[\w:+-]+$", max_length=100)]
+
+
+def _voice_name(name: str) -> str:
+    if not is_voice_name(name):
+        raise ValueError("a model's voice is recorded, espeak, or a Piper voice's name, such as en_US-john-medium")
+    return name
+
+
+VoiceName = Annotated[str, AfterValidator(_voice_name)]
 
 
 class Calibration(BaseModel):
@@ -33,7 +43,7 @@ class ModelInfo(BaseModel):
     recipe: PlainName
     kind: TokenKind
     language: PlainName
-    voice: PlainName
+    voice: VoiceName
     encoder: EncoderSettings
     search: SearchSettings
     picture_kinds: tuple[str, ...] | None = None  # the kinds it has learnt to describe; None if it cannot tell
@@ -46,4 +56,6 @@ class ModelInfo(BaseModel):
     def _agrees_with_itself(self) -> Self:
         if self.vocabulary[: len(SPECIALS)] != SPECIALS:
             raise ValueError("the vocabulary must begin with " + ", ".join(SPECIALS))
+        if self.search.guards and not all(0 <= piece < len(self.vocabulary) for piece in self.search.guards.pieces()):
+            raise ValueError("the search's guards name a piece that the vocabulary lacks")
         return self

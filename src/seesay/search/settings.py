@@ -16,6 +16,9 @@ class Guards(BaseModel):
     once: tuple[int, ...] = ()  # pieces that may not come twice at all, as in "a sandwich next to a sandwich"
     non_final: tuple[int, ...] = ()  # pieces that may not end a caption
 
+    def pieces(self) -> set[int]:
+        return {*self.doubles, *self.once, *self.non_final}.union(*self.repeatable)
+
 
 class SearchSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -24,10 +27,11 @@ class SearchSettings(BaseModel):
     beam: int = Field(5, ge=1, le=100)
     max_length: int = Field(20, ge=1, le=1000)  # pieces, or phi-LSTM's units, in a caption
     length_penalty: float = Field(1.0, ge=0, le=3)  # log probability is divided by length to this power
-    consensus: float = Field(0.0, ge=0)  # weight of a candidate's agreement with the others
-    check: float = Field(0.0, ge=0)  # weight of the doubt that the picture casts on a candidate's pieces
-    steer: float = Field(0.0, ge=0)  # weight of that doubt while the beam is still growing
-    typicality: float | None = None  # ask for a caption this many deviations more like other people's than usual
+    consensus: float = Field(0.0, ge=0, le=1000)  # weight of a candidate's agreement with the others
+    check: float = Field(0.0, ge=0, le=1000)  # weight of the doubt that the picture casts on a candidate's pieces
+    steer: float = Field(0.0, ge=0, le=1000)  # weight of that doubt while the beam is still growing
+    # Ask for a caption this many deviations more like other people's than usual.
+    typicality: float | None = Field(None, ge=-100, le=100)
     guards: Guards | None = None
 
     # Phrase search only.

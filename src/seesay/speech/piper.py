@@ -18,11 +18,11 @@ from seesay.language import espeak
 from seesay.language.inventories import packaged_table
 from seesay.language.pronounce import is_english
 from seesay.speech.fitting import Fitter
+from seesay.speech.voice_names import PIPER_NAME
 from seesay.wording import first_fault
 
 VOICES_REPO = "rhasspy/piper-voices"
 
-_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 _PAD, _START, _END = "_", "^", "$"
 # Every voice has an id for all of the IPA, but an English one has only ever heard these.
 _ENGLISH_SYMBOLS = "abdefhijklmnopstuvwzæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒθˈˌː"
@@ -92,7 +92,8 @@ class PiperVoice:
 
     @cached_property
     def _fitter(self) -> Fitter:
-        symbols = set(self.config.phoneme_id_map) - set("_^$gX0123456789!\"#'(),-.:;? ")
+        symbols = {symbol for symbol in self.config.phoneme_id_map if len(symbol) == 1}  # the others are clusters
+        symbols -= set("_^$gX0123456789!\"#'(),-.:;? ")
         if {"c", "\u0327"} <= symbols:
             symbols.add("ç")
         if not is_english(self.config.accent):
@@ -155,7 +156,7 @@ def _locate(source: str) -> tuple[Path, Path]:
     graphs = sorted(path.glob("*.onnx")) if path.is_dir() else [path, Path(f"{path}.onnx")]
     if graph := next(filter(Path.is_file, graphs), None):
         return graph, Path(f"{graph}.json")
-    if match := _NAME.fullmatch(source):
+    if match := PIPER_NAME.fullmatch(source):
         stem = f"{match[2]}/{match[1]}/{match[3]}/{match[4]}/{source}.onnx"
         config = fetch(VOICES_REPO, stem + ".json")
         return fetch(VOICES_REPO, stem), config

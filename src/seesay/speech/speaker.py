@@ -23,7 +23,8 @@ from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import ipa_words, sayable, split_into_pieces
 from seesay.speech.piper import PiperVoice
 from seesay.speech.recorded.voice import RecordedVoice, has_voice
-from seesay.speech.voices import RECORDED, Voice, default_voice, load_voice
+from seesay.speech.voice_names import RECORDED
+from seesay.speech.voices import Voice, default_voice, load_voice
 
 SLOWEST, FASTEST = 0.25, 4.0
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech

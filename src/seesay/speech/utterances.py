@@ -47,7 +47,8 @@ class Utterance:
                 heard = True
                 yield at, audio
         if not heard:
-            raise AudioError(f"{path} is silent" + (f" from {start or 0:g} to {end:g} s." if end else "."))
+            stretch = f" from {start or 0:g} to {end:g} s" if end else ""
+            raise AudioError(f"{path} is silent{stretch}. Check the recording.")
 
 
 def each_usable(

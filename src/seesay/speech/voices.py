@@ -5,10 +5,7 @@ from seesay.language import espeak
 from seesay.language.pronounce import is_english
 from seesay.speech.espeak_voice import EspeakVoice
 from seesay.speech.piper import PiperVoice
-
-DEFAULT_VOICE = "en_US-ljspeech-medium"
-ESPEAK = "espeak"
-RECORDED = "recorded"  # the voice that a model folder holds, made from its own recordings
+from seesay.speech.voice_names import DEFAULT_VOICE, ESPEAK
 
 _PIPER_VOICES = {"de": "de_DE-thorsten-medium", "es": "es_ES-davefx-medium", "fr": "fr_FR-siwis-medium"}
 

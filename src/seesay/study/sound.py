@@ -11,7 +11,7 @@ from seesay.language.vocabulary import are_units
 from seesay.model.folder import DEFAULT_MODEL, open_model
 from seesay.model.speaker import speaker_of
 from seesay.speech.speaker import Speaker
-from seesay.speech.voices import ESPEAK
+from seesay.speech.voice_names import ESPEAK
 
 _RATE = 22_050
 _LOUDNESS = 0.1  # root mean square

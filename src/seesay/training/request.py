@@ -31,7 +31,7 @@ class Request:
         if self.captions and len(self.corpora) > 1:
             raise UsageError("--captions replaces the captions of one corpus. Give one corpus with it.")
         if self.text and self.recipe not in ("words", "phones"):
-            raise UsageError("--text works with the recipes 'words' and 'phones'.")
+            raise UsageError("--text works with the recipes 'words' and 'phones'. Leave it out, or choose one of them.")
         if (self.out / INFO_FILE).is_file():
             if not self.overwrite:
                 raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")

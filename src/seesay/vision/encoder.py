@@ -60,7 +60,9 @@ def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encod
     if settings.name == DEFAULT_ENCODER:
         return Encoder(settings, open_tower("vision", settings.revision, settings.precision))
     if folder is None:
-        raise SeesayError(f"The encoder {settings.name} runs from the folder of a model trained with it.")
+        raise SeesayError(
+            f"The encoder {settings.name} runs from the folder of a model trained with it. Name that folder."
+        )
     session = open_session(folder / ENCODER_FILE)
     if [value.name for value in (*session.get_inputs(), *session.get_outputs())] != [
         "pixels",

@@ -97,7 +97,9 @@ def _build(table: Path) -> np.ndarray:
     """One array of 32-bit words: the number of phrases, their hashes, offsets, and targets in file order."""
     lines = _hash_lines(table)
     if not len(lines) or len(lines) % 3:
-        raise SeesayError(f"{table} is not METEOR's paraphrase table: its lines do not come in threes.")
+        raise SeesayError(
+            f"{table} is not METEOR's paraphrase table: its lines do not come in threes. Install it again."
+        )
     keys, targets = lines[1::3], lines[2::3]
     new_key = run_starts(keys)
     hashes, numbers = np.unique(np.concatenate([keys[new_key], targets]), return_inverse=True)

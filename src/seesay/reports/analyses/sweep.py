@@ -82,7 +82,9 @@ def sweep_model(model: str, corpus: Corpus | None, split: str) -> list[SweepPoin
     folder = open_model(model)
     info = folder.info
     if info.search.method != "phrases":
-        raise UsageError(f"Only phi-lstm models have a T and a K, and {model} is of recipe {info.recipe}.")
+        raise UsageError(
+            f"Only phi-lstm models have a T and a K, and {model} is of recipe {info.recipe}. Name one with --model."
+        )
     if corpus is None:
         return read_sweep(folder.path / SWEEP_FILE)
     pictures = pictures_of(corpus, split)

@@ -69,5 +69,7 @@ def _count(texts: Sequence[str]) -> Counter[str]:
 def _training_counts(corpus: Corpus) -> Counter[str]:
     counts = _count(_texts(pictures_of(corpus, "train")))
     if not counts:
-        raise SeesayError(f"{corpus.name} has no written training captions, and these analyses count words.")
+        raise SeesayError(
+            f"{corpus.name} has no written training captions, and these analyses count words. Add some with --captions."
+        )
     return counts

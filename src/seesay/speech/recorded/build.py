@@ -56,7 +56,9 @@ def build_voice(
     except soundfile.SoundFileError as error:
         raise SeesayError(f"Cannot write the voice to {folder.parent}: {error} Make room, and run again.") from error
     if not names:
-        raise SeesayError("No recording with timed phones or units could be read, so there is no voice.")
+        raise SeesayError(
+            "No recording with timed phones or units could be read, so there is no voice. Mend those named above."
+        )
     labels, numbers = np.unique(names, return_inverse=True)
     arrays = {
         "labels": numbers.astype(np.int32),
@@ -121,7 +123,7 @@ def _read(stretch: Utterance, rate: int) -> tuple[Audio, np.ndarray]:
     path, start, end = stretch.recording.path, times.min() - _EDGE, times.max() + _EDGE
     audio = read_audio(path, rate, start, end)
     if audio.silent:
-        raise AudioError(f"{path} is silent from {times.min():g} to {times.max():g} s.")
+        raise AudioError(f"{path} is silent from {times.min():g} to {times.max():g} s. Check its times.")
     if max(start, 0) + audio.seconds < times.max() - 0.1:
         raise AudioError(f"{path} ends before its labels do, at {times.max():g} s. Is it the right recording?")
     samples = audio.samples - audio.samples.mean()

@@ -57,7 +57,8 @@ class RecordedVoice:
             raise _damaged(folder) from error
         count = segments.labels.size
         if not (
-            segments.cuts.shape == segments.sounds.shape[:-1] == (count, 3)
+            segments.labels.ndim == 1
+            and segments.cuts.shape == segments.sounds.shape[:-1] == (count, 3)
             and np.array_equal(np.unique(segments.labels), np.arange(len(info.labels)))
             and (np.diff(segments.cuts) > 0).all()
         ):

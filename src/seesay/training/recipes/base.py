@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
-from seesay.model.info import PlainName
+from seesay.model.info import PlainName, VoiceName
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
 from seesay.speech.voices import default_voice
@@ -41,7 +41,7 @@ class Settings(BaseModel):
     grid: int = Field(4, ge=0, le=16)  # cells along each side
     precision: Literal["float32", "int8"] | None = None  # of the encoder; by default its own
     language: PlainName | None = None  # an espeak-ng code such as "de"; English and Chinese are recognised
-    voice: PlainName | None = None
+    voice: VoiceName | None = None
     inventory: Path | None = None  # the language's own phones, one a line
 
 

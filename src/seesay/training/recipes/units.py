@@ -11,7 +11,7 @@ from seesay.language.vocabulary import Vocabulary, are_units
 from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
 from seesay.speech.utterances import Utterance, speaker_filter
-from seesay.speech.voices import RECORDED
+from seesay.speech.voice_names import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
 from seesay.training.recordings.discovery import UnitSettings, discover_units, label_units

@@ -40,7 +40,7 @@ class Aligner:
             )
         audio = read_audio(path, _RATE, start, end)
         if audio.silent:
-            raise AudioError(f"{path} is silent.")
+            raise AudioError(f"{path} is silent. Check the recording.")
         for beam in _NARROW_AND_WIDE:
             try:
                 timed, phones = self._align(self._decoder(beam), audio, words, start)

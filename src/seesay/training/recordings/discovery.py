@@ -91,7 +91,10 @@ def label_units(utterances: Sequence[Utterance], codebook: Codebook) -> list[Utt
     """Label the utterances with units that were learnt before."""
     frames = HiddenFrames(codebook.speech_model, codebook.layer)
     if frames.source.config["hidden_size"] != len(codebook.mean):
-        raise SeesayError(f"{codebook.speech_model} is no longer the model that these units were learnt with.")
+        raise SeesayError(
+            f"{codebook.speech_model} is no longer the model that these units were learnt with. "
+            "Put that one back, or learn new units."
+        )
     return _label(_Survey(utterances, frames, sample=0), frames, codebook)
 
 

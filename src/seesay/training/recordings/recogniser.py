@@ -43,7 +43,7 @@ class Recogniser:
                 sounds += word
                 words.append(Interval(word[0].start, word[-1].end, "".join(sound.label for sound in word)))
         if not sounds:
-            raise AudioError(f"The recogniser hears no speech in {utterance.recording.path}.")
+            raise AudioError(f"The recogniser hears no speech in {utterance.recording.path}. Check the recording.")
         has_words = any(symbol in _WORD_BREAKS for symbol in self._symbols.values())
         return replace(utterance, sounds=tuple(sounds), words=tuple(words) if has_words else ())
 

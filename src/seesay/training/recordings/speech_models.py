@@ -73,7 +73,7 @@ class HiddenFrames:
         # Phones stand out most just below the middle; the top layers serve the model's own training task.
         self.layer = max(1, round(depth * 5 / 12)) if layer is None else layer
         if not 1 <= self.layer <= depth:
-            raise UsageError(f"{name} has layers 1 to {depth}, and no layer {self.layer}.")
+            raise UsageError(f"{name} has layers 1 to {depth}, and no layer {self.layer}. Choose another speech_layer.")
         self.frame_seconds = self.source.hop / RATE
 
     def __call__(self, audio: Audio) -> np.ndarray:

@@ -98,7 +98,9 @@ def _row_an_utterance(table: Table, folder: Folder) -> list[Utterance]:
 
 def _span(text: str, table: Table, row: Row) -> tuple[float, float]:
     if not (match := _SPAN.fullmatch(text)):
-        raise SeesayError(f"{place(table.path, row.line)}: '{text[:30]}' in times is not a span such as 0.25-0.31.")
+        raise SeesayError(
+            f"{place(table.path, row.line)}: '{text[:30]}' in times is not a span such as 0.25-0.31. Mend it."
+        )
     return float(match[1].replace(",", ".")), float(match[2].replace(",", "."))
 
 

@@ -64,7 +64,7 @@ def transcribe(
     else:
         done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
     if not done:
-        raise SeesayError("No recording could be transcribed, so nothing was written.")
+        raise SeesayError("No recording could be transcribed, so nothing was written. Mend those named above.")
 
     files = defaultdict(list)
     for utterance in done:

@@ -11,6 +11,7 @@ import numpy as np
 from seesay.arrays import unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
+from seesay.files.downloads import is_portable_name, portable_name
 from seesay.training.clusters import closeness
 
 CODEBOOK = "units.safetensors"  # inside a model folder
@@ -69,7 +70,7 @@ class Codebook:
         from safetensors.numpy import save
 
         arrays = {"mean": self.mean, "scale": self.scale, "centres": self.centres}
-        settings = json.dumps([self.speech_model, self.layer, self.steadiness])
+        settings = json.dumps([portable_name(self.speech_model), self.layer, self.steadiness])
         write_bytes(path, save(arrays, metadata={"settings": settings}))
 
     @classmethod
@@ -82,6 +83,8 @@ class Codebook:
                 mean, scale, centres = map(file.get_tensor, ("mean", "scale", "centres"))
             if not centres.size or not mean.shape == scale.shape == centres.shape[1:]:
                 raise ValueError("its arrays do not fit together")
+            if not is_portable_name(name):
+                raise ValueError("it names a path, and a model folder may name no file outside itself")
             return cls(str(name), int(layer), float(steadiness), mean, scale, centres)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise SeesayError(

@@ -14,7 +14,7 @@ from seesay.model.folder import BUNDLED, ModelFolder, open_model, write_info
 from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, NOTICE_OPENING, build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
 from seesay.speech.utterances import Utterance, speaker_filter
-from seesay.speech.voices import RECORDED
+from seesay.speech.voice_names import RECORDED
 from seesay.training.recordings.discovery import label_units
 from seesay.training.recordings.sources import find_utterances
 from seesay.training.recordings.timed_labels import read_timed_labels
@@ -44,7 +44,10 @@ def add_voice(
     utterances = _utterances(sources, codebook, speaker)
     if (model.info.kind == "units") != all(are_units(utterance.labels) for utterance in utterances):
         wanted = "units" if model.info.kind == "units" else "phones"
-        raise SeesayError(f"{model.path} is a model of {model.info.kind}, so its voice needs timed {wanted} alone.")
+        raise SeesayError(
+            f"{model.path} is a model of {model.info.kind}, so its voice needs timed {wanted} alone. "
+            "Make them with seesay transcribe."
+        )
 
     with atomic_folder(model.path / FOLDER) as draft:
         info = build_voice(utterances, draft, minutes, codebook.stand_ins if codebook else None)
@@ -76,7 +79,9 @@ def _utterances(sources: Sequence[Path], codebook: Codebook | None, speaker: str
         found += find_utterances([source]) if timed is None else timed
     found = [utterance for utterance in found if not utterance.held_out]
     if not found:
-        raise SeesayError("There are no training recordings to build a voice from. Dev and test ones are not used.")
+        raise SeesayError(
+            "There are no training recordings to build a voice from. Dev and test ones are not used. Check the splits."
+        )
     may_use = speaker_filter((utterance.speaker for utterance in found), speaker, "--speaker ")
     timed = [utterance for utterance in found if may_use(utterance.speaker) and utterance.sounds]
     untimed = [utterance for utterance in found if may_use(utterance.speaker) and not utterance.sounds]

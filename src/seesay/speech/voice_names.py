@@ -1,0 +1,13 @@
+"""The names of voices. Unlike a path, a name may stand in a model folder."""
+
+import re
+
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+ESPEAK = "espeak"
+RECORDED = "recorded"  # the voice that a model folder holds, made from its own recordings
+
+PIPER_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
+
+
+def is_voice_name(name: str) -> bool:
+    return name in (RECORDED, ESPEAK, "espeak-ng") or bool(PIPER_NAME.fullmatch(name))
