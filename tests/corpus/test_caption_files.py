@@ -98,3 +98,8 @@ def test_any_captions_survive_a_table(tmp_path_factory, captions, suffix):
     path = tmp_path_factory.getbasetemp() / f"any{suffix}"
     write_table(path, ["id", "caption"], enumerate(captions))
     assert texts(path) == {str(n): [" ".join(caption.split())] for n, caption in enumerate(captions)}
+
+
+def test_a_token_file_s_further_column_is_not_joined_in_silence(tmp_path, caplog):
+    read_captions(make_file(tmp_path / "a.txt", "a.jpg#0\tA dog .\t\nb.jpg#0\tA cat .\tchecked\n"))
+    assert "line 2: what follows a further tab" in caplog.text

@@ -64,3 +64,8 @@ def test_any_file_is_read_or_refused(tmp_path, content):
         assert "words.txt" in str(error)
     else:
         assert all(way for word in lexicon.entries for way in lexicon.variants(word))
+
+
+def test_an_aligner_s_noise_entries_are_passed_over_in_ipa_too(tmp_path):
+    (tmp_path / "words.txt").write_text("dog\t1.0\td ɔ ɡ\n<unk>\tspn\n", "utf-8")
+    assert list(read_lexicon(tmp_path / "words.txt").entries) == ["dog"]

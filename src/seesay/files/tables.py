@@ -190,7 +190,7 @@ def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted
 
 
 def _missing_columns(path: Path, line: int, header: list[str], wanted: Columns) -> MissingColumnError:
-    names = " or ".join(map(repr, wanted.missing(wanted.locate(header))[0]))
+    names = " or ".join(map(repr, wanted.missing(wanted.locate(header))[0][:3]))  # the usual ones
     seen = ", ".join(repr(cell.strip()[:40]) for cell in header[:12] if cell.strip())
     return MissingColumnError(
         f"{path}, line {line}: no column is called {names}; this row has {seen}. Name the columns in a header row."

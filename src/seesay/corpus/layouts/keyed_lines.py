@@ -51,6 +51,11 @@ def keyed_listing(text: str, path: Path) -> Listing | None:
         entries.append(Entry(name, Caption(clean_caption(caption, path, number), key=own_key), path, number))
     flickr30k = key is _BARS or path.name.lower().startswith("results_20130124")
     listing = Listing("flickr30k" if flickr30k else "token file", entries)
+    if tabbed := [number for number, _, parts in found if "\t" in parts[0].strip()]:
+        listing.warnings.append(
+            f"{path}, line {first_few(tabbed)}: what follows a further tab was read as part of the caption. "
+            "If it is another column, add a header row."
+        )
     if continued:
         listing.warnings.append(
             f"{path}, line {first_few(continued)}: no picture is named, so it was joined to the caption above."

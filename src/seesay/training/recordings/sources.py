@@ -8,6 +8,7 @@ from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.table import ALIASES, row_recording
+from seesay.corpus.listing import clean_caption
 from seesay.corpus.read import read_corpus
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError
@@ -82,7 +83,10 @@ def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
         return None
     folder = Folder(path.parent)
     return [
-        replace(row_utterance(table, row, folder, row_recording(table, row)), text=row.get("caption") or None)
+        replace(
+            row_utterance(table, row, folder, row_recording(table, row)),
+            text=clean_caption(row.get("caption", ""), path, row.line) or None,
+        )
         for row in table
         if row["audio"]
     ]
