@@ -42,8 +42,9 @@ def main():
         cosines = (pooled[0] * pooled[1]).sum(1)
         changes.append(scores[0] - scores[1])
         print(
-            f"{corpus.name}, {len(pictures)} {split} pictures: cosine {cosines.mean():.4f} (lowest {cosines.min():.4f}, "
-            f"{(cosines < 0.99).sum()} under 0.99); CIDEr int8 {scores[0].mean():.1f}, float {scores[1].mean():.1f}, "
+            f"{corpus.name}, {len(pictures)} {split} pictures: cosine {cosines.mean():.4f} "
+            f"(lowest {cosines.min():.4f}, {(cosines < 0.99).sum()} under 0.99); "
+            f"CIDEr int8 {scores[0].mean():.1f}, float {scores[1].mean():.1f}, "
             f"change {estimate(changes[-1])}"
         )
     print(f"All together: change {estimate(np.concatenate(changes))}")
