@@ -126,10 +126,12 @@ class Rows:
         """Target: no ONNX Runtime, torch or SciPy statistics for --help, or to score 3 captions."""
         table = self.scratch / "captions.tsv"
         table.write_text("image\tcaption\n1\ta dog runs\n2\ta cat sleeps\n3\ttwo men talk\n")
-        for arguments in (["--help"], ["score", table, table]):
+        phones = self.scratch / "phones.tsv"
+        phones.write_text("image\tphones\n1\tAH D AO G\n2\tAH K AE T\n3\tT UW M EH N\n")
+        for arguments in (["--help"], ["score", table, table], ["score", phones, phones, "--unit=phones"]):
             command = [sys.executable, "-X", "importtime", "-m", "seesay", *arguments]
             log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-            heavy = re.findall(r"\| +(onnxruntime|torch|scipy\.stats)$", log, re.MULTILINE)
+            heavy = re.findall(r"\| +(onnxruntime|torch|scipy)$", log, re.MULTILINE)
             print(f"  {arguments[0]:16} {run(*SEESAY, *arguments)}; heavy imports: {', '.join(heavy) or 'none'}")
 
     def scale(self):

@@ -22,9 +22,7 @@ from seesay.metrics.meaning import MEANING_FILE, MeaningMap
 from seesay.metrics.phonesim import phonesim, picturesim, text_match
 from seesay.metrics.tokens import Side, caption_text
 from seesay.model.folder import ModelFolder, open_model
-from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
-from seesay.vision.text import cached_text_vectors
 from seesay.wording import counted, first_few
 
 ENGLISH_MAP = "en-phones"
@@ -60,6 +58,8 @@ class Similarity:
         paths, encoder = self._paths(items.ids), self._mapped.info.encoder
         pooled, match = self._pooled(paths, encoder), None
         if self.unit == "words" and is_english(language):
+            from seesay.vision.text import cached_text_vectors
+
             siglip, centre = pooled, self._meaning.centre
             if encoder.name != DEFAULT_ENCODER:
                 siglip = self._pooled(paths, encoder_settings())
@@ -114,6 +114,8 @@ class Similarity:
         return [paths[found[key] or ""] for key in ids]
 
     def _pooled(self, paths: Sequence[Path], encoder: EncoderSettings) -> np.ndarray:
+        from seesay.vision.cache import cached_features  # phonesim must not load ONNX Runtime
+
         rows = {path: row for row, path in enumerate(dict.fromkeys(paths))}
         features = cached_features(list(rows), encoder, self._mapped.path)
         if features.failed:
