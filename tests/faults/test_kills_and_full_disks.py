@@ -1,6 +1,6 @@
 """Real commands meet a kill or a full disk at random points, and are run again.
 
-Each job meets SEESAY_FAULTS faults of each kind, one by default. Every fault is seeded by its number.
+Each job meets SEESAY_FAULTS faults of each kind, seeded by their number. The first comes half-way, and must strike.
 """
 
 import json
@@ -55,6 +55,10 @@ class Job:
     def check_unfinished(self, folder, expected):
         pass
 
+    def kept(self, folder):
+        """What the next run must say, because work was kept."""
+        return ""
+
 
 class Train(Job):
     """It replaces a finished model, so there is one to lose."""
@@ -75,8 +79,11 @@ class Train(Job):
         return {path.name: path.read_bytes() for path in model.iterdir() if path.suffix not in (".csv", ".npz")}
 
     def check_unfinished(self, folder, expected):
-        model = folder / "m" if (folder / "m").exists() else folder / ".m.replaced"
+        model = folder / "m" if (folder / "m").exists() else folder / "m.seesay-replaced"
         assert self.files(model) in (self.files(self.model), expected)
+
+    def kept(self, folder):
+        return "Resuming" * (folder / "m.training" / "checkpoint.pt").exists()
 
 
 class Features(Job):
@@ -133,6 +140,10 @@ class Speak(Job):
         assert expected is None or records == expected[: len(records)]
         return records
 
+    def kept(self, folder):
+        count = len(self.check_unfinished(folder, None))
+        return f"has {count} pictures already" * bool(count)
+
 
 @pytest.mark.parametrize("kind", [Train, Features, Download, Speak])
 def test_a_fault_loses_nothing_and_the_same_command_completes(kind, shapes, shapes_model, tmp_path):
@@ -143,9 +154,9 @@ def test_a_fault_loses_nothing_and_the_same_command_completes(kind, shapes, shap
         expected, changes = job.result(folder, calm), int(calm.stderr.split()[-1])
 
         outcomes = []
-        for seed in range(int(os.environ.get("SEESAY_FAULTS", 1))):
+        for seed in range(int(os.environ.get("SEESAY_FAULTS", 2))):
             for fault in ("kill", "full"):
-                due = random.Random(f"{fault} {seed}").randint(1, changes)
+                due = random.Random(f"{fault} {seed}").randint(1, changes) if seed else changes // 2
                 folder = job.prepare(tmp_path / f"{fault}-{seed}")
                 struck = job.run(folder, fault, due, seed)
                 outcomes.append(struck.returncode)
@@ -154,10 +165,10 @@ def test_a_fault_loses_nothing_and_the_same_command_completes(kind, shapes, shap
                 assert struck.returncode != 1 or "Make room" in struck.stderr, struck.stderr
                 job.check_unfinished(folder, expected)
 
-                again = job.run(folder)
-                assert again.returncode == 0, again.stderr
+                kept, again = job.kept(folder), job.run(folder)
+                assert again.returncode == 0 and kept in again.stderr, again.stderr
                 assert job.result(folder, again) == expected, folder
                 assert not list(folder.rglob(".seesay-*"))
                 shutil.rmtree(folder)
     print(f"{kind.__name__}: {changes} points; {outcomes.count(-signal.SIGKILL)} killed, {outcomes.count(1)} full")
-    assert -signal.SIGKILL in outcomes
+    assert outcomes[:2] == [-signal.SIGKILL, 1]

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -41,3 +42,17 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
     with atomic_folder(tmp_path / "m") as draft:
         (draft / "new").touch()
     assert os.listdir(tmp_path) == ["m"] and os.listdir(tmp_path / "m") == ["new"]
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError(errno.ENOSPC, "No space left on device")])
+def test_a_folder_that_stepped_aside_in_vain_comes_back(tmp_path, monkeypatch, fault):
+    def replace(source, target):
+        if ".part" in source.name:
+            raise fault
+        os.rename(source, target)
+
+    write_text(tmp_path / "m" / "old", "")
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises((SeesayError, KeyboardInterrupt)), atomic_folder(tmp_path / "m"):
+        pass
+    assert os.listdir(tmp_path) == ["m"] and os.listdir(tmp_path / "m") == ["old"]

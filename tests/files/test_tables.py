@@ -116,8 +116,10 @@ def test_splitting_undoes_the_csv_module(rows, delimiter):
 
 
 @pytest.mark.parametrize("caption", ["a dog", '"a, dog"'])
-def test_thousands_of_empty_columns_are_passed_over(tmp_path, caption):
-    (tmp_path / "t.csv").write_text("".join(row + "," * 16_000 + "\n" for row in ("id,caption", f"1,{caption}")))
+@pytest.mark.parametrize("empty", [",", ',""'])
+def test_thousands_of_empty_columns_are_passed_over(tmp_path, monkeypatch, caption, empty):
+    monkeypatch.setattr(tables, "MAX_CELLS", 100)
+    (tmp_path / "t.csv").write_text("".join(row + empty * 16_000 + "\n" for row in ("id,caption", f"1,{caption}")))
     assert read_table(tmp_path / "t.csv", {"id": (), "caption": ()}).rows == [
         {"id": "1", "caption": caption.strip('"')}
     ]

@@ -59,7 +59,6 @@ def test_one_changed_weight_is_noticed(folder):
     "changes",
     [
         {"voice": "../voice.onnx"},
-        {"voice": "a_file"},
         {"graphs": {"../step": "0"}},
         {"language": "/etc/x"},
         {"vocabulary": ["a"]},
@@ -69,6 +68,12 @@ def test_model_json_can_name_no_path(folder, changes):
     edit(folder, **changes)
     with pytest.raises(seesay.SeesayError, match=r"damaged: model\.json"):
         open_model(folder)
+
+
+def test_a_model_s_voice_is_never_looked_for_as_a_file(folder, caplog):
+    edit(folder, voice="a_file")
+    assert seesay.load(folder).speaker.voice_name == "en_US-ljspeech-medium" and "names a file" in caplog.text
+    assert seesay.load(folder, voice="a_file").speaker.voice_name == "a_file"
 
 
 def test_a_vocabulary_that_does_not_fit_the_network_is_noticed(folder):

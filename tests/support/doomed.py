@@ -22,7 +22,7 @@ chance, here, changes = random.Random(seed), os.getcwd(), 0
 
 def strike():
     if fault == "full":
-        room = chance.choice([0, int(2 ** chance.uniform(4, 18))])
+        room = chance.choice([0, int(2 ** chance.uniform(4, 18))]) if int(seed) else 0
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
     elif chance.random() < 0.5:
         os.kill(os.getpid(), signal.SIGKILL)

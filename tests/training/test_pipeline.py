@@ -118,6 +118,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(shapes, tmp_path, monkeypatch, cl
 def test_a_finished_model_is_replaced_only_when_told(shapes, shapes_model, tmp_path, cli):
     out = shutil.copytree(shapes_model, tmp_path / "m")
     command = ("train", shapes, "--recipe=words", "--out", out, *tiny_arguments(epochs=1))
+    out.rename(tmp_path / "m.seesay-replaced")  # as a kill may leave it
     refused = cli(*command)
     assert refused.code == 1 and "--overwrite" in refused.err
     assert open_model(out).info == open_model(shapes_model).info

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 
 from seesay.errors import SeesayError
 from seesay.files.downloads import fetch_folder
@@ -61,9 +61,16 @@ def test_a_codebook_names_no_path_but_finds_its_speech_model_again(tmp_path, mon
     monkeypatch.setenv("SEESAY_MODELS", str(tmp_path / "models"))
     assert shutil.copytree(folder, tmp_path / "models" / name) == fetch_folder(name, ["*"])
 
-    save_file(load_file(tmp_path / "units"), tmp_path / "units", {"settings": json.dumps([str(folder), 1, 0.2])})
-    with pytest.raises(SeesayError, match="not a codebook"):
-        Codebook.load(tmp_path / "units")
+
+@pytest.mark.parametrize("path", ["{}/a/b", "a/b", "a", "a/../a"])
+def test_a_path_in_somebody_s_codebook_is_not_followed(tmp_path, monkeypatch, path):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    arrays = {"mean": np.ones(2), "scale": np.ones(2), "centres": np.eye(2)}
+    save_file(arrays, "units", {"settings": json.dumps([path.format(tmp_path), 1, 0.2])})
+    codebook = Codebook.load(tmp_path / "units")
+    with pytest.raises(SeesayError, match="set SEESAY_MODELS"):
+        fetch_folder(codebook.speech_model, ["*"])
 
 
 def test_a_ctc_symbol_lasts_until_the_next_or_until_a_pause():

@@ -100,4 +100,5 @@ def _with_phones_from_text(corpus: Corpus) -> Corpus:
 def _is_phonetic(text: str) -> bool:
     if text.isupper():
         return is_arpabet(split_phones(text))
-    return ipa.has_own_signs(text) and text == text.lower()  # alphabets with ə or ɛ also have capitals
+    # Alphabets with ə, ɛ or ŋ also have capitals.
+    return (ipa.has_own_signs(text) or "ŋ" in text) and text == text.lower()

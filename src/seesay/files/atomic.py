@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -31,17 +31,32 @@ def atomic_path(path: Path) -> Iterator[Path]:
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Give an empty hidden folder to fill. On success it replaces the folder `path`, with all that is in that."""
-    earlier = path.with_name(f".{path.name}.replaced")
+    earlier = _aside(path)
     with _drafting(path) as draft:
         draft.mkdir()
         yield draft
         for file in filter(Path.is_file, draft.rglob("*")):
             _flush(file)
-        if path.is_dir():  # it steps aside only now that its successor is whole, and goes once that is in place
-            discard(earlier)
-            os.replace(path, earlier)
-        os.replace(draft, path)
-        discard(earlier)
+        try:
+            if path.is_dir():  # it steps aside only now that its successor is whole
+                discard(earlier)
+                os.replace(path, earlier)
+            os.replace(draft, path)
+        finally:
+            put_back(path)
+        if earlier.exists():
+            os.replace(earlier, draft)  # and is deleted as a draft, so that no half of it keeps its name
+
+
+def put_back(folder: Path) -> None:
+    """If a folder stepped aside for a successor that never came, give it its name again."""
+    if not folder.exists():
+        with suppress(OSError):
+            os.replace(_aside(folder), folder)
+
+
+def _aside(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.seesay-replaced")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 MAX_COLUMNS = 1_000
 DELIMITERS = "\t,;|"
 
+PADDING = DELIMITERS + '"'  # a spreadsheet may save thousands of empty columns
 # How a row of captions begins: with a number or a file's name.
 ROW_START = r"\n(?:\d+|[^\s,;|]{1,255}\.\w{3,4}(?:#\w+)*)"
 
@@ -36,8 +37,8 @@ def split_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
                 elif plain := (plain_cell if len(cells) < MAX_COLUMNS else rest_of_line).match(text, end + 1):
                     cells.append(plain[0])
                     end = plain.end()
-        if len(cells) > MAX_COLUMNS:
-            cells[-1] = cells[-1].rstrip(delimiter)  # a spreadsheet may save thousands of empty columns
+        if len(cells) > MAX_COLUMNS and not cells[-1].strip(PADDING):
+            cells = cells[: max((n for n, cell in enumerate(cells[:-1], 1) if cell), default=1)]
         yield line, cells
         line += 1 + text.count("\n", start, end)
         start = end + 1

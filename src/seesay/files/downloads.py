@@ -12,6 +12,7 @@ from seesay.files.atomic import write_bytes, write_text
 from seesay.files.cache import cache_folder, cache_home
 
 _FOLDERS = "local-folder"  # in place of a hub name's owner
+_FOLDER_NAME = re.compile(rf"{_FOLDERS}/\w[\w.-]*")
 _REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -69,14 +70,20 @@ def portable_name(source: str | Path) -> str:
     if not Path(source).is_dir():
         return str(source)
     folder = Path(source).resolve()
-    label = re.sub(r"[^\w.-]", "_", folder.name).lstrip(".-")
-    name = f"{label}_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
-    write_bytes(cache_folder(_FOLDERS) / name, os.fsencode(folder))
-    return f"{_FOLDERS}/{name}"
+    name = _in_place_of(folder)
+    write_bytes(cache_home() / name, os.fsencode(folder))
+    return name
 
 
-def is_portable_name(name: str) -> bool:
-    return bool(_REPO_ID.fullmatch(name))
+def never_a_path(name: str) -> str:
+    """A source that somebody's file names, in a form that leads to no folder but one that the user has named."""
+    is_hub_name = _REPO_ID.fullmatch(name) and not os.path.exists(name)
+    return name if is_hub_name or _FOLDER_NAME.fullmatch(name) else _in_place_of(Path(name))
+
+
+def _in_place_of(folder: Path) -> str:
+    label = re.sub(r"[^\w.-]", "_", folder.name).lstrip(".-")[:50]
+    return f"{_FOLDERS}/{label}_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
 
 
 def _matches(folder: Path, patterns: Sequence[str]) -> list[str]:
@@ -85,14 +92,14 @@ def _matches(folder: Path, patterns: Sequence[str]) -> list[str]:
 
 def _local_folder(source: str | Path) -> Path | None:
     """The folder that stands for `source`, or None when it is to come from the hub."""
-    if Path(source).is_dir():
+    if Path(source).is_dir() and not _FOLDER_NAME.fullmatch(str(source)):
         return Path(source)
     if not _REPO_ID.fullmatch(str(source)):
         raise SeesayError(f"'{source}' is neither a folder nor a hub name such as 'owner/model'. Check the name.")
     mirror = os.environ.get("SEESAY_MODELS")
     if mirror and Path(mirror, source).is_dir():
         return Path(mirror, source)
-    return _remembered_folder(str(source)) if str(source).startswith(f"{_FOLDERS}/") else None
+    return _remembered_folder(str(source)) if _FOLDER_NAME.fullmatch(str(source)) else None
 
 
 def _remembered_folder(name: str) -> Path:

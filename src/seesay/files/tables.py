@@ -13,7 +13,7 @@ from typing import Any
 
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.atomic import write_text
-from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, split_rows
+from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, PADDING, split_rows
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 from seesay.files.workbooks import read_sheets, write_sheet
 
@@ -127,7 +127,9 @@ def parse_table(text: str, path: Path, wanted: Columns) -> Table:
     if re.match(r"\s*\[\s*[{\]]", text):
         _check_size(path, text.count("{"), 0)
         return records_table(list(enumerate(parse_json(text, path), 1)), path, wanted)
-    _check_size(path, text.count("\n"), max(map(text.count, DELIMITERS)))
+    _check_size(path, text.count("\n"), 0)
+    if text.count(commonest := max(DELIMITERS, key=text.count)) > MAX_CELLS:
+        _check_size(path, 0, sum(line.rstrip(PADDING).count(commonest) for line in text.split("\n")))
     if re.match(r'\s*\{\s*"', text):
         return records_table(parse_json_lines(text, path), path, wanted)
     marks = [mark for mark in DELIMITERS if mark in text] or [","]

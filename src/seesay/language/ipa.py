@@ -10,7 +10,7 @@ STRESS_MARKS = "ˈˌ"
 TIE = "\u0361"
 VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿεωαιυοǝ")
 
-_OWN_SIGNS = re.compile(f"[ŋɐ-ʸˈˌːˑ˥-˩{TIE}]")
+_OWN_SIGNS = re.compile(f"[ɐ-ʸˈˌːˑ˥-˩{TIE}]")
 _NON_SYLLABIC = "\u032f"
 _PREFIXES = STRESS_MARKS + "ꜛꜜ↑↓"
 _NASAL_ONSETS = "ᵐⁿᵑᶬᶮᶯ"
@@ -40,7 +40,7 @@ def is_letter(char: str) -> bool:
 
 
 def has_own_signs(text: str) -> bool:
-    """Whether the text has a letter or a mark that is the IPA's own."""
+    """Whether the text has a letter or a mark that is the IPA's own. Many alphabets have ŋ, so that is none."""
     return bool(_OWN_SIGNS.search(text))
 
 

@@ -10,6 +10,7 @@ from seesay.metrics.statistics import Hypotheses, References
 
 _ORDERS = 4
 _SIGMA = 6.0
+_BLOCK = 4096  # n-grams at a time
 
 
 def cider(hypotheses: Hypotheses, references: References, documents: References | None = None) -> np.ndarray:
@@ -60,13 +61,24 @@ def best_by_cider(groups: References) -> int:
             # The lesser of two counts is the number of levels that both reach.
             for level in range(grams.count.max()):
                 rows = grams.count > level
-                sentence, gram = grams.sentence[rows], np.cumsum(run_starts(grams.gram[rows])) - 1
-                others = np.zeros((gram[-1] + 1, len(lengths)))  # each n-gram's weight in captions of each length
-                np.add.at(others, (gram, length[sentence]), share[rows])
-                theirs = (others @ penalty)[gram, length[sentence]]
+                sentence, gram = grams.sentence[rows], grams.gram[rows]
+                theirs = _penalised_sums(gram, length[sentence], share[rows], penalty)
                 agreement += np.bincount(sentence, share[rows] / grams.count[rows] * theirs, size)
         agreement -= norm > 0  # its agreement with itself
     return int(np.argmax(agreement[sentences.reference]))
+
+
+def _penalised_sums(gram: np.ndarray, length: np.ndarray, share: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+    """For each row, the sum of the shares of its n-gram's rows, each times the penalty between their lengths."""
+    sums = share.copy()  # right for an n-gram that one caption alone has, as most are
+    shared = np.flatnonzero(np.bincount(gram)[gram] > 1)
+    number = np.cumsum(run_starts(gram[shared])) - 1
+    cuts = np.flatnonzero(run_starts(number // _BLOCK))[1:]
+    for rows, place in zip(np.split(shared, cuts), np.split(number % _BLOCK, cuts), strict=True):
+        by_length = np.zeros((place.max(initial=0) + 1, len(penalty)))
+        np.add.at(by_length, (place, length[rows]), share[rows])
+        sums[rows] = (by_length @ penalty)[place, length[rows]]
+    return sums
 
 
 def _weighted(sentences: Sentences, order: int, first_document: int) -> Iterator[tuple[NgramCounts, np.ndarray]]:

@@ -1,4 +1,4 @@
-"""The little of sparse matrices that scoring needs. SciPy would add 140 MB to the base install for it."""
+"""The little of sparse matrices that scoring needs. SciPy would be the largest part of the base install."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.search.settings import SearchSettings
-from seesay.speech.voice_names import is_voice_name
 from seesay.vision.settings import EncoderSettings
 
 FORMAT = 1
@@ -14,15 +13,6 @@ INFO_FILE = "model.json"
 
 # A name, never a path: a model folder may point to no file outside itself.
 PlainName = Annotated[str, StringConstraints(pattern=r"^[\w:+-]+$", max_length=100)]
-
-
-def _voice_name(name: str) -> str:
-    if not is_voice_name(name):
-        raise ValueError("a model's voice is recorded, espeak, or a Piper voice's name, such as en_US-john-medium")
-    return name
-
-
-VoiceName = Annotated[str, AfterValidator(_voice_name)]
 
 
 class Calibration(BaseModel):
@@ -43,7 +33,7 @@ class ModelInfo(BaseModel):
     recipe: PlainName
     kind: TokenKind
     language: PlainName
-    voice: VoiceName
+    voice: PlainName
     encoder: EncoderSettings
     search: SearchSettings
     picture_kinds: tuple[str, ...] | None = None  # the kinds it has learnt to describe; None if it cannot tell

@@ -11,6 +11,7 @@ import numpy as np
 from seesay.files.audio import Audio
 from seesay.language import espeak, ipa
 from seesay.speech.fitting import Fitter
+from seesay.speech.voice_names import ESPEAK
 
 # espeak-ng names its phonemes in ASCII, and each language differently; these cover the usual names.
 _VOWEL_NAMES = [*"aeiouyAEIOUYVW@03&8", "i#", "a#", "@-", 'u"', 'i"', "u-", "o-"]
@@ -26,7 +27,7 @@ _WIDEST_LANGUAGE = "de"  # for phones of a language that espeak-ng lacks: it has
 
 
 class EspeakVoice:
-    name = "espeak"
+    name = ESPEAK
 
     def __init__(self, language: str) -> None:
         self._language = language if espeak.knows(language) else _WIDEST_LANGUAGE

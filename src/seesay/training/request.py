@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seesay.errors import SeesayError, UsageError
+from seesay.files.atomic import put_back
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE
 from seesay.wording import first_few
@@ -32,6 +33,7 @@ class Request:
             raise UsageError("--captions replaces the captions of one corpus. Give one corpus with it.")
         if self.text and self.recipe not in ("words", "phones"):
             raise UsageError("--text works with the recipes 'words' and 'phones'. Leave it out, or choose one of them.")
+        put_back(self.out)
         if (self.out / INFO_FILE).is_file():
             if not self.overwrite:
                 raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seesay.arrays import run_starts
+from seesay.arrays import look_up, run_starts
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_path
 from seesay.files.cache import cache_folder
@@ -87,9 +87,8 @@ class ParaphraseIndex:
         place = np.arange(len(ends)) - (np.cumsum(sizes) - sizes)[owner]
         first, extra = np.nonzero(np.arange(_LONGEST_PHRASE) < (sizes[owner] - place)[:, None])
         hashes = _SpanHasher(len(text))(text, starts[first], ends[first + extra])
-        order, phrase = np.argsort(hashes), np.empty(len(hashes), np.int64)
-        phrase[order] = np.searchsorted(self._hashes, hashes[order]) % len(self._hashes)
-        known = self._hashes[phrase] == hashes
+        order, phrase, known = np.argsort(hashes), np.empty(len(hashes), np.int64), np.empty(len(hashes), bool)
+        phrase[order], known[order] = look_up(self._hashes, hashes[order])  # in order, for the processor's cache
         return owner[first[known]], place[first[known]], extra[known] + 1, phrase[known]
 
 

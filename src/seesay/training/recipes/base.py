@@ -3,22 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 import torch
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
-from seesay.model.info import PlainName, VoiceName
+from seesay.model.info import PlainName
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
+from seesay.speech.voice_names import is_voice_name
 from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.vision.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from seesay.training.dev import DevSet
+
+
+def _voice_name(name: str) -> str:
+    if not is_voice_name(name):
+        raise ValueError("a model's voice is recorded, espeak, or a Piper voice's name, such as en_US-john-medium")
+    return name
+
+
+VoiceName = Annotated[str, AfterValidator(_voice_name)]
 
 
 class Settings(BaseModel):

@@ -8,7 +8,6 @@ from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.table import ALIASES, row_recording
-from seesay.corpus.listing import clean_caption
 from seesay.corpus.read import read_corpus
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError
@@ -85,7 +84,7 @@ def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
     return [
         replace(
             row_utterance(table, row, folder, row_recording(table, row)),
-            text=clean_caption(row.get("caption", ""), path, row.line) or None,
+            text=" ".join(row.get("caption", "").split()) or None,
         )
         for row in table
         if row["audio"]

@@ -11,7 +11,7 @@ import numpy as np
 from seesay.arrays import unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
-from seesay.files.downloads import is_portable_name, portable_name
+from seesay.files.downloads import never_a_path, portable_name
 from seesay.training.clusters import closeness
 
 CODEBOOK = "units.safetensors"  # inside a model folder
@@ -83,9 +83,7 @@ class Codebook:
                 mean, scale, centres = map(file.get_tensor, ("mean", "scale", "centres"))
             if not centres.size or not mean.shape == scale.shape == centres.shape[1:]:
                 raise ValueError("its arrays do not fit together")
-            if not is_portable_name(name):
-                raise ValueError("it names a path, and a model folder may name no file outside itself")
-            return cls(str(name), int(layer), float(steadiness), mean, scale, centres)
+            return cls(never_a_path(str(name)), int(layer), float(steadiness), mean, scale, centres)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise SeesayError(
                 f"{path} is missing, or is not a codebook of units. "

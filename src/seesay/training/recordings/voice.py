@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from seesay.errors import SeesayError, UsageError, note, warn
-from seesay.files.atomic import atomic_folder, write_text
+from seesay.files.atomic import atomic_folder, put_back, write_text
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.text import read_text
 from seesay.language.vocabulary import SPECIALS, are_units
@@ -38,6 +38,7 @@ def add_voice(
     model = open_model(folder)
     if model.path.is_relative_to(BUNDLED):
         raise UsageError(f"A bundled model cannot be changed. Copy {model.path} and name the copy.")
+    put_back(model.path / FOLDER)
     if (model.path / FOLDER).exists() and not overwrite:
         raise SeesayError(f"{model.path} has a recorded voice already. To replace it, add --overwrite.")
     codebook = _codebook(sources, model) if model.info.kind == "units" else None
