@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from seesay import __version__
 from seesay.arrays import regrouped
-from seesay.corpus.caption_files import read_captions
+from seesay.corpus.read import captions_by_id
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.language.inventories import load_inventory
 from seesay.metrics.error_rate import ERROR_RULES
@@ -168,14 +168,8 @@ class Scorer:
     def _documents(self) -> list[list[Any]] | None:
         if self.idf is None:
             return None
-        if not isinstance(self.idf, str | os.PathLike):
-            groups = list(by_id(self.idf).values())
-        elif Path(self.idf).is_dir():
-            from seesay.corpus.read import read_corpus
-
-            groups = [list(picture.captions) for picture in read_corpus(Path(self.idf)).pictures]
-        else:
-            groups = list(read_captions(Path(self.idf)).values())
+        named = captions_by_id(Path(self.idf)) if isinstance(self.idf, str | os.PathLike) else by_id(self.idf)
+        groups = list(named.values())
         if not groups:
             raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")
         return groups

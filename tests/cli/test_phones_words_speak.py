@@ -55,3 +55,10 @@ def test_speak_writes_a_wav_file(cli, tmp_path, monkeypatch, arguments):
 )
 def test_wrong_usage(cli, arguments):
     assert cli(*arguments).code == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "spelled"), [("a dog runs", True), ("Two cats.", True), ("ah d ao g", False), ("ə mæn ɪn red", False)]
+)
+def test_words_points_out_spelling(cli, given, spelled):
+    assert ("seesay phones" in cli("words", given).err) == spelled

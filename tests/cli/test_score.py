@@ -88,3 +88,9 @@ def test_no_input_is_written_over(cli, tmp_path):
     table = write(tmp_path / "h.csv", ["id,caption", "A,a dog"])
     assert cli("score", table, write_coco(tmp_path)[1], "--per-caption", table).code == 2
     assert table.read_text() == "id,caption\nA,a dog\n"
+
+
+def test_the_references_may_be_a_corpus_folder(cli, shapes, tmp_path):
+    (tmp_path / "h.tsv").write_text("image\tcaption\nred-circle-0.png\ta red circle on the page\n")
+    outcome = cli("score", tmp_path / "h.tsv", shapes.parent, "--metrics=wer", "--json")
+    assert json.loads(outcome.out)["scores"] == {"wer": 0}

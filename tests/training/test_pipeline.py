@@ -89,6 +89,7 @@ def test_a_stopped_run_resumes_and_ends_with_the_same_weights(shapes, shapes_mod
         train_tiny(shapes, out)
     assert not out.exists()
 
+    assert "has not finished" in cli("describe", shapes.parent, "--model", out).err
     other = cli("train", shapes, "--recipe=words", "--out", out, *tiny_arguments(seed=1))
     assert other.code == 1 and "other data or settings" in other.err
     resumed = cli("train", shapes, "--recipe=words", "--out", out, *tiny_arguments())
@@ -123,7 +124,7 @@ def test_a_finished_model_is_replaced_only_when_told(shapes, shapes_model, tmp_p
     assert refused.code == 1 and "--overwrite" in refused.err
     assert open_model(out).info == open_model(shapes_model).info
     (out / "notes.txt").write_text("mine")
-    assert "also holds notes.txt" in cli(*command, "--overwrite").err
+    assert f"did not write {out / 'notes.txt'}" in cli(*command, "--overwrite").err
     (out / "notes.txt").unlink()
     assert cli(*command, "--overwrite").code == 0
     assert open_model(out).info.graphs != open_model(shapes_model).info.graphs

@@ -24,7 +24,7 @@ _SYSTEMS = "Models, or files of their captions from `seesay evaluate --save-capt
 @analyse.command()
 def counts(
     corpus: CorpusPath,
-    systems: Annotated[list[str] | None, typer.Argument(metavar="[SYSTEM]...", help=_SYSTEMS)] = None,
+    systems: Annotated[list[str] | None, typer.Argument(metavar="SYSTEM", help=_SYSTEMS)] = None,
     split: Split = "test",
     min_count: Annotated[int, typer.Option(min=1, help="Training words seen this often are the vocabulary.")] = 5,
     captions: shared.OtherCaptions = None,
@@ -54,7 +54,7 @@ def counts(
 @analyse.command()
 def words(
     corpus: CorpusPath,
-    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=_SYSTEMS)],
+    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM", help=_SYSTEMS)],
     split: Split = "test",
     count: Annotated[int, typer.Option(min=1, help="How many words to list.")] = 5,
     captions: shared.OtherCaptions = None,
@@ -129,7 +129,7 @@ def compare(
 def sweep(
     model: Annotated[str, typer.Option(help="A phi-lstm model.")],
     corpus: Annotated[
-        Path | None, typer.Argument(metavar="[CORPUS]", help="Without one, the sweep that training ran on dev.")
+        Path | None, typer.Argument(metavar="CORPUS", help="Without one, the sweep that training ran on dev.")
     ] = None,
     split: Split = "dev",
     plot: Annotated[Path | None, typer.Option(help="Draw it to this .png, .svg or .pdf file.")] = None,

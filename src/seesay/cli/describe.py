@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def describe(
-    pictures: Annotated[list[Path], typer.Argument(metavar="PICTURE|FOLDER...", help="Pictures, or folders of them.")],
+    pictures: Annotated[list[Path], typer.Argument(metavar="PICTURE|FOLDER", help="Pictures, or folders of them.")],
     model: Annotated[str, typer.Option(help="en, en-phones, a model folder or a Hugging Face repository.")] = "en",
     speak: Annotated[Path | None, typer.Option(metavar="FILE.wav|FOLDER", help="Save the speech.")] = None,
     play: Annotated[bool, typer.Option("--play", help="Say it through the loudspeaker.")] = False,

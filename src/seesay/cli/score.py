@@ -11,7 +11,7 @@ from seesay.cli.outputs import check_outputs, show_scores
 
 def score(
     hypotheses: Annotated[Path, typer.Argument(help="A file with one caption for each picture.")],
-    references: Annotated[list[Path] | None, typer.Argument(help="One or more files of references.")] = None,
+    references: Annotated[list[Path] | None, typer.Argument(help="Files of references, or a corpus's folder.")] = None,
     unit: shared.Unit = "words",
     metrics: shared.Metrics = None,
     model: shared.MapModel = None,

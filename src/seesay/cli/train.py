@@ -9,9 +9,7 @@ from seesay.cli.options import OtherCaptions
 
 
 def train(
-    corpora: Annotated[
-        list[Path], typer.Argument(metavar="CORPUS...", help="Folders or tables of captioned pictures.")
-    ],
+    corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS", help="Folders or tables of captioned pictures.")],
     recipe: Annotated[str, typer.Option(help="words, phones, units; or a paper's: nic, phi-lstm, image2speech.")],
     out: Annotated[Path, typer.Option(help="The model folder to make.")],
     encoder: Annotated[str | None, typer.Option(help="siglip, vgg16, resnet-50 or dinov2-small.")] = None,

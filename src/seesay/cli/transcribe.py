@@ -10,7 +10,7 @@ from seesay.cli.options import OtherCaptions
 
 def transcribe(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="AUDIO|CORPUS...", help="Recordings, folders or tables of them, or corpora.")
+        list[Path], typer.Argument(metavar="AUDIO|CORPUS", help="Recordings, folders or tables of them, or corpora.")
     ],
     out: Annotated[Path, typer.Option(help="A .tsv, .csv, .xlsx, .jsonl, .TextGrid or .eaf file; or a folder.")],
     tier_format: Annotated[

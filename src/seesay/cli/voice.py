@@ -10,7 +10,7 @@ def voice(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="TRANSCRIPTION...",
+            metavar="TRANSCRIPTION",
             help="Timed phones or units: a table, TextGrids or ELAN files. For a units model, any recordings too.",
         ),
     ],

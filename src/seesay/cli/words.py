@@ -26,7 +26,7 @@ def words(
     Example: seesay words "AH D AO G R AH N Z"   prints   a dog runs
     """
     from seesay.cli.lines import input_lines
-    from seesay.errors import SeesayError, UsageError, note
+    from seesay.errors import SeesayError, UsageError, note, warn
     from seesay.language.inventories import load_inventory
     from seesay.language.lexicon_files import LEXICON_FILE
     from seesay.language.phones import split_phones
@@ -46,6 +46,8 @@ def words(
     transducer = load_transducer(lexicon, text, paper)
     total, whole = 0, []
     for key, line in input_lines(phones):
+        if not total and transducer.looks_spelled(line):
+            warn("This looks like spelling, and was read as phones. To turn words into phones, use `seesay phones`.")
         segments = transducer.words(split_phones(line, symbols))
         print(key + " ".join(show(segments)))
         total += bool(segments)

@@ -68,7 +68,11 @@ def list_folder(folder: Folder) -> Listing:
             listing.warnings[:0] = [f"Not read: {reason}" for reason in reasons[:3]]
             return listing
         reasons += listing.warnings if listing else []
-    pictures = counted(len(folder.with_suffix(PICTURE_SUFFIXES)), "picture")
+    pictures = counted(len(found := folder.with_suffix(PICTURE_SUFFIXES)), "picture")
+    if not found and not reasons:
+        raise NoLayoutError(
+            f"{folder.path} has no pictures. Name the folder that holds the pictures and their captions."
+        )
     advice = (
         "Add a table with the columns 'image' and 'caption', 'phones' or 'audio', or give each picture a text "
         "file or a recording of the same name. docs/corpora.md lists the other layouts."

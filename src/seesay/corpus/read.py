@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from seesay.corpus.assemble import assemble, recording_finder, usable_caption
-from seesay.corpus.caption_files import read_listing
+from seesay.corpus.caption_files import read_captions, read_listing
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
@@ -40,6 +40,13 @@ def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
     for message in corpus.warnings:
         warn(message)
     return corpus
+
+
+def captions_by_id(path: Path) -> dict[str, list[Caption]]:
+    """The captions of a corpus's folder, or of a file of captions, whose pictures need not be there."""
+    if path.is_dir():
+        return {picture.id: list(picture.captions) for picture in read_corpus(path).pictures}
+    return read_captions(path)
 
 
 def _with_captions(corpus: Corpus, path: Path) -> Corpus:

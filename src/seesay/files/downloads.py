@@ -57,7 +57,7 @@ def fetch_folder(source: str | Path, patterns: Sequence[str], revision: str | No
     try:
         folder = Path(snapshot_download(str(source), allow_patterns=list(patterns), revision=revision))
     except Exception as error:
-        raise _failure(str(source), ", ".join(patterns), error) from error
+        raise _failure(str(source), "the files", error) from error
     write_text(receipt, "\n".join(_matches(folder, patterns)))
     return folder
 

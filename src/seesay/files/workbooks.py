@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import SeesayError, require
+from seesay.errors import SeesayError
 from seesay.files.atomic import atomic_path
 from seesay.files.text import MAX_FILE_BYTES
 
@@ -17,7 +17,8 @@ _SHEET_ROWS = 2**20  # Excel's own limit
 
 def read_sheets(data: bytes, source: Path) -> Iterator[list[tuple[int, list[Any]]]]:
     """The numbered rows of each visible sheet. Formulas give their last computed value."""
-    openpyxl = require("openpyxl", "train", f"Reading the workbook {source}")
+    import openpyxl
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist() if member.filename.endswith(".xml"))
@@ -42,7 +43,8 @@ def read_sheets(data: bytes, source: Path) -> Iterator[list[tuple[int, list[Any]
 
 def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
     """Write one sheet, in which no text is taken for a formula."""
-    openpyxl = require("openpyxl", "train", f"Writing the workbook {path}")
+    import openpyxl
+
     book = openpyxl.Workbook()
     sheet = book.active
     for number, row in enumerate(rows, 1):

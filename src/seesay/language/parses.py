@@ -1,13 +1,14 @@
 """Dependency parses of captions: from spaCy, through a cache, or from a CoNLL-U file."""
 
 import importlib.metadata
+import importlib.util
 import json
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from seesay.errors import SeesayError, require, warn
+from seesay.errors import MissingExtraError, SeesayError, require, warn
 from seesay.files.cache import cache_folder
 from seesay.files.progress import track
 from seesay.language.conllu import Parse, Token, read_conllu
@@ -73,9 +74,11 @@ def _join(sentences: list[Parse]) -> Parse:
 
 
 def _no_parser(parser: str) -> SeesayError:
+    if importlib.util.find_spec("spacy") is None:
+        return MissingExtraError("Finding phrases", "train")
     return SeesayError(
         f"Finding phrases needs a dependency parser, and spaCy's '{parser}' is not installed. "
-        f"With the 'train' extra installed, run: python -m spacy download {parser}  "
+        f"Run: python -m spacy download {parser}  "
         "(or give another parser's output as a CoNLL-U file)"
     )
 

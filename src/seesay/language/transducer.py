@@ -24,7 +24,8 @@ from seesay.files.text import read_lines
 from seesay.language.arpabet import english_phones
 from seesay.language.lexicon import Lexicon
 from seesay.language.lexicon_files import read_lexicon
-from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
+from seesay.language.phones import fold_to_cmu, is_arpabet, strip_stress, to_ipa
+from seesay.language.pronounce import spoken_words
 from seesay.language.sentences import written_words
 from seesay.language.word_matches import EditCosts, Entry, Match, WordIndex
 from seesay.language.word_model import (
@@ -138,6 +139,12 @@ class Transducer:
             )
             for (start, label), end in zip(starts, ends, strict=True)
         ]
+
+    def looks_spelled(self, text: str) -> bool:
+        """Whether it is mostly the spellings of an English lexicon's words, where phones were expected."""
+        words = [word for word in spoken_words(text) if len(word) > 2 and not is_arpabet([word.upper()])]
+        known = sum(word in self._lexicon.entries for word in words)
+        return self._lexicon.is_arpabet and text.isascii() and 2 * known > max(len(words), len(text.split()) / 2)
 
     def _within_beam(self, stretches: list[Stretch], length: int) -> list[Stretch]:
         skip = self._weights.unknown_start + self._weights.unknown_phone

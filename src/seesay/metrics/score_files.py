@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from seesay.corpus.caption_files import NoIdsError, read_captions
+from seesay.corpus.caption_files import NoIdsError
 from seesay.corpus.names import NameMatcher
+from seesay.corpus.read import captions_by_id
 from seesay.errors import SeesayError
 from seesay.files.text import read_lines
 
@@ -42,7 +43,7 @@ def merged(files: Sequence[ById]) -> ById:
 
 def _with_ids(path: Path) -> ById | None:
     try:
-        return read_captions(path)
+        return captions_by_id(path)
     except NoIdsError:
         return None
 

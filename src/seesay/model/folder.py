@@ -15,6 +15,7 @@ from seesay.model.info import FORMAT, INFO_FILE, ModelInfo
 from seesay.wording import first_fault
 
 DEFAULT_MODEL = "en"
+TRAINING_SUFFIX = ".training"  # ends the name of an unfinished run's folder
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 
 _DATA_FILES = ("*.json", "*.onnx", "*.safetensors", "*.tsv", "*.gz", "*.txt", "*.md", "*.flac", "*.npz")
@@ -75,6 +76,8 @@ def _locate(model: str | Path) -> Path:
         return path
     if isinstance(model, str) and model.count("/") == 1 and model[0].isalnum() and not path.parent.is_dir():
         return fetch_folder(model, _DATA_FILES)
+    if Path(f"{path}{TRAINING_SUFFIX}").is_dir():
+        raise SeesayError(f"The training of {model} has not finished. If it was stopped, run its command again.")
     raise SeesayError(
         f"There is no model '{model}'. Give a model folder, a Hugging Face repository such as 'owner/name', "
         f"or a bundled name: {', '.join(bundled)}."

@@ -12,7 +12,7 @@ from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry
 from seesay.corpus.names import NameMatcher, short_ids
-from seesay.corpus.read import read_corpus
+from seesay.corpus.read import captions_by_id
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, column_key, read_table
@@ -82,7 +82,7 @@ def read_inputs(captions: list[Path], images: Path, references: Path | None, con
 def read_references(path: Path) -> dict[str, list[Caption]]:
     """People's captions, from a corpus folder or a file of captions."""
     if path.is_dir():
-        return {picture.id: list(picture.captions) for picture in read_corpus(path).pictures}
+        return captions_by_id(path)
     listing = read_listing(path)
     found, recordings = defaultdict(list), recording_finder(Folder(path.parent), listing)
     for entry in listing.entries:

@@ -119,8 +119,9 @@ def overrule(study: Study, rater: str, number: int | None, accept: bool, reason:
     with study.transaction():
         works = [work for work in study.assignments(rater=rater) if number in (None, work.list)]
         if not works:
-            which = "no list" if number is None else f"no list {number}"
-            raise SeesayError(f"Rater '{rater}' has {which}. `seesay study report` names the raters.")
+            if had := [work.list for work in study.assignments(rater=rater)]:
+                raise SeesayError(f"Rater '{rater}' has no list {number}. Choose from: {', '.join(map(str, had))}.")
+            raise SeesayError(f"Rater '{rater}' has no list. `seesay study report` names the raters.")
         changed = []
         for work in works:
             before = work.status

@@ -8,17 +8,18 @@ from typing import Any
 
 import torch
 
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_bytes
 from seesay.files.drafts import clear_abandoned
 from seesay.files.locks import locked
+from seesay.model.folder import TRAINING_SUFFIX
 
 
 class Checkpoints:
     """`MODEL.training/`, beside the model folder that the run will make."""
 
     def __init__(self, out: Path) -> None:
-        self.folder = out.with_name(out.name + ".training")
+        self.folder = out.with_name(out.name + TRAINING_SUFFIX)
         self.curves = self.folder / "curves.csv"
         self.lock = self.folder / "seesay.lock"
         self.file = self.folder / "checkpoint.pt"
@@ -30,6 +31,9 @@ class Checkpoints:
         with ExitStack() as afterwards, locked(self.lock, f"training in {self.folder}", wait=False):
             try:
                 yield
+            except KeyboardInterrupt:
+                note("Stopped. The same command goes on from the last checkpoint.")
+                raise
             finally:
                 if not self.file.exists():
                     afterwards.callback(self.remove)

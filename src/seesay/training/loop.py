@@ -135,8 +135,8 @@ class Trainer:
         if best:
             self.progress.best = {name: value.cpu().clone() for name, value in self._scored.state_dict().items()}
         self.progress.curves.append([done.epoch + 1, round(loss, 4), cider, round(done.seconds, 1)])
-        note(f"Epoch {done.epoch + 1}: loss {loss:.3f}, dev CIDEr {cider:.1f}" + (" (kept)" if best else ""))
         self._save()
+        note(f"Epoch {done.epoch + 1}: loss {loss:.3f}, dev CIDEr {cider:.1f}" + (" (kept)" if best else ""))
         write_table(self._checkpoints.curves, CURVE_COLUMNS, self.progress.curves)
 
     def _save(self) -> None:

@@ -9,6 +9,7 @@ from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import put_back
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE
+from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.wording import first_few
 
 RECIPES = ("words", "phones", "units", "nic", "phi-lstm", "image2speech")
@@ -40,8 +41,10 @@ class Request:
             own = {*open_model(self.out).info.files, ".DS_Store", "Thumbs.db"}
             if others := sorted(path.name for path in self.out.iterdir() if path.name not in own):
                 raise SeesayError(
-                    f"{self.out} also holds {first_few(others)}, which training did not write. "
-                    "Move that out, or choose another --out."
+                    f"Training did not write {first_few([self.out / name for name in others])}, so it will not replace "
+                    "this folder. Move that out, or choose another --out."
+                    + " Then give the new model its voice with `seesay voice`."
+                    * (VOICE_FOLDER in others)
                 )
         elif self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
             raise SeesayError(f"{self.out} is there already, and is not a model folder. Give --out a new folder.")

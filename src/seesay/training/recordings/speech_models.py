@@ -24,6 +24,8 @@ class SpeechNetwork:
     """A network on the hub or in a folder that reads the waveform. Its weights load when first needed."""
 
     def __init__(self, name: str) -> None:
+        for module in ("torch", "transformers"):  # before a long download
+            require(module, "train", "Listening to recordings")
         self.name = name
         self.folder = fetch_folder(name, ["*.json", "model*.safetensors"])
         self.config = self.settings("config.json")
@@ -47,7 +49,8 @@ class SpeechNetwork:
         return sorted(self.folder.glob("model*.safetensors")) or [fetch(self.name, "pytorch_model.bin")]
 
     def load(self, auto_class: str, **overrides: Any) -> Any:
-        torch = require("torch", "train", "Listening to recordings")
+        import torch
+
         network, _ = from_pretrained(auto_class, self.name, self.weights[0].parent, **overrides)
         return network.to("cuda" if torch.cuda.is_available() else "cpu")
 

@@ -77,6 +77,10 @@ def _utterances(sources: Sequence[Path], codebook: Codebook | None, speaker: str
         timed = None if source.suffix.lower() in AUDIO_SUFFIXES else read_timed_labels(source)
         if timed is None and codebook is None:
             raise SeesayError(f"{source} has no timed phones or units. Make them first, with seesay transcribe.")
+        if timed == []:
+            raise SeesayError(
+                f"No row of {source} has a recording and one time for each phone. Correct in Praat or ELAN."
+            )
         found += find_utterances([source]) if timed is None else timed
     found = [utterance for utterance in found if not utterance.held_out]
     if not found:
