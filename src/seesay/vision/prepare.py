@@ -7,7 +7,7 @@ from seesay.files.pictures import PictureSource, load_picture
 from seesay.vision.settings import PICTURE_SIDE, Preprocessing
 
 _FILTERS = {"squash-224-bicubic": Image.Resampling.BICUBIC, "squash-224-bilinear": Image.Resampling.BILINEAR}
-_DECODED_SIDE = PICTURE_SIDE * 3 // 2  # leaves the filter enough pixels to hide a JPEG's reduced decoding
+_DECODED_SIDE = PICTURE_SIDE * 3  # leaves the filter enough pixels to hide a JPEG's reduced decoding
 
 
 def prepare_picture(source: PictureSource, preprocessing: Preprocessing) -> np.ndarray:

@@ -10,7 +10,7 @@ from seesay.errors import UsageError
 DEFAULT_ENCODER = "google/siglip-base-patch16-224"
 ENCODER_FILE = "encoder.onnx"  # in the folder of a model that uses another encoder
 PICTURE_SIDE = 224
-GRAPH_VERSION = 1  # raise it when a change alters the features: cached graphs and features are then made anew
+GRAPH_VERSION = 2  # raise it when a change alters the features: cached graphs and features are then made anew
 
 Precision = Literal["int8", "float16", "float32"]
 Preprocessing = Literal["squash-224-bicubic", "squash-224-bilinear"]
