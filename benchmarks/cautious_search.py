@@ -51,7 +51,8 @@ def main(model: Path, *paths: Path) -> None:
 
     best, dev = max(merits, key=merits.get), dev_set(captioner, corpora)
     found = dev.decode(captioner.graphs, best)
-    likeness = Familiar.load(model).likeness(dev.features.pooled())
+    pooled = dev.features.pooled()
+    likeness = Familiar.load(model, pooled.shape[1]).likeness(pooled)
     calibration, bins = calibrate([first for first, *_ in found], likeness, dev.each_cider(dev.tokens(found)))
     write_info(model, captioner.folder.info.model_copy(update={"search": best, "calibration": calibration}))
     print(scores_table(dev, dev.tokens(found)), confidence_section(bins), sep="\n\n")

@@ -3,17 +3,13 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import write_bytes, write_text
-from seesay.files.cache import cache_folder, cache_home
-
-_FOLDERS = "local-folder"  # in place of a hub name's owner
-_FOLDER_NAME = re.compile(rf"{_FOLDERS}/\w[\w.-]*")
-_REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+from seesay.files.atomic import write_text
+from seesay.files.cache import cache_folder
+from seesay.files.source_names import FOLDER_NAME, REPO_ID, remembered_folder
 
 
 def fetch(source: str | Path, filename: str, revision: str | None = None) -> Path:
@@ -62,54 +58,20 @@ def fetch_folder(source: str | Path, patterns: Sequence[str], revision: str | No
     return folder
 
 
-def portable_name(source: str | Path) -> str:
-    """What to call `source` in a file that others may get: its hub name, or for a folder a name that is no path.
-
-    The cache remembers which folder that name stands for on this machine.
-    """
-    if not Path(source).is_dir():
-        return str(source)
-    folder = Path(source).resolve()
-    name = _in_place_of(folder)
-    write_bytes(cache_home() / name, os.fsencode(folder))
-    return name
-
-
-def never_a_path(name: str) -> str:
-    """A source that somebody's file names, in a form that leads to no folder but one that the user has named."""
-    is_hub_name = _REPO_ID.fullmatch(name) and not os.path.exists(name)
-    return name if is_hub_name or _FOLDER_NAME.fullmatch(name) else _in_place_of(Path(name))
-
-
-def _in_place_of(folder: Path) -> str:
-    label = re.sub(r"[^\w.-]", "_", folder.name).lstrip(".-")[:50]
-    return f"{_FOLDERS}/{label}_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
-
-
 def _matches(folder: Path, patterns: Sequence[str]) -> list[str]:
     return sorted({path.relative_to(folder).as_posix() for glob in patterns for path in folder.rglob(glob)})
 
 
 def _local_folder(source: str | Path) -> Path | None:
     """The folder that stands for `source`, or None when it is to come from the hub."""
-    if Path(source).is_dir() and not _FOLDER_NAME.fullmatch(str(source)):
+    if Path(source).is_dir() and not FOLDER_NAME.fullmatch(str(source)):
         return Path(source)
-    if not _REPO_ID.fullmatch(str(source)):
+    if not REPO_ID.fullmatch(str(source)):
         raise SeesayError(f"'{source}' is neither a folder nor a hub name such as 'owner/model'. Check the name.")
     mirror = os.environ.get("SEESAY_MODELS")
     if mirror and Path(mirror, source).is_dir():
         return Path(mirror, source)
-    return _remembered_folder(str(source)) if _FOLDER_NAME.fullmatch(str(source)) else None
-
-
-def _remembered_folder(name: str) -> Path:
-    record = cache_home() / name
-    if record.is_file() and (folder := Path(os.fsdecode(record.read_bytes()))).is_dir():
-        return folder
-    raise SeesayError(
-        f"This needs the network from a folder called {Path(name).name.rpartition('_')[0]}, which seesay cannot find. "
-        f"Copy that folder to FOLDER/{name} and set SEESAY_MODELS=FOLDER."
-    )
+    return remembered_folder(str(source)) if FOLDER_NAME.fullmatch(str(source)) else None
 
 
 def _snapshot(repo: str, revision: str | None) -> Path | None:

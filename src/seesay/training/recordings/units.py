@@ -11,7 +11,7 @@ import numpy as np
 from seesay.arrays import unit_length
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
-from seesay.files.downloads import never_a_path, portable_name
+from seesay.files.source_names import never_a_path, portable_name
 from seesay.training.clusters import closeness
 
 CODEBOOK = "units.safetensors"  # inside a model folder
