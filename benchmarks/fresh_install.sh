@@ -13,7 +13,7 @@ git clone --quiet "$checkout" clone
 for source in wheels/seesay-*.whl "git+file://$checkout"; do
     "$python" -m venv --clear venv
     venv/bin/pip install --quiet "$source"
-    echo "${source%%:*} on $(venv/bin/python --version): $(du -sm venv | cut -f1) MB"
+    echo "${source%%:*} on $(venv/bin/python --version): $(du -sm venv | cut -f1) MiB"
     venv/bin/python -c 'import importlib.util as u; assert not u.find_spec("torch")'
     for model in en en-phones; do
         venv/bin/seesay describe clone/examples/cat.jpg --model $model --speak out.wav
