@@ -123,3 +123,9 @@ def test_thousands_of_empty_columns_are_passed_over(tmp_path, monkeypatch, capti
     assert read_table(tmp_path / "t.csv", {"id": (), "caption": ()}).rows == [
         {"id": "1", "caption": caption.strip('"')}
     ]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_a_file_name_that_is_not_unicode_is_written_escaped(tmp_path, name):
+    write_table(tmp_path / name, ["image", "n"], [("caf\udce9.jpg", 1)])
+    assert read_table(tmp_path / name, {"image": ()}).rows == [{"image": "caf\\udce9.jpg"}]

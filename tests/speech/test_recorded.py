@@ -121,3 +121,9 @@ def test_among_several_speakers_the_user_must_choose():
         speaker_filter(speakers[:2], "Cy", "--speaker ")
     assert list(map(speaker_filter(speakers, "ana", ""), speakers)) == [True, True, False, False]
     assert all(map(speaker_filter(speakers, "all", ""), speakers))
+
+
+def test_a_cut_past_the_end_of_the_sound_is_damage(voice):
+    voice.segments.cuts[-1, -1] += 10**6
+    with pytest.raises(SeesayError, match="is damaged"):
+        voice.speak(list("umi"))

@@ -83,5 +83,5 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, with the line ends as given."""
-    write_bytes(path, text.encode("utf-8"))
+    """Write UTF-8, with the line ends as given. What is not Unicode, as in some file names, is escaped."""
+    write_bytes(path, text.encode("utf-8", "backslashreplace"))

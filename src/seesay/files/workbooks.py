@@ -53,6 +53,7 @@ def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
                 sheet.cell(number, column, value)
             else:
                 text = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub(" ", str(value))
+                text = text.encode("utf-8", "backslashreplace").decode()
                 cell = sheet.cell(number, column, text)
                 cell.data_type, cell.number_format = "s", "@"
     sheet.freeze_panes = "A2"

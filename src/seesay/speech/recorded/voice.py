@@ -58,6 +58,7 @@ class RecordedVoice:
         count = segments.labels.size
         if not (
             segments.labels.ndim == 1
+            and count
             and segments.cuts.shape == segments.sounds.shape[:-1] == (count, 3)
             and np.array_equal(np.unique(segments.labels), np.arange(len(info.labels)))
             and (np.diff(segments.cuts) > 0).all()
@@ -74,6 +75,8 @@ class RecordedVoice:
         stretches = self.select(labels)
         try:
             with (self.folder / SOUND).open("rb") as stream, soundfile.SoundFile(stream) as file:
+                if self.segments.cuts.min() < 0 or self.segments.cuts.max() > file.frames:
+                    raise _damaged(self.folder)
                 hertz, margin, parts = file.samplerate, round(JOIN_MARGIN * file.samplerate), []
                 for first, last in stretches:
                     file.seek(first - margin)
