@@ -15,14 +15,14 @@ from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import cannot_write, write_bytes, write_text
 from seesay.files.audio import Audio
 from seesay.files.tables import write_table
+from seesay.files.text import escaped
 
 Record = dict[str, Any]  # a description's JSON
 
 
 def json_line(record: Record) -> str:
     """Readable IPA; a file name that is not valid Unicode is escaped."""
-    line = json.dumps(record, ensure_ascii=False)
-    return line.encode("utf-8", "backslashreplace").decode("utf-8")
+    return escaped(json.dumps(record, ensure_ascii=False))
 
 
 class SpeechFiles:

@@ -128,7 +128,7 @@ def parse_table(text: str, path: Path, wanted: Columns) -> Table:
         _check_size(path, text.count("{"), 0)
         return records_table(list(enumerate(parse_json(text, path), 1)), path, wanted)
     _check_size(path, text.count("\n"), 0)
-    if text.count(commonest := max(DELIMITERS, key=text.count)) > MAX_CELLS:
+    if len(text) > MAX_CELLS and text.count(commonest := max(DELIMITERS, key=text.count)) > MAX_CELLS:
         _check_size(path, 0, sum(line.rstrip(PADDING).count(commonest) for line in text.split("\n")))
     if re.match(r'\s*\{\s*"', text):
         return records_table(parse_json_lines(text, path), path, wanted)

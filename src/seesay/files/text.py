@@ -83,6 +83,11 @@ def _looks_western(data: bytes) -> bool:
     return data.decode("utf-8", "ignore").isascii()  # UTF-8 with a damaged byte is not Windows-1252
 
 
+def escaped(text: str) -> str:
+    """With a backslash escape for what is not Unicode, as in some file names."""
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")
+
+
 def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 

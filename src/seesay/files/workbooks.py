@@ -10,7 +10,7 @@ from typing import Any
 
 from seesay.errors import SeesayError
 from seesay.files.atomic import atomic_path
-from seesay.files.text import MAX_FILE_BYTES
+from seesay.files.text import MAX_FILE_BYTES, escaped
 
 _SHEET_ROWS = 2**20  # Excel's own limit
 
@@ -52,8 +52,7 @@ def write_sheet(path: Path, rows: Iterable[Sequence[Any]]) -> None:
             if value is None or isinstance(value, int | float):
                 sheet.cell(number, column, value)
             else:
-                text = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub(" ", str(value))
-                text = text.encode("utf-8", "backslashreplace").decode()
+                text = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub(" ", escaped(str(value)))
                 cell = sheet.cell(number, column, text)
                 cell.data_type, cell.number_format = "s", "@"
     sheet.freeze_panes = "A2"

@@ -5,7 +5,7 @@ from seesay.language import espeak
 from seesay.language.pronounce import is_english
 from seesay.speech.espeak_voice import EspeakVoice
 from seesay.speech.piper import PiperVoice
-from seesay.speech.voice_names import DEFAULT_VOICE, ESPEAK
+from seesay.speech.voice_names import DEFAULT_VOICE, ESPEAK, ESPEAK_NAMES
 
 _PIPER_VOICES = {"de": "de_DE-thorsten-medium", "es": "es_ES-davefx-medium", "fr": "fr_FR-siwis-medium"}
 
@@ -26,7 +26,7 @@ def default_voice(language: str) -> str:
 
 def load_voice(name: str, language: str) -> Voice:
     """If a default voice cannot be had, espeak-ng stands in. A voice that the user chose has no stand-in."""
-    if name in (ESPEAK, "espeak-ng"):
+    if name in ESPEAK_NAMES:
         return EspeakVoice(language)
     try:
         return PiperVoice(name, _CLEAREST_SCALES.get(name))
