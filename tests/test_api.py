@@ -1,7 +1,11 @@
+import dataclasses
+import inspect
+import pickle
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -57,3 +61,30 @@ print(round(seesay.score({{"a": "K AE T"}}, {{"a": ["K AE T S"]}}, unit="phones"
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["True", "True", "25"], done.stderr
+
+
+def test_a_binary_file_and_arrays_are_described():
+    pixels = np.asarray(Image.open(CAT))
+    with CAT.open("rb") as stream:
+        said = [seesay.describe(source).tokens for source in (stream, pixels, pixels / 255)]
+    assert said == [seesay.describe(CAT).tokens] * 3
+
+
+@pytest.mark.parametrize("array", [np.zeros((3, 40, 40)), np.full((9, 9, 3), 200.0), np.full((9, 9), np.nan)])
+def test_an_array_that_could_be_misread_is_refused(array):
+    with pytest.raises(seesay.SeesayError, match=r"channels last|values from 0 to 1"):
+        seesay.describe(array)
+
+
+def test_a_description_survives_pickle_and_asdict():
+    description = seesay.describe(CAT, best=2)
+    seconds = description.speak().seconds
+    copy = pickle.loads(pickle.dumps(description))
+    assert copy == description and copy.speak().seconds == pytest.approx(seconds, rel=0.3)
+    assert dataclasses.asdict(description)["alternatives"][0]["text"] == description.alternatives[0].text
+    assert dataclasses.replace(description, id="other").speak().seconds > 0.5
+
+
+def test_load_takes_what_captioner_takes():
+    assert inspect.signature(seesay.load).parameters.keys() == inspect.signature(seesay.Captioner).parameters.keys()
+    assert seesay.load(search={"beam": 2}).search.beam == 2

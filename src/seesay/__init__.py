@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from seesay.captioner import Captioner
     from seesay.description import Description
     from seesay.files.pictures import PictureSource
+    from seesay.model.folder import ModelFolder
     from seesay.scoring import score
+    from seesay.search.settings import SearchSettings
 
 __all__ = ["Captioner", "Description", "SeesayError", "describe", "load", "score"]
 __version__ = "0.1.0"
@@ -26,9 +28,14 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_HOMES[name]), name)
 
 
-def load(model: str | Path = "en", *, voice: str | None = None) -> "Captioner":
+def load(
+    model: "str | Path | ModelFolder" = "en",
+    voice: str | None = None,
+    search: "SearchSettings | dict[str, Any] | None" = None,
+    any_kind: bool = False,
+) -> "Captioner":
     """Open a model by its bundled name, its folder or its Hugging Face repository."""
-    captioner: Captioner = __getattr__("Captioner")(model, voice=voice)
+    captioner: Captioner = __getattr__("Captioner")(model, voice, search, any_kind)
     return captioner
 
 
@@ -36,5 +43,5 @@ _last_loaded = lru_cache(maxsize=1)(load)
 
 
 def describe(picture: "PictureSource", model: str | Path = "en", *, best: int = 1) -> "Description":
-    """Describe a path, bytes or a PIL image. The model stays loaded for the next call."""
+    """Describe a path, bytes, a binary file, a PIL image or an array. The model stays loaded for the next call."""
     return _last_loaded(model).describe(picture, best)

@@ -1,7 +1,7 @@
 """What a model says of one picture."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from seesay.errors import SeesayError
@@ -31,13 +31,16 @@ class Description:
     error: str | None = None  # why the picture could not be read; only from `describe_many`
     pieces: list[list[str]] = field(default_factory=list, repr=False)  # the tokens, as the network grouped them
     attention: "np.ndarray | None" = field(default=None, repr=False, compare=False)  # [pieces, grid cells]
-    _speak: Callable[[float], "Audio"] | None = field(default=None, repr=False, compare=False)
+    _speak: InitVar[Callable[[float], "Audio"] | None] = None  # no field, so that `asdict` gives data alone
+
+    def __post_init__(self, _speak: Callable[[float], "Audio"] | None) -> None:
+        vars(self)["_speak"] = _speak
 
     def speak(self, rate: float = 1.0) -> "Audio":
         """The description as speech, in memory. A rate of 2 is twice as fast."""
-        if self._speak is None:
+        if (say := vars(self)["_speak"]) is None:
             raise SeesayError(f"There is nothing to say: {self.error}")
-        return self._speak(rate)
+        return say(rate)
 
     def to_json(self) -> dict[str, Any]:
         if self.error:

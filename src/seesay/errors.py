@@ -1,8 +1,13 @@
-"""The errors and warnings that seesay shows to people."""
+"""The errors and warnings that seesay shows to people, and the phrases that they are made of."""
 
 import importlib
 import logging
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 _LOG = logging.getLogger("seesay")
 
@@ -38,3 +43,24 @@ def warn(message: str) -> None:
 def note(message: str) -> None:
     """Tell the user what is going on. The command line shows it on stderr."""
     _LOG.info(message)
+
+
+def place(source: Path, line: int | None) -> str:
+    return f"{source}, line {line}" if line else str(source)
+
+
+def first_few(names: Sequence[object]) -> str:
+    """For a message about many things: "a, b, c and 9 more"."""
+    shown = ", ".join(map(str, names[:3]))
+    return f"{shown} and {len(names) - 3:,} more" if len(names) > 3 else shown
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def first_fault(error: "ValidationError") -> tuple[str, str]:
+    """The setting that pydantic first found wrong, and what is wrong with it. Items of lists count from 1."""
+    first = error.errors()[0]
+    where = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+    return where, "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]

@@ -8,8 +8,8 @@ from seesay.errors import SeesayError
 from seesay.files.audio import Audio, read_audio
 from seesay.files.tables import read_table
 from seesay.files.tiers import read_tiers
-from seesay.training.recordings.speech_models import SpeechNetwork
-from seesay.training.recordings.timed_labels import read_timed_labels
+from seesay.listening.speech_models import SpeechNetwork
+from seesay.listening.timed_labels import read_timed_labels
 
 SAID = ["amisu", "sumia", "miasu", "usami"]
 REAL = "flickr8k-extra/3677318686_b018862bb7_0.wav"

@@ -6,7 +6,7 @@ from scipy import stats
 
 from seesay.metrics.correlation import correlation, fisher_interval
 from seesay.metrics.ranks import kendall_taus, mid_ranks
-from seesay.metrics.student import t_for_95_percent, t_test_p
+from seesay.metrics.t_distribution import t_for_95_percent, t_test_p
 
 
 def test_means_for_pearson_and_single_ratings_for_kendall():

@@ -1,4 +1,4 @@
-"""Every reader of users' files, with sound samples to damage. Hypothesis and benchmarks/fuzz.py share them.
+"""Every reader of users' files, with sound samples to damage. Hypothesis and benchmarks/robustness/fuzz.py share them.
 
 Each function lays out a folder, and gives the samples' paths and a call that reads one and uses what it holds.
 """
@@ -16,6 +16,7 @@ from support.tones import record, whistle
 from support.voices import make_voice
 
 from seesay.captioner import Captioner
+from seesay.captioner.writers import ResultsFile, write_corrections_table
 from seesay.corpus.read import read_corpus
 from seesay.corpus.survey import survey_corpus
 from seesay.errors import SeesayError
@@ -28,12 +29,14 @@ from seesay.language.conllu import format_conllu, read_conllu
 from seesay.language.inventories import load_inventory
 from seesay.language.phones import split_phone_words, split_phones
 from seesay.language.transducer import load_transducer
+from seesay.listening.timed_labels import read_timed_labels
+from seesay.listening.units import Codebook
 from seesay.metrics.meaning import MeaningMap
 from seesay.metrics.phonesim import picturesim
-from seesay.metrics.ratings import read_ratings
-from seesay.metrics.score_files import read_score_files
 from seesay.reports.survey import format_survey
 from seesay.scoring import score
+from seesay.scoring.ratings import read_ratings
+from seesay.scoring.score_files import read_score_files
 from seesay.speech.phrasing import sayable
 from seesay.speech.piper import PiperVoice
 from seesay.speech.recorded.build import build_voice
@@ -45,10 +48,7 @@ from seesay.study.mturk import list_key
 from seesay.study.pool import progress
 from seesay.study.settings import default_settings_text, read_settings
 from seesay.training.meaning import fit_meaning_map
-from seesay.training.recordings.timed_labels import read_timed_labels
-from seesay.training.recordings.units import Codebook
 from seesay.vision.features import Features
-from seesay.writers import ResultsFile, write_corrections_table
 
 TESTS = Path(__file__).parents[1]
 TIERS = {"picture": [(0, 1, "a.jpg")], "caption@Ana": [(0, 1, "a dog")], "phones@Ana": [(0, 0.5, "d"), (0.5, 1, "ɔ")]}

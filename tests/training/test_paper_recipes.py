@@ -8,9 +8,9 @@ from support.papers import needs_parser, parse
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import SeesayError
 from seesay.language.conllu import format_conllu
+from seesay.training.recipes.lstm_shared import NicSettings
 from seesay.training.recipes.nic import NicRecipe
 from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
-from seesay.training.recipes.tan_and_chan import NicSettings
 
 SMALL = {
     "nic": "size=32 rate=0.02",

@@ -25,7 +25,7 @@ def kind_of():
 
 
 def test_each_generated_kind(kind_of):
-    for kind, picture in runpy.run_path(str(ROOT / "benchmarks/not_photos.py"))["generate"](6):
+    for kind, picture in runpy.run_path(str(ROOT / "benchmarks/describing/not_photos.py"))["generate"](6):
         assert kind_of(picture) == kind
 
 
@@ -45,6 +45,6 @@ def test_empty_frames_without_their_pixels(kind_of):
 
 
 def test_shipped_vectors_are_those_of_the_scripts_prompts():
-    prompts = runpy.run_path(str(ROOT / "benchmarks/kind_prompts.py"))["PROMPTS"]
+    prompts = runpy.run_path(str(ROOT / "tools/kind_prompts.py"))["PROMPTS"]
     with np.load(PROMPTS_FILE) as stored:
         assert stored["prompts"].tolist() == [prompt for group in prompts.values() for prompt in group]

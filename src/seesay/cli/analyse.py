@@ -101,10 +101,10 @@ def compare(
     """
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
-    from seesay.evaluation import pictures_of
     from seesay.reports.analyses.comparison import compare_systems, write_comparison_page
     from seesay.reports.analyses.systems import load_system
     from seesay.reports.score_tables import format_table
+    from seesay.scoring.evaluation import pictures_of
 
     if len(systems) % 2:
         raise UsageError("Give two systems, or as many runs of the first as of the second: A1 A2 A3 B1 B2 B3.")

@@ -32,13 +32,12 @@ def correlate(
 
     Example: seesay correlate ExpertAnnotations.txt --corpus flickr8k --unit phones
     """
-    from seesay import agreement
     from seesay.corpus.read import read_corpus
     from seesay.files.tables import check_table_suffix, write_table
     from seesay.metrics.names import default_metrics
-    from seesay.metrics.ratings import read_ratings
     from seesay.reports.score_tables import correlation_rows, format_table
-    from seesay.scoring import Scorer
+    from seesay.scoring import Scorer, agreement
+    from seesay.scoring.ratings import read_ratings
 
     check_outputs([per_caption], [ratings, corpus, captions, inventory], markdown and as_json)
     if per_caption:

@@ -33,13 +33,13 @@ def describe(
     Example: seesay describe photo.jpg --speak out.wav
     """
     from seesay.captioner import Captioner
+    from seesay.captioner.writers import ResultsFile, SpeechFiles, json_line, write_corrections_table
     from seesay.errors import SeesayError, note
     from seesay.files.pictures import find_pictures
     from seesay.files.progress import track
     from seesay.files.tables import check_table_suffix
     from seesay.model.overrides import parse_assignments
     from seesay.speech.playback import play as play_audio
-    from seesay.writers import ResultsFile, SpeechFiles, json_line, write_corrections_table
 
     paths = list(find_pictures(pictures))
     if table:

@@ -1,15 +1,12 @@
 """`seesay evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from seesay.cli import options as shared
 from seesay.cli.outputs import check_outputs, show_scores
-
-if TYPE_CHECKING:
-    from seesay.evaluation import Listener
 
 
 def evaluate(
@@ -52,7 +49,6 @@ def evaluate(
 
     Example: seesay evaluate flickr8k --model en --report report.html
     """
-    from seesay import evaluation
     from seesay.captioner import Captioner
     from seesay.corpus.caption_files import read_captions
     from seesay.corpus.read import read_corpus
@@ -60,6 +56,7 @@ def evaluate(
     from seesay.model.overrides import parse_assignments
     from seesay.reports.evaluation_page import write_evaluation_page
     from seesay.reports.saved_captions import check_captions_path, write_captions
+    from seesay.scoring import evaluation
 
     inputs = [corpus, references, captions, idf, inventory]
     check_outputs([save_captions, per_caption, report], inputs, markdown and as_json)
@@ -82,8 +79,7 @@ def evaluate(
     )
     known = read_captions(references) if references else None
     by = fixed_by or ("bleu" if fixed_caption else None)
-    listen = _listener(captioner.folder.path)
-    result = evaluation.evaluate(captioner, pictures, scorer, split, known, by, listen)
+    result = evaluation.evaluate(captioner, pictures, scorer, split, known, by)
     show_scores(result.scores, per_caption, intervals, markdown, as_json)
     if save_captions:
         write_captions(save_captions, result)
@@ -91,10 +87,3 @@ def evaluate(
         write_evaluation_page(report, result)
     if result.failed:
         raise typer.Exit(1)
-
-
-def _listener(model: Path) -> "Listener":
-    from seesay.errors import require
-
-    module, purpose = "seesay.training.recordings.reference_units", "Finding the sound units in a corpus's recordings"
-    return lambda captions: require(module, "train", purpose).units_of(captions, model)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from seesay.metrics.results import Scores
+    from seesay.scoring.results import Scores
 
 
 def check_outputs(outputs: list[Path | None], inputs: list[Path | None], both_formats: bool) -> None:

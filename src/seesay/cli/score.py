@@ -38,9 +38,9 @@ def score(
     Example: seesay score results.json annotations.json --intervals
     """
     from seesay.files.tables import check_table_suffix
-    from seesay.metrics.joining import on_shared_ids
-    from seesay.metrics.score_files import merged, read_score_files
     from seesay.scoring import Scorer
+    from seesay.scoring.joining import on_shared_ids
+    from seesay.scoring.score_files import merged, read_score_files
 
     paths = [hypotheses, *filter(None, [compare]), *(references or [])]
     check_outputs([per_caption], [*paths, idf, inventory], markdown and as_json)

@@ -27,9 +27,9 @@ def speak(
     from seesay.language.inventories import load_inventory
     from seesay.language.phones import split_phone_words
     from seesay.model.folder import open_model
-    from seesay.model.speaker import speaker_of
+    from seesay.model.narrator import narrator_of
     from seesay.speech import playback
-    from seesay.speech.speaker import Speaker
+    from seesay.speech.narrator import Narrator
 
     if (text is None) == (phones is None):
         raise UsageError("Give either --text or --phones.")
@@ -44,13 +44,13 @@ def speak(
     folder = open_model(model)
     info = folder.info
     if language in (None, info.language):
-        speaker = speaker_of(folder, voice)
+        narrator = narrator_of(folder, voice)
     else:
-        speaker = Speaker(None, "words", str(language), voice)
+        narrator = Narrator(None, "words", str(language), voice)
     if text is None:
-        audio = speaker.speak_phones(words, rate, info.vocabulary if speaker.kind == "phones" else ())
+        audio = narrator.speak_phones(words, rate, info.vocabulary if narrator.kind == "phones" else ())
     else:
-        audio = speaker.speak_text(text, rate)
+        audio = narrator.speak_text(text, rate)
     if out:
         audio.save(out)
     if play:

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from seesay.cli.options import Json
-from seesay.wording import counted
+from seesay.errors import counted
 
 study = typer.Typer(
     help="Have people rate captions: from a file of captions to a table of results.\n\n"

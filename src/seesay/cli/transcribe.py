@@ -42,9 +42,9 @@ def transcribe(
     Example: seesay transcribe corpus.tsv --out draft.tsv
     """
     from seesay.errors import SeesayError, UsageError
+    from seesay.listening import transcribe as work
+    from seesay.listening.discovery import UnitSettings
     from seesay.model.overrides import checked, parse_assignments
-    from seesay.training.recordings import transcribe as work
-    from seesay.training.recordings.discovery import UnitSettings
 
     if assignments and units is None:
         raise UsageError("--set goes with --units. Add --units N, or leave it out.")

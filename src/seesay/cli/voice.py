@@ -25,6 +25,6 @@ def voice(
 
     Example: seesay voice draft.tsv --model my-model --speaker Ana
     """
-    from seesay.training.recordings.voice import add_voice
+    from seesay.listening.voice import add_voice
 
     add_voice(sources, model, speaker, minutes, overwrite)

@@ -10,10 +10,9 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import plain_path, short_ids
 from seesay.corpus.splits import complete_splits, split_of_folder
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few, place
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.wording import counted, first_few, place
 
 
 class FileFinder:

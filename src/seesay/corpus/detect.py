@@ -12,11 +12,10 @@ from seesay.corpus.layouts.annotated import NoPictureTierError, annotated_listin
 from seesay.corpus.layouts.same_names import same_names_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.splits import split_of_file
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError
 from seesay.files.tiers import TIER_SUFFIXES
-from seesay.wording import counted, first_few
 
 _TABLES = r"[^/]*\.(csv|tsv|xlsx?|jsonl?|parquet)"
 _CAPTIONS = r"(captions[^/]*|dataset_[^/]*)\.(csv|tsv|xlsx|jsonl?|txt)"

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seesay.corpus.corpus import Caption
-from seesay.errors import SeesayError
-from seesay.wording import place
+from seesay.errors import SeesayError, place
 
 MAX_CAPTION_CHARACTERS = 10_000
 

@@ -11,10 +11,9 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
 from seesay.corpus.names import NameMatcher, plain_path
-from seesay.errors import SeesayError, warn
+from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones
-from seesay.wording import counted, first_few
 
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 

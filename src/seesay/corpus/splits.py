@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from seesay.corpus.names import stem
-from seesay.errors import SeesayError
-from seesay.wording import place
+from seesay.errors import SeesayError, place
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 1_000

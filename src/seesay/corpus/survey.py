@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.corpus.corpus import SPLITS, Corpus, Picture, Recording
-from seesay.errors import warn
+from seesay.errors import counted, first_few, warn
 from seesay.files.audio import AudioError, audio_seconds
 from seesay.files.pictures import PictureError, load_picture
 from seesay.files.progress import track
 from seesay.language.phones import split_phones, strip_stress
-from seesay.wording import counted, first_few
 
 RARE_BELOW = 5  # occurrences: too few to learn from, and often a typing slip
 

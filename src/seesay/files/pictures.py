@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from seesay.errors import MissingExtraError, SeesayError, require, warn
 
-PictureSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image
+PictureSource: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
 
 MAX_PIXELS = 200_000_000
 PICTURE_SUFFIXES = frozenset(
@@ -54,14 +54,25 @@ def unreadable(source: PictureSource, cause: str | Exception) -> PictureError:
     return PictureError(f"Cannot read {name}: {cause if isinstance(cause, str) else _in_words(cause)}.")
 
 
+def rereadable(source: PictureSource) -> str | os.PathLike[str] | bytes | Image.Image | np.ndarray:
+    """The source in a form that can be loaded twice: an open file becomes its bytes."""
+    if isinstance(source, str | os.PathLike | bytes | Image.Image | np.ndarray):
+        return source
+    if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+        kinds = "a path, bytes, a binary file, a PIL image or an array"
+        raise SeesayError(f"A picture is {kinds}, not {type(source).__name__}.")
+    return source.read()
+
+
 def load_picture(source: PictureSource, at_least: int | None = None) -> Image.Image:
     """Read a picture, whatever its name says it is. Of an animation or a set of pages, take the first.
 
     With `at_least`, a large JPEG is decoded at a reduced size whose sides are no shorter than that.
     """
-    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
-        raise SeesayError(f"A picture is a path, bytes or a PIL image, not {type(source).__name__}.")
+    source = rereadable(source)
     try:
+        if isinstance(source, np.ndarray):
+            return _decode(_from_array(source), source)
         if isinstance(source, Image.Image):
             return _decode(source, source)
         with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as stream:
@@ -150,6 +161,16 @@ def _open(stream: BinaryIO, source: PictureSource) -> Image.Image:
             raise
         known = "JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP"
         raise unreadable(source, f"it is not a {known} picture. Export it as one of these") from None
+
+
+def _from_array(array: np.ndarray) -> Image.Image:
+    if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)) or not array.size:
+        raise unreadable(array, f"its shape is {array.shape}. Give height x width, with 1, 3 or 4 channels last")
+    white = {"f": 1, "b": 1}.get(array.dtype.kind, 65535 if array.dtype == np.uint16 else 255)
+    if not ((array >= 0) & (array <= white)).all():
+        raise unreadable(array, f"an array of {array.dtype} must hold values from 0 to {white}. Scale it first")
+    levels = array if array.dtype == np.uint8 else (array * (255 / white)).round().astype(np.uint8)
+    return Image.fromarray(levels[:, :, 0] if levels.shape[2:] == (1,) else levels)
 
 
 def _decode(picture: Image.Image, source: PictureSource) -> Image.Image:

@@ -50,7 +50,7 @@ Stretch = tuple[int, int, Match]
 
 @dataclass(frozen=True)
 class Weights:
-    """Costs in nats. `benchmarks/phones_to_words.py --tune` chooses them."""
+    """Costs in nats. `benchmarks/speech/phones_to_words.py --tune` chooses them."""
 
     edits: EditCosts = field(default_factory=EditCosts)
     variant: float = 1.0  # any pronunciation but a word's usual one

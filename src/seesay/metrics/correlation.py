@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from seesay.metrics.ranks import kendall_taus, mid_ranks
-from seesay.metrics.student import correlation_p, t_for_95_percent
+from seesay.metrics.t_distribution import correlation_p, t_for_95_percent
 
 COEFFICIENTS = ("pearson", "spearman", "tau_b", "tau_c")
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from seesay.errors import UsageError
-from seesay.wording import first_few
+from seesay.errors import UsageError, first_few
 
 BLEU = tuple(f"bleu{order}" for order in range(1, 9))
 ERROR_RATES = {"words": "wer", "phones": "per", "chars": "cer"}

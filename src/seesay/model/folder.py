@@ -7,12 +7,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, first_fault
 from seesay.files.atomic import write_text
 from seesay.files.downloads import fetch_folder
 from seesay.files.text import read_json
 from seesay.model.info import FORMAT, INFO_FILE, ModelInfo
-from seesay.wording import first_fault
 
 DEFAULT_MODEL = "en"
 TRAINING_SUFFIX = ".training"  # ends the name of an unfinished run's folder

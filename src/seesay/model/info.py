@@ -31,6 +31,7 @@ class ModelInfo(BaseModel):
 
     format: int = FORMAT
     recipe: PlainName
+    answerer: str = Field("network", pattern="^[a-z]+$")  # a file in captioner/answerers/
     kind: TokenKind
     language: PlainName
     voice: PlainName

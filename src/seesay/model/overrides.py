@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from seesay.errors import UsageError
-from seesay.wording import first_fault
+from seesay.errors import UsageError, first_fault
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 
 from seesay.description import Description
-from seesay.evaluation import Evaluation
 from seesay.files.atomic import write_text
 from seesay.metrics.names import ERROR_RATES, LABELS
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
+from seesay.scoring.evaluation import Evaluation
 
 _EXAMPLES = 12  # at each end
 _PICTURE_SIDE = 320

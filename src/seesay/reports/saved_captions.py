@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from seesay.errors import UsageError
-from seesay.evaluation import Evaluation, scored_text
 from seesay.files.atomic import write_text
 from seesay.files.tables import TABLE_SUFFIXES, write_table
+from seesay.scoring.evaluation import Evaluation, scored_text
 
 
 def check_captions_path(path: Path) -> None:

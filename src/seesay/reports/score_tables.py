@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from seesay.metrics.correlation import COEFFICIENTS, Correlation
 from seesay.metrics.names import LABELS
-from seesay.metrics.results import Scores
 from seesay.metrics.significance import Difference
+from seesay.scoring.results import Scores
 
 Rows = list[list[str]]  # the first is the header
 Intervals = Mapping[str, tuple[float, float]]

@@ -3,7 +3,7 @@
 import unicodedata
 
 from seesay.corpus.survey import Survey
-from seesay.wording import first_few
+from seesay.errors import first_few
 
 
 def format_survey(survey: Survey) -> str:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, UsageError, first_fault, warn
 from seesay.files.audio import Audio
 from seesay.files.downloads import fetch
 from seesay.files.text import read_json
@@ -19,7 +19,6 @@ from seesay.language.inventories import packaged_table
 from seesay.language.pronounce import is_english
 from seesay.speech.fitting import Fitter
 from seesay.speech.voice_names import PIPER_NAME
-from seesay.wording import first_fault
 
 VOICES_REPO = "rhasspy/piper-voices"
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from seesay.metrics.correlation import correlation, fisher_interval
-from seesay.metrics.student import correlation_p, t_for_95_percent, t_test_p
+from seesay.metrics.t_distribution import correlation_p, t_for_95_percent, t_test_p
 from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.database import Study
 from seesay.study.metric_scores import MetricScores

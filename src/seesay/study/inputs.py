@@ -13,11 +13,10 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry
 from seesay.corpus.names import NameMatcher, short_ids
 from seesay.corpus.read import captions_by_id
-from seesay.errors import SeesayError, UsageError, note, warn
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, column_key, read_table
 from seesay.study.records import Pair, Role
-from seesay.wording import counted, first_few, place
 
 MAX_PAIRS = 200_000
 _SPARE_PICTURES = 100  # referenced pictures from outside the study, for controls and examples

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from seesay.errors import UsageError
+from seesay.errors import UsageError, first_fault
 from seesay.files.text import read_text
-from seesay.wording import first_fault
 
 # A question's name heads its column in tables, beside these.
 _TAKEN_NAMES = frozenset(

@@ -9,8 +9,8 @@ from seesay.language.phones import split_phone_words
 from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import are_units
 from seesay.model.folder import DEFAULT_MODEL, open_model
-from seesay.model.speaker import speaker_of
-from seesay.speech.speaker import Speaker
+from seesay.model.narrator import narrator_of
+from seesay.speech.narrator import Narrator
 from seesay.speech.voice_names import ESPEAK
 
 _RATE = 22_050
@@ -34,14 +34,14 @@ class Sound:
     """
 
     def __init__(self, captions: list[Caption], language: str, model: str | None, voice: str | None) -> None:
-        self._speaker: Speaker | None = None
+        self._narrator: Narrator | None = None
         if not (model or voice) and all(caption.audio for caption in captions):
             note("Raters will hear the captions' own recordings. With --model, one voice says them and the controls.")
             return
         if model or (is_english(language) and voice != ESPEAK):
-            self._speaker = speaker_of(open_model(model or DEFAULT_MODEL), voice)
+            self._narrator = narrator_of(open_model(model or DEFAULT_MODEL), voice)
         else:
-            self._speaker = Speaker(None, "words", language, voice)  # no folder, and so no lexicon
+            self._narrator = Narrator(None, "words", language, voice)  # no folder, and so no lexicon
         unspeakable = [caption for caption in captions if not self.fits(caption)]
         if not all(caption.audio for caption in unspeakable):
             raise UsageError(f"{model} speaks only its own sound units. Choose another --model for these captions.")
@@ -50,19 +50,19 @@ class Sound:
 
     def fits(self, caption: Caption) -> bool:
         """Whether the caption can be made to sound like the others."""
-        if self._speaker is None:
+        if self._narrator is None:
             return caption.audio is not None
-        if self._speaker.kind == "units":
+        if self._narrator.kind == "units":
             return are_units((caption.phones or "").split())
         return bool(caption.text or caption.phones)
 
     def of(self, caption: Caption) -> Audio:
-        speaker = self._speaker
-        if caption.audio and (speaker is None or not self.fits(caption)):
+        narrator = self._narrator
+        if caption.audio and (narrator is None or not self.fits(caption)):
             return read_audio(caption.audio.path, None, caption.audio.start, caption.audio.end)
-        assert speaker is not None
-        if caption.phones and speaker.kind == "units":
-            return speaker.speak([caption.phones.split()])
-        if caption.phones and (speaker.kind == "phones" or not caption.text):
-            return speaker.speak_phones(split_phone_words(caption.phones))
-        return speaker.speak_text((caption.text or "").rstrip(" .") + ".")
+        assert narrator is not None
+        if caption.phones and narrator.kind == "units":
+            return narrator.speak([caption.phones.split()])
+        if caption.phones and (narrator.kind == "phones" or not caption.text):
+            return narrator.speak_phones(split_phone_words(caption.phones))
+        return narrator.speak_text((caption.text or "").rstrip(" .") + ".")

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from seesay.files.downloads import fetch
-from seesay.training.pretrained import from_pretrained, wrong_weights
+from seesay.files.networks import from_pretrained, wrong_weights
 from seesay.vision.settings import EncoderSettings
 
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from seesay.arrays import unit_length
+from seesay.listening.clusters import k_means
 from seesay.model.confidence import Familiar, judge, sigmoid, signals
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
-from seesay.training.clusters import k_means
 from seesay.vision.kinds import picture_kind
 
 _SMALLEST_DEV = 50

@@ -7,8 +7,8 @@ from typing import Any
 from seesay.metrics.bleu import corpus_bleu
 from seesay.model.info import ModelInfo
 from seesay.reports.score_tables import format_table
+from seesay.training.dataset import Dataset
 from seesay.training.dev import DevSet
-from seesay.training.material import Material
 from seesay.training.recipes.base import Recipe
 from seesay.training.request import Request
 
@@ -19,12 +19,12 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     return format_table([list(map(str, row)) for row in (header, *rows)], [], markdown=True)
 
 
-def _data(request: Request, material: Material) -> str:
-    pictures = Counter(material.corpus_names[row] for row in material.rows)
-    captions = Counter(material.corpus_names[row] for row in material.examples.pictures)
+def _data(request: Request, dataset: Dataset) -> str:
+    pictures = Counter(dataset.corpus_names[row] for row in dataset.rows)
+    captions = Counter(dataset.corpus_names[row] for row in dataset.examples.pictures)
     rows: list[list[Any]] = [[f"{name}, train split", count, captions[name]] for name, count in pictures.items()]
     if request.text:
-        bare = sum(source < 0 for source in material.sources)
+        bare = sum(source < 0 for source in dataset.sources)
         rows.append([", ".join(path.name for path in request.text), "none", bare])
     return _table(["Source", "Pictures", "Captions"], rows)
 
@@ -51,7 +51,7 @@ def confidence_section(bins: Sequence[tuple[int, float, float]]) -> str:
 def model_card(
     request: Request,
     recipe: Recipe[Any],
-    material: Material,
+    dataset: Dataset,
     info: ModelInfo,
     dev_captions: list[list[str]],
     bins: Sequence[tuple[int, float, float]],
@@ -64,12 +64,12 @@ def model_card(
         f"    {request.command([corpus.name for corpus in recipe.corpora])}",
         *remarks,
         "## Data and terms",
-        _data(request, material),
+        _data(request, dataset),
         *(request.terms or [_NO_TERMS]),
         "## Dev scores",
         f"In {info.kind}, times 100. The epoch and the search were chosen on these pictures, so a test split "
         "is the fairer measure: `seesay evaluate`. `curves.csv` has each epoch.",
-        scores_table(material.dev, dev_captions),
+        scores_table(dataset.dev, dev_captions),
         "## Confidence",
         confidence_section(bins),
         "## Limits",

@@ -14,9 +14,9 @@ from seesay.search.decode import decode
 from seesay.speech.language_files import write_language_files
 from seesay.training.calibration import calibrate, find_familiar, learnt_kinds
 from seesay.training.card import model_card
+from seesay.training.dataset import Dataset
 from seesay.training.export import export_encoder, export_graphs, round_weights
 from seesay.training.loop import CURVE_COLUMNS
-from seesay.training.material import Material
 from seesay.training.meaning import fit_meaning_map
 from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
@@ -30,14 +30,14 @@ _CHECKED_PICTURES = 5
 def write_model(
     request: Request,
     recipe: Recipe[Any],
-    material: Material,
+    dataset: Dataset,
     network: Network,
     encoder: EncoderSettings,
     curves: list[list[float]],
 ) -> None:
     """Choose the search and fit confidence on dev, then write the whole folder at once."""
     note("Choosing the search on dev, and writing the model.")
-    dev, examples, pooled = material.dev, material.examples, material.features.pooled()
+    dev, examples, pooled = dataset.dev, dataset.examples, dataset.features.pooled()
     round_weights(network)
     search = recipe.tune_search(recipe.search_settings(), TorchGraphs(network), dev)
     found = dev.decode(TorchGraphs(network), search)
@@ -45,7 +45,7 @@ def write_model(
     said = [n for n, candidates in enumerate(found) if candidates]
     if not said:
         raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
-    familiar = find_familiar(pooled[material.rows])
+    familiar = find_familiar(pooled[dataset.rows])
     likeness = familiar.likeness(pooled[dev.rows])
     calibration, bins = calibrate([found[n][0] for n in said], likeness[said], dev.each_cider(captions)[said])
 
@@ -57,31 +57,31 @@ def write_model(
             voice=recipe.voice(),
             encoder=encoder,
             search=search,
-            picture_kinds=learnt_kinds(pooled[material.rows]) if encoder.name == DEFAULT_ENCODER else None,
+            picture_kinds=learnt_kinds(pooled[dataset.rows]) if encoder.name == DEFAULT_ENCODER else None,
             calibration=calibration,
-            graphs=export_graphs(network, material.features.take([dev.rows[0], material.rows[0]]), draft),
-            vocabulary=tuple(material.vocabulary.entries),
+            graphs=export_graphs(network, dataset.features.take([dev.rows[0], dataset.rows[0]]), draft),
+            vocabulary=tuple(dataset.vocabulary.entries),
         )
-        _check_export(ModelFolder(draft, info), network, material, material.features.take(dev.rows[:_CHECKED_PICTURES]))
+        _check_export(ModelFolder(draft, info), network, dataset, dataset.features.take(dev.rows[:_CHECKED_PICTURES]))
         familiar.save(draft)
         export_encoder(encoder, draft)
-        spelled = recipe.spelled_sentences(examples, material.vocabulary)
+        spelled = recipe.spelled_sentences(examples, dataset.vocabulary)
         write_language_files(draft, info.kind, info.language, spelled)
         if info.kind in ("phones", "units"):
             fit_meaning_map(examples.sentences, pooled[examples.pictures]).save(draft)
         remarks = recipe.write_parts(draft, examples)
         write_table(draft / "curves.csv", CURVE_COLUMNS, curves)
-        write_text(draft / "README.md", model_card(request, recipe, material, info, captions, bins, remarks))
+        write_text(draft / "README.md", model_card(request, recipe, dataset, info, captions, bins, remarks))
         files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
         write_info(draft, info.model_copy(update={"files": tuple(files)}))
         request.check()  # again, since hours may have passed
 
 
-def _check_export(model: ModelFolder, network: Network, material: Material, features: Features) -> None:
+def _check_export(model: ModelFolder, network: Network, dataset: Dataset, features: Features) -> None:
     best = [
         [
             max((c.log_prob for c in found), default=0.0)
-            for found in decode(graphs, features, material.vocabulary, model.info.search)
+            for found in decode(graphs, features, dataset.vocabulary, model.info.search)
         ]
         for graphs in (TorchGraphs(network), OnnxGraphs(model))
     ]

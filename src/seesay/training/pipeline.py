@@ -15,9 +15,9 @@ from seesay.errors import SeesayError, note
 from seesay.model.overrides import checked
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints
+from seesay.training.dataset import gather
 from seesay.training.finish import write_model
 from seesay.training.loop import Trainer
-from seesay.training.material import gather
 from seesay.training.recipes.base import Recipe
 from seesay.training.request import Request
 from seesay.training.stand_ins import stand_ins_for
@@ -40,26 +40,26 @@ def train(request: Request) -> bool:
     checkpoints = Checkpoints(request.out)
 
     with checkpoints.held() if accelerator.is_main_process else nullcontext():
-        material = gather(corpora, bare, recipe, encoder, accelerator)
+        dataset = gather(corpora, bare, recipe, encoder, accelerator)
         note(
-            f"Training on {len(material.targets)} captions and {len(material.rows)} pictures, "
-            f"with a vocabulary of {len(material.vocabulary)}, on {accelerator.device.type}."
+            f"Training on {len(dataset.targets)} captions and {len(dataset.rows)} pictures, "
+            f"with a vocabulary of {len(dataset.vocabulary)}, on {accelerator.device.type}."
         )
         run = [
             request.recipe,
             recipe.settings.model_dump(mode="json"),
             encoder.model_dump(),
-            material.digest(),
+            dataset.digest(),
         ]
         saved = checkpoints.load(json.dumps(run), request.overwrite)
-        stand_ins = stand_ins_for(material, recipe, encoder, accelerator) if bare else None
-        batches = Batches(material.features, stand_ins, material.sources, material.targets, accelerator.device)
+        stand_ins = stand_ins_for(dataset, recipe, encoder, accelerator) if bare else None
+        batches = Batches(dataset.features, stand_ins, dataset.sources, dataset.targets, accelerator.device)
         torch.manual_seed(settings.seed)
-        network = recipe.build_network(material.vocabulary, feature_statistics(material.features, material.rows))
-        trainer = Trainer(recipe, network, batches, material.dev, accelerator, checkpoints)
+        network = recipe.build_network(dataset.vocabulary, feature_statistics(dataset.features, dataset.rows))
+        trainer = Trainer(recipe, network, batches, dataset.dev, accelerator, checkpoints)
         best = trainer.run(saved)
         if accelerator.is_main_process:
-            write_model(request, recipe, material, best, encoder, trainer.progress.curves)
+            write_model(request, recipe, dataset, best, encoder, trainer.progress.curves)
     if accelerator.is_main_process:
         checkpoints.remove()
     accelerator.end_training()

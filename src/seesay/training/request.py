@@ -5,12 +5,11 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seesay.errors import SeesayError, UsageError
+from seesay.errors import SeesayError, UsageError, first_few
 from seesay.files.atomic import put_back
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
-from seesay.wording import first_few
 
 RECIPES = ("words", "phones", "units", "nic", "phi-lstm", "image2speech")
 

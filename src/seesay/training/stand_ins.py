@@ -20,7 +20,7 @@ from seesay.errors import UsageError
 from seesay.language.pronounce import is_english
 from seesay.metrics.stretches import Stretches
 from seesay.training.backbones import caption_vectors
-from seesay.training.material import Material
+from seesay.training.dataset import Dataset
 from seesay.training.meaning import fit_meaning_map
 from seesay.training.recipes.base import Recipe
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings
@@ -87,10 +87,10 @@ def fit_stand_ins(
 
 
 def stand_ins_for(
-    material: Material, recipe: Recipe[Any], encoder: EncoderSettings, accelerator: Accelerator
+    dataset: Dataset, recipe: Recipe[Any], encoder: EncoderSettings, accelerator: Accelerator
 ) -> StandIns:
     """Caption vectors come from SigLIP's text side where it can serve, and else from a map of n-grams."""
-    examples, pooled = material.examples, material.features.pooled()
+    examples, pooled = dataset.examples, dataset.features.pooled()
     siglip_serves = encoder.name == DEFAULT_ENCODER and is_english(recipe.language)
     if recipe.settings.text_map == "siglip" and not siglip_serves:
         raise UsageError("text_map=siglip needs English captions and the SigLIP encoder. Use text_map=ngrams.")
@@ -105,5 +105,5 @@ def stand_ins_for(
         vectors = meaning.of_stretches(Stretches([list(spell(tokens)) for tokens in sentences])) @ meaning.axes.T
         return group_means(vectors, groups)
 
-    real = [list(material.pictures[row].captions) for row in material.rows]
-    return fit_stand_ins(embed, real, pooled[material.rows], material.bare, recipe.settings.text_noise)
+    real = [list(dataset.pictures[row].captions) for row in dataset.rows]
+    return fit_stand_ins(embed, real, pooled[dataset.rows], dataset.bare, recipe.settings.text_noise)

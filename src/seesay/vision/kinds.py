@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-PROMPTS_FILE = Path(__file__).with_name("kind_prompts.npz")  # made by benchmarks/kind_prompts.py
+PROMPTS_FILE = Path(__file__).with_name("kind_prompts.npz")  # made by tools/kind_prompts.py
 
 # How far, in cosine, another kind's best prompt must lead the best photo prompt. Chosen on dev.
 PHOTO_MARGIN = 0.003

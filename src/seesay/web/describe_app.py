@@ -50,7 +50,7 @@ def describe_app(captioner: Captioner) -> FastAPI:
     one_at_a_time = threading.Lock()  # which also bounds the memory that decoded pictures take
     captioner.describe(Image.new("RGB", (32, 32)))
     try:
-        captioner.speaker.preload()
+        captioner.narrator.preload()
     except SeesayError as error:
         warn(f"Descriptions will be silent. {error}")
 

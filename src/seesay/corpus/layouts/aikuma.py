@@ -9,11 +9,10 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import base_name
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import column_key
 from seesay.files.text import read_json, read_lines
-from seesay.wording import counted, first_few
 
 LINKER_FILES = r"[^/]*_linker\.txt"
 

@@ -11,11 +11,10 @@ from statistics import median
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing, clean_caption
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
-from seesay.wording import counted, first_few
 
 # A tier's role is that of the first row with a word of its name (or else of its ELAN type).
 _ROLES = {

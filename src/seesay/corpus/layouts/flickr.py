@@ -8,9 +8,8 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import stem
 from seesay.corpus.splits import split_of_file
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few
 from seesay.files.text import read_lines
-from seesay.wording import counted, first_few
 
 CAPTION_FILES = r"flickr8k\.token\.txt|results_20130124\.token(\.txt)?"
 AUDIO_LIST = r"wav2capt\.txt"

@@ -10,10 +10,10 @@ from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing, clean_caption
 from seesay.corpus.names import NameMatcher, stem
+from seesay.errors import counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.text import read_lines
-from seesay.wording import counted, first_few
 
 _KINDS = {
     **dict.fromkeys((".txt", ".caption", ".lab"), "text"),

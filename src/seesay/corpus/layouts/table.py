@@ -7,10 +7,9 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption
 from seesay.corpus.splits import split_named
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few
 from seesay.files.tables import Columns, Row, Table, column_key
 from seesay.files.text import parse_json
-from seesay.wording import counted, first_few
 
 
 def _names(listed: str) -> tuple[str, ...]:

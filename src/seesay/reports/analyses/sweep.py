@@ -8,7 +8,6 @@ import numpy as np
 
 from seesay.corpus.corpus import Corpus
 from seesay.errors import SeesayError, UsageError, warn
-from seesay.evaluation import pictures_of
 from seesay.files.tables import read_table, write_table
 from seesay.language.chunks import split_words
 from seesay.language.vocabulary import Vocabulary
@@ -17,6 +16,7 @@ from seesay.metrics.ngrams import Sentences
 from seesay.metrics.statistics import References
 from seesay.model.folder import open_model
 from seesay.model.graphs import OnnxGraphs
+from seesay.scoring.evaluation import pictures_of
 from seesay.search.graphs import Graphs
 from seesay.search.phrases import sweep_phrases
 from seesay.search.settings import SearchSettings

@@ -9,10 +9,9 @@ from seesay.captioner import Captioner
 from seesay.corpus.caption_files import read_captions
 from seesay.corpus.corpus import Corpus
 from seesay.corpus.names import NameMatcher
-from seesay.errors import SeesayError, note
-from seesay.evaluation import describe_pictures, pictures_of
-from seesay.metrics.joining import join
-from seesay.wording import first_few
+from seesay.errors import SeesayError, first_few, note
+from seesay.scoring.evaluation import describe_pictures, pictures_of
+from seesay.scoring.joining import join
 
 
 @dataclass(frozen=True)

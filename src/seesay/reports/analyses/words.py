@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from seesay.corpus.corpus import Corpus, Picture
 from seesay.errors import SeesayError
-from seesay.evaluation import pictures_of
 from seesay.language.chunks import split_words
 from seesay.reports.analyses.systems import System, by_name
+from seesay.scoring.evaluation import pictures_of
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.nic import NIC
-from seesay.training.recipes.tan_and_chan import NicSettings, TanAndChanRecipe, best_by_dev_bleu, known_ids
+from seesay.training.recipes.lstm_shared import LstmRecipe, NicSettings, best_by_dev_bleu, known_ids
 
 _LENGTH_PENALTIES = (0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 
 
-class NicRecipe(TanAndChanRecipe[NicSettings]):
+class NicRecipe(LstmRecipe[NicSettings]):
     name = "nic"
     summary = "NIC (Vinyals et al. 2015): one LSTM that reads the picture's vector, then writes the caption."
     settings_type = NicSettings

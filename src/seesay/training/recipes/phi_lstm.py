@@ -19,7 +19,7 @@ from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.phi_lstm import PhiLSTM
 from seesay.training.recipes.base import Examples
-from seesay.training.recipes.tan_and_chan import NicSettings, TanAndChanRecipe, known_ids
+from seesay.training.recipes.lstm_shared import LstmRecipe, NicSettings, known_ids
 
 
 class PhiLstmSettings(NicSettings):
@@ -31,7 +31,7 @@ class PhiLstmSettings(NicSettings):
     parses: Path | None = None  # a CoNLL-U file with the training captions, in place of spaCy
 
 
-class PhiLstmRecipe(TanAndChanRecipe[PhiLstmSettings]):
+class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
     name = "phi-lstm"
     summary = "phi-LSTM (Tan and Chan 2016): one LSTM writes noun phrases, and a second makes a sentence of them."
     settings_type = PhiLstmSettings

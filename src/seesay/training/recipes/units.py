@@ -8,14 +8,14 @@ from pydantic import Field
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
 from seesay.language.vocabulary import Vocabulary, are_units
+from seesay.listening.discovery import UnitSettings, discover_units, label_units
+from seesay.listening.units import CODEBOOK, Codebook
 from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
 from seesay.speech.utterances import Utterance, speaker_filter
 from seesay.speech.voice_names import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
-from seesay.training.recordings.discovery import UnitSettings, discover_units, label_units
-from seesay.training.recordings.units import CODEBOOK, Codebook
 
 NO_SPEAKER = "none"
 

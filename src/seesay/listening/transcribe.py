@@ -1,0 +1,121 @@
+"""`seesay transcribe`: recordings to timed phones or units, written for a linguist to correct."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seesay.errors import SeesayError, UsageError, counted, first_few, note
+from seesay.files.tables import TABLE_SUFFIXES
+from seesay.files.tiers import TIER_SUFFIXES
+from seesay.listening.alignment import Aligner
+from seesay.listening.discovery import UnitSettings, discover_units, label_units
+from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
+from seesay.listening.sources import find_utterances, in_pieces
+from seesay.listening.transcripts import write_tiers, write_transcript_table
+from seesay.listening.units import CODEBOOK, Codebook
+from seesay.speech.utterances import Utterance, each_usable
+
+_FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}
+
+
+@dataclass(frozen=True)
+class Method:
+    """At most one of these. With none, English text is aligned and other speech is recognised."""
+
+    text: str | None = None
+    recogniser: str | None = None
+    units: UnitSettings | None = None
+    codebook: Path | None = None  # the file, or a model folder that has one
+
+
+def codebook_beside(out: Path) -> Path:
+    """Where the codebook of a transcription in units is kept."""
+    return out / CODEBOOK if out.is_dir() else out.with_name(f"{out.stem}.{CODEBOOK}")
+
+
+def transcribe(
+    sources: Sequence[Path],
+    out: Path,
+    method: Method,
+    tier_format: str | None = None,
+    captions: Path | None = None,
+    overwrite: bool = False,
+) -> int:
+    """Write the transcription of all that can be read. Returns how many utterances could not."""
+    if sum(choice is not None for choice in vars(method).values()) > 1:
+        raise UsageError("Give only one of --text, --recogniser, --units and --codebook.")
+    utterances = find_utterances(sources, captions)
+    if method.text is not None:
+        if len(utterances) > 1:
+            raise UsageError("--text is for one recording. For several, use a table with 'audio' and 'caption'.")
+        utterances = [replace(utterances[0], text=method.text)]
+    targets = _targets(utterances, out, tier_format)
+    if not overwrite and (taken := [path for path in dict.fromkeys(targets.values()) if path.exists()]):
+        raise SeesayError(
+            f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
+        )
+    utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
+
+    codebook = None
+    if method.units or method.codebook:
+        codebook, done = _in_units(utterances, method)
+    else:
+        done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
+    if not done:
+        raise SeesayError("No recording could be transcribed, so nothing was written. Mend those named above.")
+
+    files = defaultdict(list)
+    for utterance in done:
+        files[targets[utterance.recording.path]].append(utterance)
+    for path, group in files.items():
+        write = write_tiers if path.suffix.lower() in TIER_SUFFIXES else write_transcript_table
+        write(path, group, "units" if codebook else "phones")
+    if codebook:
+        codebook.save(codebook_beside(out))
+    note(
+        f"Wrote {counted(len(done), 'utterance')} to {out}"
+        + (f", and their codebook to {codebook_beside(out)}." if codebook else ".")
+    )
+    return len(utterances) - len(done)
+
+
+def _targets(utterances: Sequence[Utterance], out: Path, tier_format: str | None) -> dict[Path, Path]:
+    """The file that each recording's transcription goes to."""
+    recordings, suffix = list(dict.fromkeys(u.recording.path for u in utterances)), out.suffix.lower()
+    if tier_format is not None:
+        if tier_format.lower() not in _FORMATS or suffix in (*TIER_SUFFIXES, *TABLE_SUFFIXES):
+            raise UsageError("--format is textgrid or eaf, and goes with a folder: --out FOLDER --format eaf.")
+        targets = {path: out / (path.stem + _FORMATS[tier_format.lower()]) for path in recordings}
+        if len({path.name.casefold() for path in targets.values()}) < len(targets):
+            raise SeesayError("Two recordings have the same name. Transcribe their folders one by one, or to a table.")
+        return targets
+    if suffix in TIER_SUFFIXES and len(recordings) > 1:
+        raise UsageError(
+            f"A {out.suffix} file is for one recording. For {len(recordings)}: --out FOLDER --format {suffix[1:]}"
+        )
+    if suffix not in (*TIER_SUFFIXES, *TABLE_SUFFIXES):
+        raise UsageError(f"End --out in {', '.join(TABLE_SUFFIXES)}, .TextGrid or .eaf, or give a folder and --format.")
+    return dict.fromkeys(recordings, out)
+
+
+def _in_phones(utterances: Sequence[Utterance], method: Method) -> Callable[[Utterance], Utterance]:
+    texts = [utterance.text for utterance in utterances if utterance.text]
+    if method.recogniser is None and (method.text is not None or 2 * len(texts) > len(utterances)):
+        aligner = Aligner()
+        if method.text is not None or aligner.is_english(texts):
+            note("Aligning to the English text. If that is a translation, use --recogniser instead.")
+            return aligner.align
+    name = method.recogniser or DEFAULT_RECOGNISER
+    note(f"Recognising with {name}.")
+    return Recogniser(name).transcribe
+
+
+def _in_units(utterances: Sequence[Utterance], method: Method) -> tuple[Codebook, list[Utterance]]:
+    if method.codebook:
+        codebook = Codebook.load(method.codebook / CODEBOOK if method.codebook.is_dir() else method.codebook)
+        return codebook, label_units(utterances, codebook)
+    held_out = [utterance for utterance in utterances if utterance.held_out]
+    codebook, done = discover_units([u for u in utterances if not u.held_out], method.units or UnitSettings())
+    order = {utterance: number for number, utterance in enumerate(utterances)}
+    return codebook, sorted(done + label_units(held_out, codebook), key=lambda u: order[replace(u, sounds=())])

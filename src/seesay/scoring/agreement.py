@@ -1,0 +1,112 @@
+"""How well metrics agree with people's ratings of captions: what `seesay correlate` does."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.corpus.names import NameMatcher
+from seesay.errors import SeesayError, counted, first_few, note, warn
+from seesay.metrics.correlation import Correlation, correlation
+from seesay.scoring.joining import Items
+from seesay.scoring.ratings import Rated, Ratings
+from seesay.scoring.results import Scores
+from seesay.scoring.scorer import Scorer
+
+_FEWEST_PAIRS = 3
+
+
+@dataclass(frozen=True)
+class Agreement:
+    correlations: dict[str, Correlation]
+    scores: Scores  # of the rated captions, in the order of `rated`
+    rated: list[Rated]
+
+    def rows(self) -> list[list[Any]]:
+        """For each rated caption: its picture, the caption, its mean rating and its scores."""
+        return [
+            [key, one.caption.text or one.caption.phones, fmean(one.ratings), *own]
+            for key, one, own in zip(self.scores.ids, self.rated, self.scores.rows(), strict=True)
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.correlations.items()
+        return {
+            "count": self.scores.count,
+            "metrics": {name: one.coefficients() for name, one in found},
+            "pearson_p": {name: one.pearson_p for name, one in found},
+            "intervals": {name: one.intervals for name, one in found},
+            "signature": self.scores.signature,
+        }
+
+
+def correlate(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references: bool = True) -> Agreement:
+    """Score each rated caption against its picture's captions, all in one run, and correlate with the ratings.
+
+    A caption is never its own reference. As in published work, the expert ratings of a picture's own captions
+    are left out, and a caption that the crowd rated against its own picture is no reference for any of that
+    picture's rows. In other files it leaves the references of its own row only.
+    """
+    pairs = _resolved(ratings, corpus)
+    if ratings.layout == "flickr8k-expert":
+        others = [(rated, picture) for rated, picture in pairs if rated.caption not in picture.captions]
+        note(f"Left out {counted(len(pairs) - len(others), 'caption')} rated against their own picture.")
+        pairs = others
+    elif ratings.layout == "flickr8k-crowd":
+        own = {rated.caption for rated, picture in pairs if rated.caption in picture.captions}
+        pairs = [(rated, replace(p, captions=tuple(c for c in p.captions if c not in own))) for rated, p in pairs]
+    groups = [_references(rated.caption, picture, scorer.unit) for rated, picture in pairs]
+    if use_references and not all(groups):
+        warn(f"Left out {counted(groups.count([]), 'rated caption')} with no reference in {scorer.unit}.")
+        pairs, groups = [pair for pair, group in zip(pairs, groups, strict=True) if group], list(filter(None, groups))
+    if len(pairs) < _FEWEST_PAIRS:
+        raise SeesayError(
+            f"A correlation needs at least {_FEWEST_PAIRS} rated captions, and {ratings.path} gives {len(pairs)}. "
+            "Rate more."
+        )
+    ids, rated = [picture.id for _, picture in pairs], [one for one, _ in pairs]
+    hypotheses = [one.caption for one in rated]
+    scores = scorer.measure(Items(ids, hypotheses, groups if use_references else None, len(ids)))
+    if scores.count < len(ids):
+        raise SeesayError(
+            "Some rated pictures have only empty references. Mend their captions, or delete their ratings."
+        )
+    values = [one.ratings for one in rated]
+    correlations = {name: correlation(own.per_caption(), values, ids) for name, own in scores.statistics.items()}
+    if flat := [name for name, found in correlations.items() if found.pearson is None]:
+        warn(f"No correlation for {', '.join(flat)}: the scores, or the ratings, are the same for every caption.")
+    return Agreement(correlations, scores, rated)
+
+
+def _resolved(ratings: Ratings, corpus: Corpus) -> list[tuple[Rated, Picture]]:
+    """Each rated pair, with its caption's text and its picture from the corpus."""
+    pictures = {picture.path.as_posix(): picture for picture in corpus.pictures} | {p.id: p for p in corpus.pictures}
+    by_id, by_path = NameMatcher(p.id for p in corpus.pictures), NameMatcher(p.path.as_posix() for p in corpus.pictures)
+    captions = {
+        f"{p.id}#{n}": caption for p in corpus.pictures for n, caption in enumerate(p.captions) if not caption.key
+    }
+    captions |= {caption.key: caption for p in corpus.pictures for caption in p.captions if caption.key}
+    pairs, unknown = [], []
+    for rated in ratings.rated:
+        picture = pictures.get(by_id.find(rated.picture) or by_path.find(rated.picture) or "")
+        caption = captions.get(rated.caption.key) if rated.caption.key else rated.caption
+        if picture and caption:
+            pairs.append((replace(rated, caption=caption), picture))
+        else:
+            unknown.append(f"{rated.caption.key if picture else rated.picture} (line {rated.line})")
+    if not pairs:
+        raise SeesayError(f"{corpus.name} lacks what {ratings.path} rates: {first_few(unknown)}. Check --corpus.")
+    if unknown:
+        warn(f"Left out {counted(len(unknown), 'rated caption')}, since {corpus.name} lacks {first_few(unknown)}.")
+    return pairs
+
+
+def _references(rated: Caption, picture: Picture, unit: str) -> list[Caption]:
+    """The picture's captions, without the rated one. Where some are in phones, phones and text are not mixed."""
+    if rated.key:
+        same = (c for c in picture.captions if c.key == rated.key)
+    else:
+        same = (c for c in picture.captions if (c.text == rated.text if rated.text else c.phones == rated.phones))
+    own = next(same, None)
+    in_phones = unit == "phones" and any(caption.phones for caption in picture.captions)
+    return [c for c in picture.captions if c is not own and (c.phones if in_phones else c.text)]

@@ -1,0 +1,88 @@
+"""Pairing hypotheses with their references, by id or by position."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from seesay.corpus.names import NameMatcher
+from seesay.errors import SeesayError, UsageError, counted, first_few, warn
+
+# A caption is a string, or has `text` and `phones` as a corpus's Caption and a model's Description do.
+Captions = Mapping[Any, Any] | Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Items:
+    """What is to be scored: for each id, one hypothesis and its references."""
+
+    ids: list[str]
+    hypotheses: list[Any]
+    references: list[list[Any]] | None
+    available: int  # how many ids have references, with a hypothesis or without
+
+
+def join(hypotheses: Captions, references: Captions | None) -> Items:
+    """Pair two mappings by id, or two lists by position. 7 and "7" are one id, as are "dog" and "dog.jpg"."""
+    if references is not None and isinstance(hypotheses, Mapping) != isinstance(references, Mapping):
+        raise UsageError("Give the hypotheses and the references both as mappings by id, or both as lists.")
+    given = {key: group for key, group in by_id(hypotheses).items() if group}
+    if not given:
+        raise SeesayError(
+            "There are no captions to score: the hypotheses are empty. Check that they are the right ones."
+        )
+    _refuse_repeats([key for key, group in given.items() if len(group) > 1])
+    ids, firsts = list(given), [group[0] for group in given.values()]
+    if references is None:
+        return Items(ids, firsts, None, len(ids))
+
+    known = {key: group for key, group in by_id(references).items() if group}
+    if not known:
+        raise SeesayError(
+            "There are no captions to score against: the references are empty. Check that they are the right ones."
+        )
+    if not isinstance(hypotheses, Mapping) and len(hypotheses) != len(references):
+        raise SeesayError(
+            f"There are {len(hypotheses):,} hypotheses and references for {len(references):,}. "
+            "Lists are paired by position, so they must be equally long."
+        )
+    keys = ids
+    if not given.keys() <= known.keys():
+        found = list(map(NameMatcher(known).find, ids))
+        if strangers := [key for key, match in zip(ids, found, strict=True) if match is None]:
+            raise SeesayError(
+                f"No references for {counted(len(strangers), 'id')} of the hypotheses: {first_few(strangers)}. "
+                f"The references have ids such as {first_few(list(known))}. Add references, or leave those out."
+            )
+        keys = [match for match in found if match is not None]
+        _refuse_repeats([key for key, count in Counter(keys).items() if count > 1])
+    return Items(ids, firsts, [known[key] for key in keys], len(known))
+
+
+def on_shared_ids(first: dict[str, Any], second: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Two systems' captions for the pictures that both describe, under the first one's ids."""
+    theirs = NameMatcher(second)
+    keys = {key: match for key in first if (match := theirs.find(key)) is not None}
+    if not keys:
+        raise SeesayError("The two systems describe no picture in common. Check that they use the same ids.")
+    if len(keys) < max(len(first), len(second)):
+        warn(f"The systems have {len(first):,} and {len(second):,} pictures; only the {len(keys):,} shared count.")
+    return {key: first[key] for key in keys}, {key: second[match] for key, match in keys.items()}
+
+
+def by_id(captions: Captions) -> dict[str, list[Any]]:
+    """Each id's list of captions. The ids of a list are its positions, from 1."""
+    if isinstance(captions, str | bytes) or not isinstance(captions, Mapping | Sequence):
+        raise UsageError(f'Give captions by id, as in {{"dog.jpg": "a dog"}}, not as a {type(captions).__name__}.')
+    groups: dict[str, list[Any]] = {}
+    for key, value in captions.items() if isinstance(captions, Mapping) else enumerate(captions, 1):
+        groups.setdefault(str(key), []).extend(value if isinstance(value, list | tuple) else [value])
+    return groups
+
+
+def _refuse_repeats(ids: list[str]) -> None:
+    if ids:
+        raise SeesayError(
+            f"More than one hypothesis for {counted(len(ids), 'id')}: {first_few(ids)}. "
+            "Keep one for each, and check that the hypotheses come before the references."
+        )

@@ -1,0 +1,198 @@
+"""Scoring captions against references and pictures: what `seesay score` does."""
+
+import gc
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seesay import __version__
+from seesay.arrays import regrouped
+from seesay.corpus.read import captions_by_id
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
+from seesay.language.inventories import load_inventory
+from seesay.metrics.error_rate import ERROR_RULES
+from seesay.metrics.names import default_metrics, metric_names
+from seesay.metrics.statistics import Hypotheses, References, Statistics
+from seesay.metrics.suite import Suite, UndefinedError
+from seesay.scoring.joining import Captions, Items, by_id, join
+from seesay.scoring.results import Scores
+from seesay.scoring.tokens import UNITS, Side, Tokenizer
+
+if TYPE_CHECKING:
+    from seesay.scoring.similarity import Similarity
+
+MAX_TOKENS = 10_000  # in one caption
+
+_BY_MEANING = ("phonesim", "picturesim")
+
+PathLike = str | os.PathLike[str]
+
+
+def score(
+    hypotheses: Captions,
+    references: Captions | None = None,
+    unit: str = "words",
+    metrics: str | Iterable[str] | None = None,
+    **options: Any,
+) -> Scores:
+    """Score one caption for each id against that id's references. `Scorer` lists the options.
+
+    >>> result = score({"a": "a dog runs"}, {"a": ["a dog is running", "the dog runs"]}, metrics="bleu1")
+    >>> round(result.scores["bleu1"]), round(result.per_caption["a"]["bleu1"])
+    (100, 100)
+    """
+    return Scorer(unit, metrics, **options).score(hypotheses, references)
+
+
+@contextmanager
+def _no_cycle_search() -> Iterator[None]:
+    """A large run makes a million lists and no cycles. Python's collector would walk them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@dataclass
+class Scorer:
+    """The settings of a scoring run. They are checked before any work starts."""
+
+    unit: str = "words"  # or "phones", "chars"
+    metrics: str | Iterable[str] | None = None
+    model: PathLike | None = None  # whose meaning map phonesim and picturesim use
+    images: PathLike | Mapping[Any, PathLike] | None = None  # a folder, or each id's picture
+    language: str | None = None  # of spelled captions; by default English is told from the rest
+    tokenize: bool = True  # False: captions are split at white space and not changed
+    fold: bool | None = None  # ARPABET to CMU's 39 phones; by default when the sides use different sets
+    inventory: PathLike | None = None  # a file of phones, for splitting unspaced IPA
+    one_at_a_time: bool = False  # pool the counts over all pairs of a hypothesis and one reference
+    error_rule: str = "lowest-rate"
+    idf: PathLike | Captions | None = None  # a corpus, or captions by id, for CIDEr's frequencies
+    meteor_data: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        for what, value, choices in (("unit", self.unit, UNITS), ("error rule", self.error_rule, ERROR_RULES)):
+            if value not in choices:
+                raise UsageError(f"There is no {what} '{value}'. Choose from: {', '.join(choices)}.")
+        if self.unit != "phones" and (self.fold or self.inventory):
+            raise UsageError("Folding and inventories are for phones. Add --unit phones.")
+        self._names = None if self.metrics is None else metric_names(self.metrics, self.unit)
+        self._model = None
+        if self.model is not None:
+            from seesay.model.folder import open_model
+
+            self._model = open_model(self.model if isinstance(self.model, str) else Path(self.model))
+        inventory = load_inventory(Path(self.inventory)) if self.inventory else None
+        self.tokenizer = Tokenizer(self.unit, self.tokenize, self.language, inventory, self.fold)
+
+    @_no_cycle_search()
+    def score(self, hypotheses: Captions, references: Captions | None = None) -> Scores:
+        scores = self.measure(join(hypotheses, references))
+        if scores.count < scores.available:
+            warn(
+                f"Scored {scores.count:,} of the {scores.available:,} pictures that have references "
+                f"({scores.count / scores.available:.1%}); the others have no hypothesis."
+            )
+        return scores
+
+    @_no_cycle_search()
+    def measure(self, items: Items) -> Scores:
+        """Score items that are already paired. Their ids may repeat."""
+        names = self._names_for(items)
+        items, hypotheses, references, documents, tokens_name = self._tokenized(items)
+        sizes = [len(group) for group in references]
+        paired: tuple[Hypotheses, References] = hypotheses, references
+        if self.one_at_a_time:
+            repeated = [tokens for tokens, size in zip(hypotheses, sizes, strict=True) for _ in range(size)]
+            paired = repeated, [[tokens] for group in references for tokens in group]
+        meteor_data = Path(self.meteor_data) if self.meteor_data else None
+        suite = Suite(*paired, self.unit, self.language, self.error_rule, documents, meteor_data)
+        statistics: dict[str, Statistics] = {}
+        undefined = {}
+        for name in names:
+            try:
+                if name in _BY_MEANING:
+                    values, suite.settings[name] = self._similarity.measure(name, items, hypotheses, references)
+                    statistics[name] = Statistics.of_mean(values)
+                else:
+                    own = suite.measure(name)
+                    statistics[name] = own.pooled(sizes) if self.one_at_a_time else own
+            except UndefinedError as reason:
+                if len(names) == 1:
+                    raise SeesayError(str(reason)) from None
+                warn(str(reason))
+                undefined[name] = str(reason)
+        settings = {
+            "seesay": __version__,
+            "unit": self.unit,
+            "tokens": tokens_name,
+            "refs": "-".join(map(str, sorted({min(sizes), max(sizes)}))),
+            "use": "one-at-a-time" if self.one_at_a_time else "together",
+        } | suite.settings
+        signature = "|".join(f"{key}:{value}" for key, value in settings.items())
+        return Scores(signature, items.available, undefined, items.ids, hypotheses, statistics)
+
+    def _names_for(self, items: Items) -> list[str]:
+        pictured = ["picturesim"] if self.images is not None else []
+        names = self._names or (default_metrics(self.unit) if items.references else []) + pictured
+        if items.references is None and names != ["picturesim"]:
+            raise UsageError("Give references. Only picturesim, with --images, can do without them.")
+        if "picturesim" in names and not pictured:
+            raise UsageError("picturesim looks at the pictures. Name their folder with --images.")
+        return names
+
+    def _tokenized(self, items: Items) -> tuple[Items, Side, list[Side], list[Side] | None, str]:
+        """The items that have a reference, and the tokens of their hypotheses, references and IDF corpus."""
+        groups, documents = items.references or [[] for _ in items.ids], self._documents or []
+        flat = [[caption for group in side for caption in group] for side in (groups, documents)]
+        (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat)
+        references, document_tokens = regrouped(tokens[0], groups), regrouped(tokens[1], documents)
+        if max(map(len, hypotheses + tokens[0])) > MAX_TOKENS:
+            place = next(n for n, own in enumerate(hypotheses) if max(map(len, [own, *references[n]])) > MAX_TOKENS)
+            raise SeesayError(f"A caption of {items.ids[place]} has over {MAX_TOKENS:,} tokens. Shorten it.")
+        if not all(tokens[0]):
+            items, hypotheses, references = _without_empty_references(items, hypotheses, references)
+        if empty := [key for key, own in zip(items.ids, hypotheses, strict=True) if not own]:
+            note(f"An empty hypothesis matches nothing: {first_few(empty)}.")
+        return items, hypotheses, references, document_tokens or None, name
+
+    @cached_property
+    def _documents(self) -> list[list[Any]] | None:
+        if self.idf is None:
+            return None
+        named = captions_by_id(Path(self.idf)) if isinstance(self.idf, str | os.PathLike) else by_id(self.idf)
+        groups = list(named.values())
+        if not groups:
+            raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")
+        return groups
+
+    @cached_property
+    def _similarity(self) -> "Similarity":
+        from seesay.scoring.similarity import Similarity
+
+        return Similarity(self.unit, self.language, self._model, self.images)
+
+
+def _without_empty_references(items: Items, hypotheses: Side, references: list[Side]) -> tuple[Items, Side, list[Side]]:
+    gaps = [key for key, group in zip(items.ids, references, strict=True) for tokens in group if not tokens]
+    kept = [n for n, group in enumerate(references) if any(group)]
+    if not kept:
+        raise SeesayError(
+            "There are no captions to score against: every reference is empty. Check that they are the right ones."
+        )
+    warn(f"Skipped {counted(len(gaps), 'empty reference')}, of {first_few(list(dict.fromkeys(gaps)))}.")
+    if lost := [key for key, group in zip(items.ids, references, strict=True) if not any(group)]:
+        warn(f"That leaves no reference for {first_few(lost)}, so {counted(len(lost), 'picture')} went unscored.")
+    given = items.references or []
+    captions = [[c for c, tokens in zip(given[n], references[n], strict=True) if tokens] for n in kept]
+    left = Items(
+        [items.ids[n] for n in kept], [items.hypotheses[n] for n in kept], captions, items.available - len(lost)
+    )
+    return left, [hypotheses[n] for n in kept], [list(filter(None, references[n])) for n in kept]

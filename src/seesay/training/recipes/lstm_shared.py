@@ -1,0 +1,86 @@
+"""What the recipes `nic` and `phi-lstm` share, so that the baseline is trained and searched as phi-LSTM is."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import torch
+from pydantic import Field
+
+from seesay.corpus.corpus import Caption, Corpus
+from seesay.errors import SeesayError, note
+from seesay.language.chunks import split_words
+from seesay.language.vocabulary import UNKNOWN, Vocabulary
+from seesay.metrics.bleu import corpus_bleu
+from seesay.search.graphs import Graphs
+from seesay.search.settings import SearchSettings
+from seesay.training.dev import DevSet
+from seesay.training.networks.base import Network
+from seesay.training.recipes.base import Recipe, Settings
+from seesay.training.recipes.written import guess_language, sample_texts
+
+_BEAMS = (2, 3, 5, 10)
+_WARM_UP = 0.03  # of the training; RMSprop's first steps are ten times too long
+
+
+class NicSettings(Settings):
+    epochs: int = Field(20, ge=1)
+    batch: int = Field(100, ge=1)
+    bucket: bool = False
+    rate: float = Field(2e-3, gt=0)
+    clip: float = Field(5.0, gt=0)
+    grid: int = Field(0, ge=0, le=0)  # these networks see one vector
+    size: int = Field(256, ge=1, le=4096)  # of picture, word and hidden vectors alike
+    dropout: float = Field(0.5, ge=0, lt=1)
+    decay: float = Field(0.99, gt=0, lt=1)  # of RMSprop's mean square
+    l2: float = Field(1e-8, ge=0)  # weight decay
+    beam: int | None = Field(None, ge=1, le=100)  # by default chosen on dev
+
+
+N = TypeVar("N", bound=NicSettings)
+
+
+class LstmRecipe(Recipe[N]):
+    default_encoder = "microsoft/resnet-50"
+
+    def __init__(self, settings: N, corpora: Sequence[Corpus]) -> None:
+        super().__init__(settings, corpora)
+        texts = sample_texts(corpora)
+        if not texts:
+            raise SeesayError(f"Recipe {self.name} needs written captions. For phones, use --recipe phones.")
+        self.language = settings.language or guess_language(texts)
+        self.flickr30k = any("flickr30k" in f"{corpus.layout} {corpus.name}".lower() for corpus in corpora)
+        if self.flickr30k:
+            self.set_defaults(min_count=8)
+
+    def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
+        return [split_words(caption.text or "") for caption in captions]
+
+    def build_optimizer(self, network: Network) -> torch.optim.Optimizer:
+        settings = self.settings
+        return torch.optim.RMSprop(network.parameters(), settings.rate, settings.decay, weight_decay=settings.l2)
+
+    def rate_factor(self, progress: float) -> float:
+        return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+
+    def search_settings(self) -> SearchSettings:
+        """At most 20 units, ranked by perplexity."""
+        return SearchSettings(beam=self.settings.beam or 3, max_length=20, length_penalty=1)
+
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet) -> SearchSettings:
+        """The paper leaves the beam's width open. It is chosen like T and K, by BLEU-4."""
+        return search if self.settings.beam else best_by_dev_bleu("beam", _BEAMS, search, graphs, dev)
+
+
+def best_by_dev_bleu(
+    setting: str, values: Sequence[float], search: SearchSettings, graphs: Graphs, dev: DevSet
+) -> SearchSettings:
+    choices = [search.model_copy(update={setting: value}) for value in values]
+    scores = [corpus_bleu(dev.tokens(dev.decode(graphs, choice)), dev.references) for choice in choices]
+    results = (f"{value:g}: {100 * score:.1f}" for value, score in zip(values, scores, strict=True))
+    note(f"Dev BLEU-4 by {setting}: " + ", ".join(results))
+    return choices[scores.index(max(scores))]
+
+
+def known_ids(vocabulary: Vocabulary, words: Sequence[str]) -> list[int]:
+    """The paper drops rare words from its captions; it has no token for an unknown word."""
+    return [number for number in vocabulary.encode(words) if number != UNKNOWN]

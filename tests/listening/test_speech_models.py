@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+import torch
+from support.tones import whistle
+from transformers import HubertConfig, HubertModel
+
+from seesay.listening.speech_models import HiddenFrames
+
+
+@pytest.mark.parametrize("stable", [False, True])
+def test_a_cut_off_hubert_gives_the_whole_networks_layer(tmp_path, monkeypatch, stable):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16, "conv_dim": [8] * 7}
+    network = HubertModel(HubertConfig(num_hidden_layers=3, do_stable_layer_norm=stable, **sizes)).eval()
+    network.config.save_pretrained(tmp_path)
+    torch.save(network.state_dict(), tmp_path / "pytorch_model.bin")  # as the published HuBERTs are stored
+
+    audio = whistle("ami")
+    samples = torch.from_numpy(np.pad((audio.samples - audio.samples.mean()) / audio.samples.std(), 40))
+    with torch.no_grad():
+        expected = network(samples[None], output_hidden_states=True).hidden_states[2][0].numpy()
+    frames = HiddenFrames(str(tmp_path), layer=2)
+    assert frames(audio).shape == (30, 16)
+    assert frames(audio) == pytest.approx(expected, abs=0.01)
+
+    (cached,) = (tmp_path / "cache").rglob("*.npy")
+    cached.write_bytes(cached.read_bytes()[:200])
+    assert frames(audio) == pytest.approx(expected, abs=0.01)
