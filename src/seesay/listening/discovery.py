@@ -38,8 +38,8 @@ class _Survey:
         self._frames, self._size, self._random = frames, sample, np.random.default_rng(seed)
         self.sums: dict[str | None, np.ndarray] = {}
         self.counts: dict[str | None, int] = {}
-        self._kept: list[tuple[str | None, np.ndarray, np.ndarray]] = []  # speaker, frames, their lots
-        self._held, self._bar = 0, 1.0  # a frame is kept while its lot is under the bar
+        self._kept: list[tuple[str | None, np.ndarray, np.ndarray]] = []  # speaker, frames, a random number each
+        self._held, self._bar = 0, 1.0  # a frame is kept while its random number is under the bar
         self.usable = [utterance for utterance, _ in each_usable(utterances, "Listening", self._add)]
 
     def _add(self, utterance: Utterance) -> None:

@@ -12,7 +12,7 @@ from seesay.listening.alignment import Aligner
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
-from seesay.listening.transcripts import write_tiers, write_transcript_table
+from seesay.listening.timed_labels import write_tiers, write_transcript_table
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.speech.utterances import Utterance, each_usable
 
