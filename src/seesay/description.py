@@ -32,9 +32,19 @@ class Description:
     pieces: list[list[str]] = field(default_factory=list, repr=False)  # the tokens, as the network grouped them
     attention: "np.ndarray | None" = field(default=None, repr=False, compare=False)  # [pieces, grid cells]
     _speak: InitVar[Callable[[float], "Audio"] | None] = None  # no field, so that `asdict` gives data alone
+    spoken: str | None = None  # all that the speech says, with its doubt
+    things: list[dict[str, Any]] = field(default_factory=list)  # name and confidence, the surest first
+    writing: list[str] = field(default_factory=list)  # the lines read in the picture, in reading order
+    advice: str | None = None  # "blurred", "glare", "dark" or "covered"
+    source: str | None = None  # for a stored description, the picture that it was given for
 
     def __post_init__(self, _speak: Callable[[float], "Audio"] | None) -> None:
         vars(self)["_speak"] = _speak
+
+    @property
+    def declined(self) -> bool:
+        """Whether there is no description, and `text` only says why. A stored recording needs no tokens."""
+        return not (self.tokens or self.source)
 
     def speak(self, rate: float = 1.0) -> "Audio":
         """The description as speech, in memory. A rate of 2 is twice as fast."""
@@ -46,10 +56,11 @@ class Description:
         if self.error:
             return self._pick("id", "image", "error")
         found = self._pick("id", "image", "tokens", "text", "phones", "ipa", "confidence", "unsure", "kind", "audio")
+        found |= self._pick("spoken", "things", "writing", "advice", "source")
         if self.phrases is not None:
             found["phrases"] = self.phrases
         if self.alternatives:
-            keys = ("tokens", "text", "phones", "ipa", "confidence")
+            keys = ("tokens", "text", "phones", "ipa", "confidence", "source")
             found["alternatives"] = [other._pick(*keys) for other in self.alternatives]
         return found
 
@@ -57,4 +68,5 @@ class Description:
         return {key: getattr(self, key) for key in keys}
 
     def __str__(self) -> str:
-        return self.error or self.text or self.ipa or self.phones or " ".join(self.tokens)
+        said = self.error or self.text or self.ipa or self.phones or " ".join(self.tokens)
+        return said or (f"[the recording for {self.source}]" if self.source else "")

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from seesay.captioner.answerers import Answer, open_answerer
+from seesay.captioner.saying import play_recording, with_doubt
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
 from seesay.files.pictures import PictureError, PictureSource, rereadable
@@ -22,12 +23,13 @@ from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
 from seesay.model.narrator import narrator_of
 from seesay.model.overrides import override
 from seesay.search.settings import SearchSettings
-from seesay.speech.narrator import Narrator
+from seesay.speech.narrator import Narrator, Reading
 from seesay.vision.encoder import Encoder, load_encoder
 from seesay.vision.features import Features
 from seesay.vision.kinds import picture_kind
 
 _BATCH = 8  # pictures searched together; results stream out after each batch
+_SCENES = {"photo", "drawing"}
 _KIND_NAMES = {"blank": "blank picture", "dark": "very dark picture"}
 
 
@@ -52,6 +54,10 @@ class Captioner:
         self.vocabulary = Vocabulary(info.vocabulary)
         self.narrator = narrator_of(self.folder, voice)
         self._any_kind = any_kind
+        self._english = is_english(info.language) and info.kind != "units"
+        self._kinds = set(info.picture_kinds or ())
+        if info.format > 1 and self._kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
+            self._kinds |= _SCENES
 
     @property
     def speaker(self) -> Narrator:
@@ -122,7 +128,7 @@ class Captioner:
         if not 1 <= best <= 100:
             raise UsageError(f"The number of best captions must be from 1 to 100, not {best}.")
         found = self.answerer.answer(features, best)
-        known = self.folder.info.picture_kinds
+        known = self._kinds
         descriptions = []
         for n, answers in enumerate(found):
             kind = picture_kind(features.pooled[n], pixels[n] if pixels else None) if known else None
@@ -139,29 +145,37 @@ class Captioner:
         return descriptions
 
     def _caption(self, answer: Answer, foreign: bool) -> Description:
-        reading, unsure = self.narrator.read(answer.pieces), answer.unsure or foreign
+        unsure = answer.unsure or foreign
+        reading = self.narrator.read(answer.pieces) if answer.pieces else Reading(None, None, None)
+        text, phones = answer.text or reading.text, answer.phones or reading.phones
+        said = text or reading.ipa or phones
+        speak = partial(self.narrator.speak, answer.pieces, unsure=unsure)
+        if answer.recording:
+            speak = partial(play_recording, self.narrator, answer.recording.absolute(), unsure)
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],
-            text=reading.text,
-            phones=reading.phones,
+            text=text,
+            phones=phones,
             ipa=reading.ipa,
             confidence=None if answer.confidence is None else round(answer.confidence, 3),
             unsure=unsure,
             phrases=answer.phrases,
             pieces=answer.pieces,
             attention=answer.attention,
-            _speak=partial(self.narrator.speak, answer.pieces, unsure=unsure),
+            _speak=speak,
+            spoken=with_doubt(said, self._english and bool(text)) if said and unsure else said,
+            source=answer.source,
         )
 
     def _decline(self, sentence: str) -> Description:
         """No caption, and a sentence that says why. A model of another language gives its doubt signal."""
         calibration = self.folder.info.calibration
-        english = is_english(self.folder.info.language) and self.folder.info.kind != "units"
         return Description(
             text=sentence,
             confidence=0.0 if calibration and calibration.weights else None,
             unsure=True,
+            spoken=sentence,
             _speak=partial(self.narrator.speak_text, sentence)
-            if english
+            if self._english
             else partial(self.narrator.speak, [], unsure=True),
         )

@@ -117,5 +117,12 @@ def write_corrections_table(path: Path, records: Iterable[Record], column: str) 
         if "error" not in record:
             said = " ".join(record["tokens"]) if column == "phones" else record["text"]
             picture = seen_from(path, Path(record["image"]))
-            rows.append([picture, said if record["tokens"] else "", record["confidence"], record["unsure"]])
+            rows.append(
+                [
+                    picture,
+                    said if record["tokens"] or record.get("source") else "",
+                    record["confidence"],
+                    record["unsure"],
+                ]
+            )
     write_table(path, ["image", column, "confidence", "unsure"], rows)

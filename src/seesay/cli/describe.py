@@ -87,7 +87,7 @@ def describe(
 
 
 def _for_reading(description: "Description", named: bool) -> str:
-    doubt = "(not sure) " if description.unsure and description.tokens else ""
+    doubt = "(not sure) " if description.unsure and not description.declined else ""
     lines = [f"{doubt}{description}", *(f"  or: {other}" for other in description.alternatives)]
     if description.ipa and description.text and description.phones == " ".join(description.tokens):
         lines.insert(1, f"  /{description.ipa}/")  # a phone model's own output, under its reading as words

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +20,12 @@ class Answer:
     unsure: bool = False
     phrases: list[dict[str, Any]] | None = None
     attention: np.ndarray | None = None  # [pieces, grid cells]
+
+    # A stored description. With a recording, it needs no pieces.
+    source: str | None = None  # the picture that it was given for
+    text: str | None = None  # as it was typed
+    phones: str | None = None  # as they were typed
+    recording: Path | None = None  # a FLAC file in the model folder
 
 
 class Answerer(Protocol):
