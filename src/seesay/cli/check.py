@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli.options import Json, OtherCaptions
+from seesay.cli.options import Json, Map, OtherCaptions
 
 
 def check(
@@ -18,6 +18,7 @@ def check(
         Path | None, typer.Option(help="Also write what was read, with its splits, to this table.")
     ] = None,
     as_json: Json = False,
+    roles: Map = None,
 ) -> None:
     """Say what a corpus holds, and what was skipped and why.
 
@@ -27,6 +28,7 @@ def check(
     from seesay.corpus.survey import survey_corpus
     from seesay.corpus.write import write_corpus
     from seesay.errors import UsageError
+    from seesay.files.roles import mapped
     from seesay.files.tables import check_table_suffix
     from seesay.reports.survey import format_survey
 
@@ -34,7 +36,8 @@ def check(
         check_table_suffix(table)
         if table.exists():
             raise UsageError(f"{table} exists, and may hold your work. Give --table a new name.")
-    found = read_corpus(corpus, captions)
+    with mapped(roles):
+        found = read_corpus(corpus, captions)
     survey = survey_corpus(found, open_files=not quick)
     if table:
         write_corpus(found, table)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli.options import OtherCaptions
+from seesay.cli.options import Map, OtherCaptions
 
 
 def chunk(
@@ -18,6 +18,7 @@ def chunk(
         typer.Option(help="Use the parses in this CoNLL-U file. Without TEXT or a corpus, show them all."),
     ] = None,
     save_parses: Annotated[Path | None, typer.Option(help="Also write the parses to this CoNLL-U file.")] = None,
+    roles: Map = None,
 ) -> None:
     """Show the noun phrases that phi-LSTM finds in a caption.
 
@@ -28,6 +29,7 @@ def chunk(
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
     from seesay.files.atomic import write_text
+    from seesay.files.roles import mapped
     from seesay.language import chunks
     from seesay.language.conllu import format_conllu, read_conllu
     from seesay.language.parses import look_up_parses, parse_all
@@ -35,14 +37,16 @@ def chunk(
     check_outputs([save_parses], [corpus, captions, parses], False)
     if corpus and text is not None:
         raise UsageError("Give TEXT or --corpus, not both.")
-    if captions and not corpus:
-        raise UsageError("--captions swaps a corpus's captions. Give --corpus too.")
+    if (captions or roles) and not corpus:
+        raise UsageError("--captions and --map choose a corpus's captions. Give --corpus too.")
     if parses and text is None and not corpus:
         trees = read_conllu(parses)
         keys = [""] * len(trees)
     else:
         if corpus:
-            lines = [("", c.text) for p in read_corpus(corpus, captions).pictures for c in p.captions if c.text]
+            with mapped(roles):
+                pictures = read_corpus(corpus, captions).pictures
+            lines = [("", c.text) for p in pictures for c in p.captions if c.text]
         else:
             lines = input_lines(text)
         keys, texts = [key for key, _ in lines], [line for _, line in lines]

@@ -15,6 +15,14 @@ Metrics = Annotated[
 ]
 MapModel = Annotated[str | None, typer.Option(help="The model whose meaning map phonesim and picturesim use.")]
 OtherCaptions = Annotated[Path | None, typer.Option(help="Other captions for the corpus's pictures and splits.")]
+Map = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map",
+        metavar="ROLE=NAME",
+        help="Which column or tier to read, as in caption=Mboshi; NAME may be none. Can be repeated.",
+    ),
+]
 Language = Annotated[
     str | None, typer.Option(help="The language of spelled captions, for pronouncing them and for METEOR.")
 ]

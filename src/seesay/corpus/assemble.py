@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.corpus.consent import settled
 from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
@@ -75,7 +76,16 @@ def usable_caption(entry: Entry, recordings: FileFinder) -> Caption | None:
     return caption if caption.text or caption.phones or caption.audio else None
 
 
+def settle_consent(listing: Listing) -> None:
+    consents = settled([entry.caption for entry in listing.entries], listing.warnings)
+    listing.entries = [
+        entry if consent is None else entry._replace(caption=replace(entry.caption, consent=consent))
+        for entry, consent in zip(listing.entries, consents, strict=True)
+    ]
+
+
 def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
+    settle_consent(listing)
     files = FileFinder(folder, "picture", PICTURE_SUFFIXES, ((entry.picture, entry) for entry in listing.entries))
     recordings = recording_finder(folder, listing)
     entries: dict[Path, list[Entry]] = defaultdict(list)
@@ -93,7 +103,10 @@ def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
 
     splits = _settle_splits(entries, folder, warnings)
     ids = _ids(entries, folder)
-    pictures = (Picture(ids[path], path, splits[path], captions[path]) for path in entries if captions[path])
+    held_out = _held_out(entries, folder)
+    pictures = (
+        Picture(ids[path], path, splits[path], captions[path], path in held_out) for path in entries if captions[path]
+    )
     return Corpus(name, listing.layout, tuple(pictures), tuple(warnings), (*files.missing, *recordings.missing))
 
 
@@ -107,6 +120,13 @@ def _settle_splits(entries: dict[Path, list[Entry]], folder: Folder, warnings: l
     if any(stated.values()):
         return complete_splits({path: max(s, key=SPLITS.index) if s else None for path, s in stated.items()})
     return complete_splits({path: split_of_folder(path, folder.path) for path in entries})
+
+
+def _held_out(entries: dict[Path, list[Entry]], folder: Folder) -> set[Path]:
+    """The pictures that the user's own files or folders put in dev or test."""
+    if not any(entry.split for own in entries.values() for entry in own):
+        return {path for path in entries if split_of_folder(path, folder.path) in ("dev", "test")}
+    return {path for path, own in entries.items() if any(e.split in ("dev", "test") and not e.made_split for e in own)}
 
 
 def _ids(entries: dict[Path, list[Entry]], folder: Folder) -> dict[Path, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
-from seesay.corpus.layouts.table import COLUMNS, table_listing
+from seesay.corpus.layouts.table import COLUMNS, Side, columns_for, table_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.names import short_ids
 from seesay.errors import warn
@@ -20,12 +20,12 @@ class NoIdsError(MissingColumnError):
     """The file is plain text: nothing in it says which picture a line belongs to."""
 
 
-def read_captions(path: Path) -> dict[str, list[Caption]]:
+def read_captions(path: Path, side: Side = None) -> dict[str, list[Caption]]:
     """Each id's captions, in the file's order, with repeated and empty ones kept.
 
     An id is COCO's number where there is one, and else the picture's name without its folders.
     """
-    listing = read_listing(Path(path))
+    listing = read_listing(Path(path), side)
     for message in listing.warnings:
         warn(message)
     ids = short_ids(entry.picture for entry in listing.entries)
@@ -35,10 +35,11 @@ def read_captions(path: Path) -> dict[str, list[Caption]]:
     return captions
 
 
-def read_listing(path: Path) -> Listing:
+def read_listing(path: Path, side: Side = None) -> Listing:
     """Read one file of captions, whose layout is told from its content."""
+    columns = columns_for(side)
     data = read_bytes(path)
-    if (workbook := binary_table(data, path, COLUMNS)) is not None:
+    if (workbook := binary_table(data, path, columns)) is not None:
         return table_listing(workbook)
     text = decode(data, path)
     if not text.strip():
@@ -46,12 +47,12 @@ def read_listing(path: Path) -> Listing:
     if re.match(r'\s*\{\s*["}]', text) and not re.search(r"\}[ \t]*\n\s*\{", text):  # one object, not JSON Lines
         document = parse_json(text, path)
         if _ONE_RECORD & set(map(str.lower, document)):
-            return table_listing(records_table([(1, document)], path, COLUMNS))
+            return table_listing(records_table([(1, document)], path, columns))
         return json_listing(document, path)
     if is_flickr30k_csv(text) and (listing := keyed_listing(text, path)):
         return listing
     try:
-        return table_listing(parse_table(text, path, COLUMNS))
+        return table_listing(parse_table(text, path, columns))
     except MissingColumnError:
         if text.lstrip().startswith(("{", "[{")):
             raise

@@ -24,6 +24,9 @@ class Caption:
     audio: Recording | None = None
     speaker: str | None = None
     key: str | None = None  # the corpus's own name for it, such as "dog.jpg#2"
+    translation: str | None = None
+    consent: frozenset[str] | None = None  # the uses that its speaker allows; None if not recorded
+    corrected: bool = False  # it comes from a table of corrections
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Picture:
     path: Path
     split: str
     captions: tuple[Caption, ...]
+    held_out: bool = False  # the user's files put it in dev or test, and not seesay
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     line: int | None = None
     split: str | None = None
     id: str | None = None  # where the layout has ids beside file names, as COCO has
+    made_split: bool = False  # `check --table` wrote down a split that seesay had made
 
 
 @dataclass

@@ -1,22 +1,35 @@
 """Writing a corpus as a table, from which it can be read again."""
 
 from pathlib import Path
+from typing import Any
 
-from seesay.corpus.corpus import Corpus
+from seesay.corpus.consent import format_consent
+from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.corpus.names import seen_from
 from seesay.files.tables import write_table
-
-_COLUMNS = ("image", "split", "speaker", "audio", "start", "end", "phones", "caption")
 
 
 def write_corpus(corpus: Corpus, path: Path) -> None:
     """One row a caption, without the columns that would be empty."""
-    rows = []
-    for picture in corpus.pictures:
-        for caption in picture.captions:
-            audio = caption.audio
-            sound = (seen_from(path, audio.path), audio.start, audio.end) if audio else (None, None, None)
-            image = seen_from(path, picture.path)
-            rows.append((image, picture.split, caption.speaker, *sound, caption.phones, caption.text))
-    filled = [index for index in range(len(_COLUMNS)) if any(row[index] is not None for row in rows)]
-    write_table(path, [_COLUMNS[index] for index in filled], ([row[index] for index in filled] for row in rows))
+    made = any(picture.split != "train" and not picture.held_out for picture in corpus.pictures)
+    rows = [_row(picture, caption, path, made) for picture in corpus.pictures for caption in picture.captions]
+    filled = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    write_table(path, filled, ([row[name] for name in filled] for row in rows))
+
+
+def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> dict[str, Any]:
+    audio = caption.audio
+    return {
+        "image": seen_from(table, picture.path),
+        "split": picture.split,
+        "speaker": caption.speaker,
+        "audio": audio and seen_from(table, audio.path),
+        "start": audio and audio.start,
+        "end": audio and audio.end,
+        "phones": caption.phones,
+        "caption": caption.text,
+        "translation": caption.translation,
+        "consent": format_consent(caption.consent),
+        # While `split` equals this, the split is seesay's doing, and the picture is not held out.
+        "auto_split": picture.split if made_splits and not picture.held_out else None,
+    }

@@ -1,7 +1,7 @@
 """Taking turns among processes. The system frees a lock when its holder is killed."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from seesay.errors import SeesayError, note
@@ -30,6 +30,19 @@ def locked(path: Path, work: str, wait: bool = True) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Be the one process that writes `path`. A second one is refused."""
+    path = path.resolve()
+    lock = path.with_name(f".{path.name[:200]}.seesay-lock")
+    with locked(lock, f"writing {path}", wait=False):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, releasing the lock deletes it
+                lock.unlink()
 
 
 def build_once(home: Path, build: Callable[[Path], None], work: str) -> Path:

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -14,6 +13,7 @@ from typing import Any
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.atomic import write_text
 from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, PADDING, split_rows
+from seesay.files.roles import chosen, column_key, record_use
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 from seesay.files.workbooks import read_sheets, write_sheet
 
@@ -61,11 +61,6 @@ class Table:
         return float(cell)
 
 
-def column_key(name: str) -> str:
-    """A header without its case, accents, spaces and punctuation: "File Name" and "file_name" agree."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
-
-
 @dataclass(frozen=True)
 class Columns:
     """What a caller wants from a table. `read_table` explains the fields."""
@@ -76,11 +71,12 @@ class Columns:
     free_text: Sequence[str] = ()
 
     def locate(self, header: Sequence[str]) -> dict[str, int]:
-        """The position of each wanted column that this row names. Earlier aliases win."""
+        """The position of each wanted column that this row names: by `--map`, or else the earliest alias."""
         keys = [column_key(cell[:100]) for cell in header[:MAX_COLUMNS]]
-        found: dict[str, int] = {}
+        choices = {name: chosen(name, header) for name in self.aliases}
+        found = {name: positions[0] for name, positions in choices.items() if positions}
         for name, aliases in self.aliases.items():
-            for key in map(column_key, (name, *aliases)):
+            for key in map(column_key, (name, *aliases) if choices[name] is None else ()):
                 if key in keys and keys.index(key) not in found.values():
                     found[name] = keys.index(key)
                     break
@@ -202,8 +198,9 @@ def _missing_columns(path: Path, line: int, header: list[str], wanted: Columns) 
 def _with_others(path: Path, header: list[str], found: dict[str, int], wanted: Columns) -> dict[str, int]:
     if len(header) > MAX_COLUMNS:
         raise SeesayError(f"{path} has more than {MAX_COLUMNS:,} columns. Delete those that are not needed.")
+    record_use(wanted.aliases, header)
     rest = {cell.strip(): n for n, cell in enumerate(header) if cell.strip() and n not in found.values()}
-    return found | {name: n for name, n in rest.items() if wanted.others and name not in found}
+    return found | {name: n for name, n in rest.items() if wanted.others and name not in wanted.aliases}
 
 
 def _fill_table(

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
+from seesay.corpus.consent import parse_consent
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption
 from seesay.corpus.splits import split_named
@@ -24,7 +27,7 @@ ALIASES = {
     "id": _names("image id, picture id, photo id, img id"),
     "caption": _names(
         "captions, text, description, sentence, sentences, transcription, transcript, orthography, "
-        "hypothesis, prediction, candidate, reference, references, comment, raw"
+        "hypothesis, prediction, candidate, target caption, reference, references, comment, raw"
     ),
     "phones": _names("ipa, phonemes, phonetic, phonemic, ipa transcription, phonetic transcription, xsampa, units"),
     "audio": _names("recording, wav, sound, audio file, audio path, audio file name, sound file, wav file"),
@@ -32,6 +35,9 @@ ALIASES = {
     "end": _names("stop, end time, end s"),
     "speaker": _names("speaker id, speaker name, participant, consultant, spk"),
     "split": _names("set, subset, partition"),
+    "auto split": (),
+    "translation": _names("translations, free translation, ft, gloss"),
+    "consent": _names("consented, consent given, permission, permissions"),
     "tokens": (),
     "error": (),
     "first caption": tuple(f"{name} {n}" for name in ("caption", "reference", "ref") for n in (0, 1)),
@@ -43,9 +49,19 @@ _NUMBERED = re.compile(r"(caption|reference|ref|phones|ipa)(\d{1,3})")
 COLUMNS = Columns(ALIASES, required=(("image", "id"), _CONTENT), others=True, free_text=("caption", "phones"))
 
 
+Side = Literal["hypothesis", "reference"] | None  # of a score, where a table may hold both
+
+
+def columns_for(side: Side) -> Columns:
+    first = {"hypothesis": ("hypothesis", "prediction", "candidate"), "reference": ("reference", "references")}
+    return replace(COLUMNS, aliases=ALIASES | {"caption": (*first[side], *ALIASES["caption"])}) if side else COLUMNS
+
+
 def table_listing(table: Table) -> Listing:
     entries, nameless, failed = [], [], []
     numbered = _numbered_columns(table)
+    columns = set(map(column_key, table.columns))
+    corrected = {"confidence", "unsure"} <= columns and "tokens" not in columns
     for row in table:
         name = row.get("image") or row.get("id")
         if not name:
@@ -54,8 +70,15 @@ def table_listing(table: Table) -> Listing:
             failed.append(name)
         else:
             named = split_named(row.get("split", ""), table.path, row.line)
+            made = named == row.get("auto split")
+            about = {
+                "translation": clean_caption(row.get("translation", ""), table.path, row.line) or None,
+                "consent": parse_consent(row.get("consent", ""), table.path, row.line),
+                "corrected": corrected,
+            }
             for caption in _captions(table, row, numbered):
-                entries.append(Entry(name, caption, table.path, row.line, named))
+                caption = replace(caption, **about) if any(about.values()) or row.get("consent") else caption
+                entries.append(Entry(name, caption, table.path, row.line, named, made_split=made))
     listing = Listing("table", entries)
     if nameless:
         listing.warnings.append(
