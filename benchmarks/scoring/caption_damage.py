@@ -14,10 +14,10 @@ import spacy
 
 from seesay.corpus.read import read_corpus
 from seesay.language.words import tokenize_words
-from seesay.metrics.names import LABELS
 from seesay.reports.score_tables import format_table
 from seesay.scoring import Scorer
 from seesay.scoring.joining import Items
+from seesay.scoring.registry import LABELS
 
 KINDS = ("swapped subject and object", "wrong colour", "wrong count", "repeated word", "keyword list")
 COLOURS = ["black", "white", "red", "blue", "green", "yellow", "brown", "pink", "orange", "purple", "grey"]

@@ -143,8 +143,7 @@ def sweep(
     """
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
-    from seesay.reports.analyses.plot import check_plot_path, plot_sweep
-    from seesay.reports.analyses.sweep import sweep_model
+    from seesay.reports.analyses.sweep import check_plot_path, plot_sweep, sweep_model
     from seesay.reports.score_tables import format_table
 
     check_outputs([plot], [], markdown and as_json)

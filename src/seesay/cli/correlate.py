@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs
+from seesay.cli.outputs import check_outputs, scorer_options
 
 
 def correlate(
+    context: typer.Context,
     ratings: Annotated[Path, typer.Argument(help="A table of image, caption and rating, or a Flickr8k rating file.")],
     corpus: Annotated[Path, typer.Option(help="The corpus with the rated pictures and their references.")],
     captions: shared.OtherCaptions = None,
@@ -34,25 +35,18 @@ def correlate(
     """
     from seesay.corpus.read import read_corpus
     from seesay.files.tables import check_table_suffix, write_table
-    from seesay.metrics.names import default_metrics
     from seesay.reports.score_tables import correlation_rows, format_table
     from seesay.scoring import Scorer, agreement
     from seesay.scoring.ratings import read_ratings
+    from seesay.scoring.registry import default_metrics
 
     check_outputs([per_caption], [ratings, corpus, captions, inventory], markdown and as_json)
     if per_caption:
         check_table_suffix(per_caption)
     rated, pictures = read_ratings(ratings, column, question), read_corpus(corpus, captions)
-    scorer = Scorer(
-        unit,
-        metrics or (default_metrics(unit) if references else "picturesim"),
-        model=model,
-        images={picture.id: picture.path for picture in pictures.pictures},
-        language=language,
-        fold=fold,
-        inventory=inventory,
-        meteor_data=meteor_data,
-    )
+    names = metrics or (default_metrics(unit) if references else "picturesim")
+    images = {picture.id: picture.path for picture in pictures.pictures}
+    scorer = Scorer(metrics=names, images=images, **scorer_options(context, "metrics"))
     result = agreement.correlate(rated, pictures, scorer, references)
     remarks = [f"Rated captions: {result.scores.count:,}.", f"Signature: {result.scores.signature}"]
     table = format_table(correlation_rows(result.correlations, result.scores), remarks, markdown)

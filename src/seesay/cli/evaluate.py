@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs, show_scores
+from seesay.cli.outputs import check_outputs, scorer_options, show_scores
 
 
 def evaluate(
+    context: typer.Context,
     corpus: Annotated[Path, typer.Argument(help="A corpus's folder or table.")],
     model: Annotated[str, typer.Option(help="A bundled name, a folder or a Hugging Face repository.")] = "en",
     split: Annotated[str, typer.Option(help="train, dev, test or all.")] = "test",
@@ -66,17 +67,7 @@ def evaluate(
         check_captions_path(save_captions)
     captioner = Captioner(model, search=parse_assignments(settings or []))
     pictures = read_corpus(corpus, captions)
-    scorer = evaluation.scorer_for(
-        captioner.folder,
-        pictures,
-        metrics,
-        fold=fold,
-        inventory=inventory,
-        one_at_a_time=one_at_a_time,
-        error_rule=error_rule,
-        idf=idf,
-        meteor_data=meteor_data,
-    )
+    scorer = evaluation.scorer_for(captioner.folder, pictures, **scorer_options(context, "model"))
     known = read_captions(references) if references else None
     by = fixed_by or ("bleu" if fixed_caption else None)
     result = evaluation.evaluate(captioner, pictures, scorer, split, known, by)

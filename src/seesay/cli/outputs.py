@@ -2,7 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import typer
 
 if TYPE_CHECKING:
     from seesay.scoring.results import Scores
@@ -19,6 +21,14 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None], both_fo
         if path.resolve() in taken or path.is_dir():
             raise UsageError(f"{path} is a folder, or a file that this command also uses. Choose another name.")
         taken.append(path.resolve())
+
+
+def scorer_options(context: typer.Context, *without: str) -> dict[str, Any]:
+    """Those of the command's options that `Scorer` has too."""
+    from seesay.scoring import Scorer
+
+    names = Scorer.__dataclass_fields__.keys() - without
+    return {name: value for name, value in context.params.items() if name in names}
 
 
 def show_scores(

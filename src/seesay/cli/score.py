@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs, show_scores
+from seesay.cli.outputs import check_outputs, scorer_options, show_scores
 
 
 def score(
+    context: typer.Context,
     hypotheses: Annotated[Path, typer.Argument(help="A file with one caption for each picture.")],
     references: Annotated[list[Path] | None, typer.Argument(help="Files of references, or a corpus's folder.")] = None,
     unit: shared.Unit = "words",
@@ -46,20 +47,7 @@ def score(
     check_outputs([per_caption], [*paths, idf, inventory], markdown and as_json)
     if per_caption:
         check_table_suffix(per_caption)
-    scorer = Scorer(
-        unit,
-        metrics,
-        model=model,
-        images=images,
-        language=language,
-        tokenize=tokenize,
-        fold=fold,
-        inventory=inventory,
-        one_at_a_time=one_at_a_time,
-        error_rule=error_rule,
-        idf=idf,
-        meteor_data=meteor_data,
-    )
+    scorer = Scorer(**scorer_options(context))
     first, *rest = read_score_files(paths, parallel)
     first, second = on_shared_ids(first, rest.pop(0)) if compare else (first, None)
     known = merged(rest) if references else None

@@ -10,22 +10,22 @@ from PIL import Image
 
 from seesay.description import Description
 from seesay.files.atomic import write_text
-from seesay.metrics.names import ERROR_RATES, LABELS
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
 from seesay.scoring.evaluation import Evaluation
+from seesay.scoring.registry import METRICS
 
 _EXAMPLES = 12  # at each end
 _PICTURE_SIDE = 320
 _SHORTEST_STRETCH = 3  # phones under one attention picture
 _MOST_STRETCHES = 24
-_LOWER_IS_BETTER = {*ERROR_RATES.values(), "chair"}
 
 
 def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
     scores = evaluation.scores
     metric = "cider" if "cider" in scores.scores else next(iter(scores.scores))
-    ranked = sorted(scores.ids, key=lambda key: scores.per_caption[key][metric], reverse=metric not in _LOWER_IS_BETTER)
+    sign = 1 if METRICS[metric].lower_is_better else -1
+    ranked = sorted(scores.ids, key=lambda key: sign * scores.per_caption[key][metric])
     best = ranked[: min(_EXAMPLES, math.ceil(len(ranked) / 2))]
     worst = ranked[len(best) :][::-1][:_EXAMPLES]
     page = render(
@@ -33,7 +33,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
         title=evaluation.title,
         rows=score_rows(scores, scores.intervals()),
         remarks=[*score_summary(scores), *scores.undefined.values(), *evaluation.failed],
-        metric=LABELS[metric],
+        metric=METRICS[metric].label,
         sections={
             name: [_example(evaluation, key, metric) for key in keys]
             for name, keys in (("Best", best), ("Worst", worst))

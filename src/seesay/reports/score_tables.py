@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from seesay.metrics.correlation import COEFFICIENTS, Correlation
-from seesay.metrics.names import LABELS
 from seesay.metrics.significance import Difference
+from seesay.scoring.registry import LABELS
 from seesay.scoring.results import Scores
 
 Rows = list[list[str]]  # the first is the header

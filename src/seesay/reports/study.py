@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from seesay.errors import require
-from seesay.metrics.names import LABELS
 from seesay.reports.page import data_uri, render
+from seesay.scoring.registry import LABELS
 
 Rows = list[dict[str, Any]]
 

@@ -18,9 +18,9 @@ from seesay.language.vocabulary import SPECIALS, Vocabulary
 from seesay.metrics.bleu import best_by_bleu
 from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
-from seesay.metrics.names import default_metrics
 from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
+from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
 from seesay.scoring.scorer import Scorer
 from seesay.vision.cache import cached_features

@@ -15,19 +15,17 @@ from seesay.corpus.read import captions_by_id
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.language.inventories import load_inventory
 from seesay.metrics.error_rate import ERROR_RULES
-from seesay.metrics.names import default_metrics, metric_names
-from seesay.metrics.statistics import Hypotheses, References, Statistics
-from seesay.metrics.suite import Suite, UndefinedError
+from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Captions, Items, by_id, join
+from seesay.scoring.registry import METRICS, default_metrics, metric_names
 from seesay.scoring.results import Scores
+from seesay.scoring.run import Run, UndefinedError
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
 
 if TYPE_CHECKING:
     from seesay.scoring.similarity import Similarity
 
 MAX_TOKENS = 10_000  # in one caption
-
-_BY_MEANING = ("phonesim", "picturesim")
 
 PathLike = str | os.PathLike[str]
 
@@ -62,7 +60,7 @@ def _no_cycle_search() -> Iterator[None]:
 
 @dataclass
 class Scorer:
-    """The settings of a scoring run. They are checked before any work starts."""
+    """Every option of scoring. They are checked before any work starts."""
 
     unit: str = "words"  # or "phones", "chars"
     metrics: str | Iterable[str] | None = None
@@ -84,11 +82,11 @@ class Scorer:
         if self.unit != "phones" and (self.fold or self.inventory):
             raise UsageError("Folding and inventories are for phones. Add --unit phones.")
         self._names = None if self.metrics is None else metric_names(self.metrics, self.unit)
-        self._model = None
+        self.folder = None
         if self.model is not None:
             from seesay.model.folder import open_model
 
-            self._model = open_model(self.model if isinstance(self.model, str) else Path(self.model))
+            self.folder = open_model(self.model if isinstance(self.model, str) else Path(self.model))
         inventory = load_inventory(Path(self.inventory)) if self.inventory else None
         self.tokenizer = Tokenizer(self.unit, self.tokenize, self.language, inventory, self.fold)
 
@@ -106,24 +104,16 @@ class Scorer:
     def measure(self, items: Items) -> Scores:
         """Score items that are already paired. Their ids may repeat."""
         names = self._names_for(items)
-        items, hypotheses, references, documents, tokens_name = self._tokenized(items)
-        sizes = [len(group) for group in references]
-        paired: tuple[Hypotheses, References] = hypotheses, references
-        if self.one_at_a_time:
-            repeated = [tokens for tokens, size in zip(hypotheses, sizes, strict=True) for _ in range(size)]
-            paired = repeated, [[tokens] for group in references for tokens in group]
-        meteor_data = Path(self.meteor_data) if self.meteor_data else None
-        suite = Suite(*paired, self.unit, self.language, self.error_rule, documents, meteor_data)
+        run, tokens_name = self._tokenized(items)
+        sizes = [len(group) for group in run.references]
         statistics: dict[str, Statistics] = {}
         undefined = {}
         for name in names:
             try:
-                if name in _BY_MEANING:
-                    values, suite.settings[name] = self._similarity.measure(name, items, hypotheses, references)
-                    statistics[name] = Statistics.of_mean(values)
+                if self.one_at_a_time and METRICS[name].by_pairs:
+                    statistics[name] = METRICS[name].measure(run.in_pairs).pooled(sizes)
                 else:
-                    own = suite.measure(name)
-                    statistics[name] = own.pooled(sizes) if self.one_at_a_time else own
+                    statistics[name] = METRICS[name].measure(run)
             except UndefinedError as reason:
                 if len(names) == 1:
                     raise SeesayError(str(reason)) from None
@@ -135,9 +125,9 @@ class Scorer:
             "tokens": tokens_name,
             "refs": "-".join(map(str, sorted({min(sizes), max(sizes)}))),
             "use": "one-at-a-time" if self.one_at_a_time else "together",
-        } | suite.settings
+        } | run.settings
         signature = "|".join(f"{key}:{value}" for key, value in settings.items())
-        return Scores(signature, items.available, undefined, items.ids, hypotheses, statistics)
+        return Scores(signature, run.items.available, undefined, run.items.ids, run.hypotheses, statistics)
 
     def _names_for(self, items: Items) -> list[str]:
         pictured = ["picturesim"] if self.images is not None else []
@@ -148,8 +138,8 @@ class Scorer:
             raise UsageError("picturesim looks at the pictures. Name their folder with --images.")
         return names
 
-    def _tokenized(self, items: Items) -> tuple[Items, Side, list[Side], list[Side] | None, str]:
-        """The items that have a reference, and the tokens of their hypotheses, references and IDF corpus."""
+    def _tokenized(self, items: Items) -> tuple[Run, str]:
+        """The items that have a reference, in tokens, and a name for how those were made."""
         groups, documents = items.references or [[] for _ in items.ids], self._documents or []
         flat = [[caption for group in side for caption in group] for side in (groups, documents)]
         (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat)
@@ -161,7 +151,7 @@ class Scorer:
             items, hypotheses, references = _without_empty_references(items, hypotheses, references)
         if empty := [key for key, own in zip(items.ids, hypotheses, strict=True) if not own]:
             note(f"An empty hypothesis matches nothing: {first_few(empty)}.")
-        return items, hypotheses, references, document_tokens or None, name
+        return Run(self, items, hypotheses, references, document_tokens or None), name
 
     @cached_property
     def _documents(self) -> list[list[Any]] | None:
@@ -174,10 +164,10 @@ class Scorer:
         return groups
 
     @cached_property
-    def _similarity(self) -> "Similarity":
+    def similarity(self) -> "Similarity":
         from seesay.scoring.similarity import Similarity
 
-        return Similarity(self.unit, self.language, self._model, self.images)
+        return Similarity(self.unit, self.language, self.folder, self.images)
 
 
 def _without_empty_references(items: Items, hypotheses: Side, references: list[Side]) -> tuple[Items, Side, list[Side]]:

@@ -70,7 +70,7 @@ class EnglishTables:
         return frozenset(number for form in (word, *bases) for number in self._ids.get(form, "").split())
 
 
-def find_english_tables(folder: Path | str | None = None) -> EnglishTables | None:
+def find_english_tables(folder: str | os.PathLike[str] | None = None) -> EnglishTables | None:
     """The tables in `folder`, in `SEESAY_METEOR`, or in an installed pycocoevalcap; None if there are none."""
     named = folder or os.environ.get("SEESAY_METEOR")
     if named:

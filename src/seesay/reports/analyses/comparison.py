@@ -10,7 +10,6 @@ from seesay.corpus.corpus import Picture
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_text
 from seesay.language.chunks import split_words
-from seesay.metrics.names import LABELS
 from seesay.metrics.significance import RESAMPLES, paired_test, resampled_scores
 from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Statistics
@@ -18,6 +17,7 @@ from seesay.reports.analyses.systems import System, by_name
 from seesay.reports.page import render, thumbnail
 from seesay.reports.score_tables import Rows
 from seesay.scoring import Scorer
+from seesay.scoring.registry import LABELS
 
 _BLEU = ("bleu1", "bleu2", "bleu3", "bleu4")
 _METRICS = (*_BLEU, "meteor", "rouge_l", "cider")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from seesay.corpus.corpus import Corpus
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, UsageError, require, warn
+from seesay.files.atomic import atomic_path
 from seesay.files.tables import read_table, write_table
 from seesay.language.chunks import split_words
 from seesay.language.vocabulary import Vocabulary
@@ -28,6 +29,7 @@ THRESHOLDS = (2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.2, 6.5, 8.0)
 COUNTS = (2, 3, 4, 5, 6, 8, 10, 15, 20)
 
 _BATCH = 250
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class SweepPoint(NamedTuple):
@@ -97,3 +99,28 @@ def sweep_model(model: str, corpus: Corpus | None, split: str) -> list[SweepPoin
         raise SeesayError(f"The {split} split has no readable picture with a written caption. Run `seesay check`.")
     kept = [references[row] for row in rows]
     return sweep(OnnxGraphs(folder), features.take(rows), kept, Vocabulary(info.vocabulary), info.search)
+
+
+def check_plot_path(path: Path) -> None:
+    if path.suffix.lower() not in _PLOT_SUFFIXES:
+        raise UsageError(f"Cannot draw {path}. End its name in {', '.join(_PLOT_SUFFIXES)}.")
+    require("matplotlib", "web", "Plotting")
+
+
+def plot_sweep(points: Sequence[SweepPoint], path: Path) -> None:
+    """A panel for each BLEU order, with T along the bottom and a line for each K."""
+    check_plot_path(path)
+    from matplotlib import colormaps
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 5.5), layout="constrained")
+    counts = sorted({point.phrases for point in points})
+    for order, axes in enumerate(figure.subplots(2, 2, sharex=True).flat, 1):
+        for count, shade in zip(counts, np.linspace(0.9, 0, len(counts)), strict=True):
+            line = sorted((p.threshold, getattr(p, f"bleu{order}")) for p in points if p.phrases == count)
+            axes.plot(*zip(*line, strict=True), ".-", color=colormaps["viridis"](shade), label=f"K = {count}")
+        axes.set(ylabel=f"BLEU-{order}", xlabel="Perplexity threshold T" if order > 2 else None)
+        axes.grid(alpha=0.3)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    with atomic_path(path) as draft:
+        figure.savefig(draft, dpi=100)

@@ -1,0 +1,103 @@
+"""One set of tokenised captions, and how each metric measures it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from seesay.errors import note
+from seesay.language.phones import phone_set
+from seesay.language.pronounce import is_english
+from seesay.metrics.bleu import bleu_statistics
+from seesay.metrics.chair import chair
+from seesay.metrics.cider import cider, cider_of
+from seesay.metrics.error_rate import error_rate_statistics
+from seesay.metrics.meteor.english import EnglishTables, find_english_tables
+from seesay.metrics.meteor.score import meteor_statistics
+from seesay.metrics.ngrams import Sentences
+from seesay.metrics.rouge import rouge_l
+from seesay.metrics.statistics import Statistics
+from seesay.scoring.joining import Items
+from seesay.scoring.tokens import Side
+
+if TYPE_CHECKING:
+    from seesay.scoring.scorer import Scorer
+
+
+class UndefinedError(Exception):
+    """A metric has no value for these captions. The message says why."""
+
+
+@dataclass
+class Run:
+    options: "Scorer"
+    items: Items  # the captions as they were given
+    hypotheses: Side
+    references: list[Side]
+    documents: list[Side] | None  # for CIDEr's frequencies
+    settings: dict[str, str] = field(default_factory=dict)  # what the metrics add to the signature
+
+    @cached_property
+    def in_pairs(self) -> "Run":
+        """The same captions, with an item for each pair of a hypothesis and one reference."""
+        owners = [n for n, group in enumerate(self.references) for _ in group]
+        references = [[tokens] for group in self.references for tokens in group]
+        return replace(self, hypotheses=[self.hypotheses[n] for n in owners], references=references)
+
+    @cached_property
+    def _sentences(self) -> Sentences:
+        return Sentences(self.hypotheses, self.references)
+
+    def bleu(self, order: int) -> Statistics:
+        return bleu_statistics(self._sentences, order)
+
+    def rouge_l(self) -> Statistics:
+        return Statistics.of_mean(rouge_l(self._sentences))
+
+    def chair(self) -> Statistics:
+        return Statistics.of_mean(chair(self.hypotheses, self.references))
+
+    def error_rate(self, name: str) -> Statistics:
+        self.settings[name] = self.options.error_rule
+        return error_rate_statistics(self._sentences, self.options.error_rule)
+
+    def similarity(self, name: str) -> Statistics:
+        measure = self.options.similarity.measure
+        values, self.settings[name] = measure(name, self.items, self.hypotheses, self.references)
+        return Statistics.of_mean(values)
+
+    def cider(self) -> Statistics:
+        groups = self.references if self.documents is None else self.documents
+        first = set(map(tuple, groups[0]))
+        if all(set(map(tuple, group)) == first for group in groups):
+            raise UndefinedError(
+                "CIDEr is undefined here: it weighs each n-gram by how few pictures have it, and there is only "
+                "one picture (or one set of references). Score more pictures, or take frequencies from --idf CORPUS."
+            )
+        if self.documents is None:
+            self.settings["idf"] = "references"
+            return Statistics.of_mean(cider_of(self._sentences))
+        self.settings["idf"] = f"corpus-{len(self.documents)}"
+        return Statistics.of_mean(cider(self.hypotheses, self.references, self.documents))
+
+    def meteor(self) -> Statistics:
+        tables = self._english_tables()
+        self.settings["meteor"] = "1.5-english" if tables else "1.5-neutral"
+        return meteor_statistics(self.hypotheses, self.references, tables)
+
+    def _english_tables(self) -> EnglishTables | None:
+        unit, language = self.options.unit, self.options.language
+        flat = [tokens for group in self.references for tokens in group]
+        if unit == "chars" or not is_english(language or "en"):
+            return None
+        if unit == "phones" and phone_set(flat) not in ("cmu", "janus"):
+            return None
+        tables = find_english_tables(self.options.meteor_data)
+        if tables is None:
+            note(
+                "METEOR's English tables were not found, so it ran in its language-neutral form, whose scores do "
+                "not compare with published ones. Install pycocoevalcap, or pass --meteor-data FOLDER."
+            )
+        elif unit == "words" and language is None and not tables.is_english(flat):
+            note("The references do not look English, so METEOR ran in its language-neutral form (see --language).")
+            return None
+        return tables
