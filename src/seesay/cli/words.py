@@ -30,7 +30,7 @@ def words(
     from seesay.language.inventories import load_inventory
     from seesay.language.lexicon_files import LEXICON_FILE
     from seesay.language.phones import split_phones
-    from seesay.language.proper_sentences import count_proper_sentences
+    from seesay.language.parses import count_proper_sentences
     from seesay.language.transducer import load_transducer, show
     from seesay.model.folder import DEFAULT_MODEL, open_model
 

@@ -12,6 +12,7 @@ from seesay.errors import MissingExtraError, SeesayError, require, warn
 from seesay.files.cache import cache_folder
 from seesay.files.progress import track
 from seesay.language.conllu import Parse, Token, read_conllu
+from seesay.language.sentences import as_sentence
 
 DEFAULT_PARSER = "en_core_web_sm"
 LONGEST_TEXT = 10_000  # characters
@@ -125,3 +126,17 @@ def _remember(cache: Path, parses: dict[str, Parse]) -> None:
             database.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", rows)
     except sqlite3.Error as error:
         warn(f"Cannot keep parses in {cache} ({error}). If that file is damaged, delete it.")
+
+
+def count_proper_sentences(sentences: Sequence[Sequence[str]]) -> int:
+    """How many English sentences have a subject and a verb, by their dependency parses.
+
+    A caption often leaves out "is", so a noun with a participle ("a man riding a bike") counts too.
+    """
+    parses = parse_all([as_sentence(words, "en") for words in sentences])
+    return sum(any(_joins_subject_and_verb(token, parse) for token in parse) for parse in parses)
+
+
+def _joins_subject_and_verb(token: Token, parse: Parse) -> bool:
+    is_participle = token.relation == "acl" and token.tag == "VERB" and parse[token.head].relation.lower() == "root"
+    return is_participle or token.relation.startswith(("nsubj", "expl"))

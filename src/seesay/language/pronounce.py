@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from seesay.errors import require
 from seesay.language import espeak, ipa
 from seesay.language.arpabet import ipa_to_arpabet
+from seesay.language.identify import is_english
 from seesay.language.inventories import arpabet
 from seesay.language.phones import strip_stress, to_ipa
 from seesay.language.words import BRACKET
@@ -18,10 +19,6 @@ _SPLIT_CLITIC = re.compile(r"(?<=\w) (n't|'(?:s|re|ve|ll|d|m))(?![\w'])")
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&%+=@$]")
 _SIBILANTS = frozenset(["S", "Z", "SH", "ZH", "CH", "JH"])
 _VOICELESS = frozenset(["P", "T", "K", "F", "TH"])
-
-
-def is_english(language: str) -> bool:
-    return re.split("[-_]", language.lower())[0] in ("en", "eng")
 
 
 def spoken_words(text: str) -> list[str]:

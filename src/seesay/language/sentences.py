@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from seesay.language.pronounce import is_english
+from seesay.language.identify import is_english
 from seesay.language.words import BRACKET
 
 _CLITICS = frozenset(["'s", "n't", "'re", "'ve", "'ll", "'d", "'m", "'"])

@@ -1,0 +1,34 @@
+"""Which language a code names, and which language captions are written in."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+
+_ENGLISH_SHARE = 0.6
+
+
+def is_english(language: str) -> bool:
+    return re.split("[-_]", language.lower())[0] in ("en", "eng")
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    lexicon = resources.files("seesay") / "pretrained" / "en" / "lexicon.tsv"
+    return frozenset(re.findall(r"^\S+", lexicon.read_text(encoding="utf-8"), re.MULTILINE))
+
+
+def looks_english(texts: Sequence[str]) -> bool:
+    """Whether the bundled model knows most of the words. Short ones could be phones, and do not count."""
+    sample = " ".join(texts[:: len(texts) // 500 + 1]).lower()
+    words = re.findall(r"[^\W\d_]{3,}", sample)
+    known = sum(word in _english_words() for word in words)
+    return known > _ENGLISH_SHARE * max(len(words), len(sample.split()) / 3)
+
+
+def guess_language(texts: Sequence[str]) -> str:
+    """Gives "en", "cmn" (Mandarin), or "und" for any other."""
+    letters = [letter for text in texts[:200] for letter in text if letter.isalpha()]
+    if sum("\u4e00" <= letter <= "\u9fff" for letter in letters) > 0.9 * len(letters):
+        return "cmn"
+    return "en" if looks_english(texts) else "und"
