@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from seesay.errors import MissingExtraError, SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language import espeak, ipa
@@ -19,6 +17,7 @@ from seesay.language.phones import fold_to_cmu, is_arpabet, strip_stress, to_ipa
 from seesay.language.pronounce import is_english, pronounce_words, spoken_words
 from seesay.language.sentences import as_sentence, written_words
 from seesay.language.transducer import MAX_PHONES, Segment, Transducer, show, word_model_beside
+from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import ipa_words, sayable, split_into_pieces
 from seesay.speech.piper import PiperVoice
@@ -26,10 +25,7 @@ from seesay.speech.recorded.voice import RecordedVoice, has_voice
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import Voice, default_voice, load_voice
 
-SLOWEST, FASTEST = 0.25, 4.0
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech
-
-_TONE_RATE = 22_050
 
 Pieces = Sequence[Sequence[str]]
 
@@ -41,11 +37,6 @@ class Reading:
     text: str | None
     phones: str | None
     ipa: str | None
-
-
-def check_rate(rate: float) -> None:
-    if not SLOWEST <= rate <= FASTEST:
-        raise UsageError(f"The rate must be from {SLOWEST:g} to {FASTEST:g} (1 is the usual speed), not {rate:g}.")
 
 
 class Narrator:
@@ -124,8 +115,8 @@ class Narrator:
         check_rate(rate)
         tokens = [token for piece in pieces for token in piece]
         if not tokens:
-            silence = Audio(np.zeros(_TONE_RATE // 10, np.float32), _TONE_RATE)
-            return _after_tone(silence) if unsure else silence
+            silence = joined([])
+            return after_doubt(silence) if unsure else silence
         in_words = unsure and is_english(self.language) and bool(self.lexicon) and not self._is_recorded
         opening = DOUBT if in_words else ""
         if self.kind in ("words", "chars"):
@@ -135,7 +126,7 @@ class Narrator:
             audio = self._speak_segments(self._transducer.words(tokens), rate, opening)
         else:
             audio = self.speak_as_given(pieces, rate)
-        return _after_tone(audio) if unsure and not in_words else audio
+        return after_doubt(audio) if unsure and not in_words else audio
 
     def speak_phones(self, words: Pieces, rate: float = 1.0, pieces: Collection[str] = ()) -> Audio:
         """Say a user's phones. Word breaks and stress come from the lexicon if it fits, or else from `pieces`."""
@@ -176,7 +167,7 @@ class Narrator:
             ]
             return voice.speak_symbols(f"{self._from_lexicon(opening)[0]} {' '.join(spoken)}.", rate)
         audio = self.speak_as_given([self._stressed(segment) for segment in segments], rate)
-        return _after_tone(audio) if opening else audio
+        return after_doubt(audio) if opening else audio
 
     def speak_text(self, text: str, rate: float = 1.0) -> Audio:
         """Say written words: from the lexicon if it has them all, and else as espeak-ng pronounces them."""
@@ -226,10 +217,3 @@ class Narrator:
 
 def _ipa_text(words: Pieces) -> str:
     return " ".join(map("".join, ipa_words(words)))
-
-
-def _after_tone(audio: Audio) -> Audio:
-    """Two soft falling notes, and then the speech."""
-    time = np.arange(round(0.14 * audio.rate)) / audio.rate
-    notes = [0.25 * np.hanning(len(time)) * np.sin(2 * np.pi * pitch * time) for pitch in (660, 440)]
-    return Audio(np.concatenate([*notes, 0 * time, audio.samples]).astype(np.float32), audio.rate)

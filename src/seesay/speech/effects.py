@@ -1,0 +1,39 @@
+"""What is done to any speech, whoever says it: its rate, the signal of doubt, and joining."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from seesay.errors import UsageError
+from seesay.files.audio import Audio
+from seesay.speech.recorded.signal import change_speed
+
+SLOWEST, FASTEST = 0.25, 4.0
+
+_RATE = 22_050
+
+
+def check_rate(rate: float) -> None:
+    if not SLOWEST <= rate <= FASTEST:
+        raise UsageError(f"The rate must be from {SLOWEST:g} to {FASTEST:g} (1 is the usual speed), not {rate:g}.")
+
+
+def at_rate(audio: Audio, rate: float) -> Audio:
+    """`rate` times as fast, at the same pitch."""
+    check_rate(rate)
+    return Audio(change_speed(audio.samples, audio.rate, rate), audio.rate)
+
+
+def after_doubt(audio: Audio) -> Audio:
+    """Two soft falling notes, and then the speech."""
+    time = np.arange(round(0.14 * audio.rate)) / audio.rate
+    envelope = 0.25 * np.hanning(len(time))
+    notes = [envelope * np.sin(2 * np.pi * pitch * time) for pitch in (660, 440)]
+    return Audio(np.concatenate([*notes, 0 * time, audio.samples]).astype(np.float32), audio.rate)
+
+
+def joined(parts: Iterable[Audio]) -> Audio:
+    """One after the other, at the first one's sampling rate. No parts give a short silence."""
+    first, *others = list(parts) or [Audio(np.zeros(_RATE // 10, np.float32), _RATE)]
+    samples = [first.samples, *(part.resample(first.rate).samples for part in others)]
+    return Audio(np.concatenate(samples), first.rate)
