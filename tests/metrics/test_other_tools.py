@@ -16,6 +16,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 
 from seesay import score
 from seesay.metrics.bleu import best_by_bleu, corpus_bleu
+from seesay.metrics.chrf import chrf
 from seesay.metrics.cider import best_by_cider, cider
 
 SEEDED = settings(derandomize=True, max_examples=60, deadline=None)
@@ -50,6 +51,27 @@ def test_sacrebleu(items, order):
     bleu = sacrebleu.BLEU(tokenize="none", smooth_method="none", max_ngram_order=order)
     ours = score(hypotheses, references, metrics=f"bleu{order}")[f"bleu{order}"]
     assert ours == pytest.approx(bleu.corpus_score(hypotheses, parallel).score, rel=1e-6)
+
+
+typed = st.text("aabBé犬.'(  ", max_size=24)
+typed_reference = typed.map(lambda text: text + "a")
+
+
+@SEEDED
+@given(st.lists(st.tuples(typed, st.lists(typed_reference, min_size=1, max_size=3)), min_size=1, max_size=6))
+def test_chrf_is_sacrebleu_s(items):
+    hypotheses, references = zip(*items, strict=True)
+    parallel = [[group[n] if n < len(group) else None for group in references] for n in range(3)]
+    theirs = sacrebleu.CHRF(word_order=2)
+    each = [theirs.sentence_score(*item).score / 100 for item in items]
+    ours = score(hypotheses, references, metrics="chrF++")
+    assert ours["chrf"] == pytest.approx(theirs.corpus_score(hypotheses, parallel).score)
+    assert column(ours, "chrf") == pytest.approx(each)
+    assert chrf(hypotheses, references) == pytest.approx(each)
+
+    pairs = [(hypothesis, reference) for hypothesis, group in items for reference in group]
+    singly = score(hypotheses, references, metrics="chrf", one_at_a_time=True)["chrf"]
+    assert singly == pytest.approx(theirs.corpus_score([h for h, _ in pairs], [[r for _, r in pairs]]).score)
 
 
 @SEEDED

@@ -21,6 +21,13 @@ class Items:
     references: list[list[Any]] | None
     available: int  # how many ids have references, with a hypothesis or without
 
+    def in_pairs(self) -> "Items":
+        """An item for each pair of a hypothesis and one of its references."""
+        groups = self.references or []
+        owners = [n for n, group in enumerate(groups) for _ in group]
+        ids, hypotheses = [self.ids[n] for n in owners], [self.hypotheses[n] for n in owners]
+        return Items(ids, hypotheses, [[caption] for group in groups for caption in group], len(ids))
+
 
 def join(hypotheses: Captions, references: Captions | None) -> Items:
     """Pair two mappings by id, or two lists by position. 7 and "7" are one id, as are "dog" and "dog.jpg"."""

@@ -33,6 +33,7 @@ METRICS = {
     "meteor": Metric("METEOR", Run.meteor),
     "rouge_l": Metric("ROUGE-L", Run.rouge_l),
     "cider": Metric("CIDEr", Run.cider),
+    "chrf": Metric("chrF++", Run.chrf, default_for=()),
     "wer": _error_rate("wer", "words"),
     "per": _error_rate("per", "phones"),
     "cer": _error_rate("cer", "chars"),

@@ -1,14 +1,16 @@
 """One set of tokenised captions, and how each metric measures it."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from seesay.errors import note
+from seesay.errors import note, warn
 from seesay.language.phones import phone_set
 from seesay.language.pronounce import is_english
 from seesay.metrics.bleu import bleu_statistics
 from seesay.metrics.chair import chair
+from seesay.metrics.chrf import chrf_statistics
 from seesay.metrics.cider import cider, cider_of
 from seesay.metrics.error_rate import error_rate_statistics
 from seesay.metrics.meteor.english import EnglishTables, find_english_tables
@@ -17,7 +19,7 @@ from seesay.metrics.ngrams import Sentences
 from seesay.metrics.rouge import rouge_l
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items
-from seesay.scoring.tokens import Side
+from seesay.scoring.tokens import Side, caption_text
 
 if TYPE_CHECKING:
     from seesay.scoring.scorer import Scorer
@@ -41,7 +43,8 @@ class Run:
         """The same captions, with an item for each pair of a hypothesis and one reference."""
         owners = [n for n, group in enumerate(self.references) for _ in group]
         references = [[tokens] for group in self.references for tokens in group]
-        return replace(self, hypotheses=[self.hypotheses[n] for n in owners], references=references)
+        hypotheses = [self.hypotheses[n] for n in owners]
+        return replace(self, items=self.items.in_pairs(), hypotheses=hypotheses, references=references)
 
     @cached_property
     def _sentences(self) -> Sentences:
@@ -79,6 +82,26 @@ class Run:
         self.settings["idf"] = f"corpus-{len(self.documents)}"
         return Statistics.of_mean(cider(self.hypotheses, self.references, self.documents))
 
+    def chrf(self) -> Statistics:
+        """Spelled captions count as they were typed. Phones count once they are in one notation."""
+        unit = self.options.unit
+        self.settings["chrf"] = "c6-w2-" + ("phones" if unit == "phones" else "as-typed")
+        if unit == "phones":
+            groups = [list(map(" ".join, group)) for group in self.references]
+            return chrf_statistics(list(map(" ".join, self.hypotheses)), groups)
+        texts = [caption_text(caption, unit) for caption in self.items.hypotheses]
+        groups = [[caption_text(c, unit) for c in group] for group in self.items.references or []]
+        typed = chrf_statistics(texts, groups)
+        composed_texts, composed_groups = _composed(texts), list(map(_composed, groups))
+        if (composed_texts == texts) != (composed_groups == groups):
+            composed = chrf_statistics(composed_texts, composed_groups).corpus()
+            if composed > typed.corpus() + 0.001:
+                warn(
+                    "Only one side writes accents as separate characters, and chrF++ takes captions as "
+                    f"they were typed. With accents composed on both sides it would be {100 * composed:.2f}."
+                )
+        return typed
+
     def meteor(self) -> Statistics:
         tables = self._english_tables()
         self.settings["meteor"] = "1.5-english" if tables else "1.5-neutral"
@@ -101,3 +124,7 @@ class Run:
             note("The references do not look English, so METEOR ran in its language-neutral form (see --language).")
             return None
         return tables
+
+
+def _composed(texts: list[str]) -> list[str]:
+    return [unicodedata.normalize("NFC", text) for text in texts]
