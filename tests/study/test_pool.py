@@ -4,7 +4,7 @@ import pytest
 from support.study import make_study, rate_list
 
 from seesay.study import pool
-from seesay.study.screening import strayed
+from seesay.study.controls import strayed
 
 
 def let_hours_pass(monkeypatch):

@@ -11,10 +11,10 @@ import numpy as np
 from seesay.metrics.correlation import correlation, fisher_interval
 from seesay.metrics.t_distribution import correlation_p, t_for_95_percent, t_test_p
 from seesay.study.alpha import alpha, alpha_interval
+from seesay.study.controls import strayed
 from seesay.study.database import Study
 from seesay.study.metric_scores import MetricScores
 from seesay.study.records import Assignment, Item
-from seesay.study.screening import strayed
 
 Row = dict[str, Any]
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from seesay.errors import SeesayError
+from seesay.study.controls import strayed
 from seesay.study.database import Study
 from seesay.study.records import Assignment, Status
-from seesay.study.screening import strayed
 from seesay.study.settings import Question
 
 _NO_ANSWER = frozenset({"", "{}", "na", "n/a", "nan", "null", "none", "-"})  # Mechanical Turk writes {}

@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from seesay.errors import SeesayError
+from seesay.study.controls import strayed
 from seesay.study.database import Study
 from seesay.study.records import Assignment, Item
-from seesay.study.screening import strayed
 
 
 @dataclass(frozen=True)
