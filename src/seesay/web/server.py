@@ -1,7 +1,8 @@
-"""What both web apps share: a limit on uploads, safe headers, and listening on a port."""
+"""What the web apps share: a limit on uploads, safe headers, and listening on a port."""
 
 import socket
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -52,7 +53,7 @@ def new_app(most_bytes: int, too_large: str, **options: Any) -> FastAPI:
     return app
 
 
-def listen(host: str, port: int) -> tuple[socket.socket, str]:
+def listen(host: str, port: int, https: bool = False) -> tuple[socket.socket, str]:
     """A listening socket and its address. Port 0 takes any free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -63,13 +64,27 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return listener, f"http://{name}:{listener.getsockname()[1]}/"
+    return listener, f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}/"
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
-    """Serve until interrupted. There is no access log, since addresses hold raters' ids and the owner's token."""
+def run(app: FastAPI, listener: socket.socket, certificate: Path | None = None, key: Path | None = None) -> None:
+    """Serve until interrupted: over HTTPS if there is a `certificate`, whose PEM file may hold the `key` too.
+
+    There is no access log, since addresses hold people's ids and the owner's token.
+    """
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=5
+        app,
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=5,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
     )
+    try:
+        config.load()
+    except OSError as error:
+        raise SeesayError(f"Cannot use the certificate {certificate} and its key: {error}.") from error
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

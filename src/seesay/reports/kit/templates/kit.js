@@ -1,0 +1,156 @@
+// What every page does alike: wording, spoken prompts, notices that are seen and heard, and requests that give up.
+// The server puts `WORDING` (texts by key) and `PROMPTS` (their sounds' addresses) in front of this.
+
+document.documentElement.classList.add("scripted");
+
+const kit = (() => {
+  // Pitches in hertz. Waiting ticks, success rises, doubt wavers, and failure is low and falls.
+  const TONES = { wait: [520], done: [660, 880], doubt: [520, 440, 520], fail: [330, 220] };
+  const NOTE_SECONDS = 0.14;
+  const SHORT_WAIT = 600; // milliseconds, after which a wait is sounded
+  const voice = new Audio();
+  let context, ticking;
+  let turn = 0; // a new sound ends those that were still to come
+  let prompting = true;
+
+  function say(key, blanks = {}) {
+    return WORDING[key].replace(/\{(\w+)\}/g, (whole, name) => blanks[name] ?? whole);
+  }
+
+  // Stop every sound of the page but `spared`.
+  function hush(spared) {
+    turn += 1;
+    clearTimeout(ticking);
+    for (const sound of [voice, ...document.querySelectorAll("audio")]) {
+      if (sound !== spared) sound.pause();
+    }
+    document.querySelectorAll(".hear.playing").forEach((button) => button.classList.remove("playing"));
+  }
+
+  // These three resolve when their sound is over, or could not be played.
+  function tone(state) {
+    context ??= new AudioContext();
+    context.resume();
+    TONES[state].forEach((pitch, place) => {
+      if (context.state !== "running" && !navigator.userActivation?.hasBeenActive) return;
+      const start = context.currentTime + place * NOTE_SECONDS;
+      const note = new OscillatorNode(context, { frequency: pitch, type: "triangle" });
+      const level = new GainNode(context, { gain: 0 });
+      level.gain.setValueCurveAtTime([0, state === "wait" ? 0.08 : 0.3, 0.05, 0], start, NOTE_SECONDS);
+      note.connect(level).connect(context.destination);
+      note.start(start);
+      note.stop(start + NOTE_SECONDS);
+    });
+    return new Promise((resolve) => setTimeout(resolve, 1000 * NOTE_SECONDS * TONES[state].length));
+  }
+
+  function play(address) {
+    return new Promise((resolve) => {
+      voice.onpause = voice.onended = voice.onerror = null;
+      voice.src = address;
+      voice.play().then(() => (voice.onpause = voice.onended = voice.onerror = resolve), resolve);
+    });
+  }
+
+  // Play the prompts of these keys in turn. True if nothing cut them short.
+  async function hear(...keys) {
+    hush();
+    const mine = turn;
+    for (const key of keys) {
+      if (mine === turn && PROMPTS[key]) await play(PROMPTS[key]);
+    }
+    return mine === turn;
+  }
+
+  function tick() {
+    tone("wait");
+    ticking = setTimeout(tick, 1500);
+  }
+
+  // Show and sound a state. `text` takes the place of the key's wording.
+  async function notify(state, key, text) {
+    hush();
+    const mine = turn;
+    const notice = document.getElementById("notice");
+    notice.dataset.state = state;
+    notice.setAttribute("role", state === "fail" ? "alert" : "status");
+    notice.querySelector("span").textContent = text ?? say(key);
+    if (state === "fail") notice.focus();
+    if (state === "wait") {
+      ticking = setTimeout(tick, SHORT_WAIT);
+      return;
+    }
+    await tone(state);
+    if (mine === turn && prompting) await hear(key);
+  }
+
+  function clear() {
+    hush();
+    const notice = document.getElementById("notice");
+    delete notice.dataset.state;
+    notice.setAttribute("role", "status");
+    notice.querySelector("span").textContent = "";
+  }
+
+  // As `fetch`, with the body read too. If it throws, the error's `key` is the wording that says why.
+  async function request(address, options = {}, seconds = 30) {
+    const giveUp = new AbortController();
+    const timer = setTimeout(() => giveUp.abort(), 1000 * seconds);
+    options.signal?.addEventListener("abort", () => giveUp.abort());
+    try {
+      const response = await fetch(address, { ...options, signal: giveUp.signal });
+      await response.clone().arrayBuffer();
+      return response;
+    } catch {
+      const key = giveUp.signal.aborted ? "too_slow" : "no_answer";
+      throw Object.assign(new Error(say(key)), { key });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  // Fetch prompts now that will be needed when the server is out of reach.
+  async function keep(...keys) {
+    for (const key of keys.filter((key) => PROMPTS[key])) {
+      const response = await fetch(PROMPTS[key]).catch(() => null);
+      const sound = response?.ok && (await response.blob().catch(() => null));
+      if (sound) PROMPTS[key] = URL.createObjectURL(sound);
+    }
+  }
+
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest(".hear, .player button");
+    if (!button) return;
+    const sound = button.closest(".player")?.querySelector("audio");
+    if (button.classList.contains("playing")) return hush();
+    if (sound) {
+      sound.currentTime = 0;
+      return sound.play().catch((error) => error.name === "AbortError" || notify("fail", "no_answer"));
+    }
+    const heard = hear(...button.dataset.hear.split(" "));
+    button.classList.add("playing");
+    if (await heard) button.classList.remove("playing");
+  });
+  for (const name of ["play", "pause", "ended", "emptied", "error"]) {
+    const follow = ({ target }) => {
+      if (!(target instanceof HTMLAudioElement)) return;
+      if (name === "play") hush(target);
+      target.closest(".player")?.querySelector("button").classList.toggle("playing", name === "play");
+    };
+    document.addEventListener(name, follow, true);
+  }
+  addEventListener("load", () => {
+    const given = document.getElementById("notice")?.dataset;
+    if (given?.key) notify(given.state, given.key);
+    keep("no_answer", "too_slow");
+  });
+
+  return {
+    say, hear, hush, tone, clear, request, keep,
+    wait: (key = "waiting", text) => notify("wait", key, text),
+    fail: (key, text) => notify("fail", key, text),
+    doubt: (key, text) => notify("doubt", key, text),
+    done: (key, text) => notify("done", key, text),
+    speakNotices: (wanted) => (prompting = wanted), // off for those whose screen reader says them
+  };
+})();
