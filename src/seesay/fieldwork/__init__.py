@@ -1,0 +1,1 @@
+"""Working with speakers: recording, consent, cutting sessions, books and packed models."""
