@@ -5,7 +5,8 @@ from seesay.errors import MissingExtraError, SeesayError, UsageError
 from seesay.language import espeak
 from seesay.language.phones import split_phone_words
 from seesay.language.pronounce import pronounce_words
-from seesay.speech.narrator import Narrator, Reading
+from seesay.speech.narrator import Narrator
+from seesay.speech.reader import Reading
 from seesay.speech.voice_names import DEFAULT_VOICE
 from seesay.speech.voices import default_voice
 

@@ -35,7 +35,7 @@ def test_rate_and_speaker(tmp_path):
 def test_a_missing_phone_becomes_its_nearest_and_is_reported_once(tmp_path, caplog):
     voice = PiperVoice(make_voice(tmp_path, "de"))
     for _ in range(2):
-        assert said(voice.speak_phones([["ɓ", "ú", "ç", "t͡ʃ", "ʂ", "ã"]], 1)) == "buc\u0327tʃsa\u0303."
+        assert said(voice.speak_phones([["ɓ", "ú", "ç", "t͡ʃ", "ʂ", "ã"]], 1)) == "bˈuc\u0327tʃsa\u0303."
     assert [record.message.rpartition(": ")[2] for record in caplog.records] == ["ɓ as b, ú as u, ʂ as s."]
 
 

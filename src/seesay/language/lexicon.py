@@ -20,6 +20,7 @@ VOICE_ACCENT = "en"  # espeak-ng's British English, which the ljspeech, john and
 MAX_WORD_PHONES = 100
 
 _MOST_VARIANTS = 4
+_CLAUSE = re.compile(r"(.+?)(?:([,;:.!?])[,;:.!?\"'”’)]*(?:\s+|$)|$)")
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|re|ve|ll|d|m)?)")
 _CLITIC_PHONES = {"n't": "N T", "'re": "R", "'ve": "V", "'ll": "L", "'d": "D", "'m": "M", "'": ""}
 
@@ -54,6 +55,17 @@ class Lexicon:
                 context = int(following[:1] in ipa.VOWELS)
             spoken.append(([*choices, "", ""][context] or choices[0]) if choices else None)
         return spoken
+
+    def voice_text(self, text: str) -> tuple[str, list[str]]:
+        """A text in the voice's IPA, and the words that the lexicon lacks."""
+        clauses, missing = [], []
+        for clause, mark in _CLAUSE.findall(text):
+            chunks = clause.lower().split()
+            words = [w for chunk in chunks for w in ([chunk] if chunk in self.entries else spoken_words(chunk))]
+            forms = self.voice_ipa(words)
+            missing += [word for word, form in zip(words, forms, strict=True) if form is None]
+            clauses.append(" ".join(filter(None, forms)) + (mark or "."))
+        return " ".join(clauses), missing
 
     def _forms(self, word: str) -> list[str]:
         if word in self.voice_forms:

@@ -11,6 +11,7 @@ import numpy as np
 from seesay.files.audio import Audio
 from seesay.language import espeak, ipa
 from seesay.speech.fitting import Fitter
+from seesay.speech.phrasing import Words, sayable
 from seesay.speech.voice_names import ESPEAK
 
 # espeak-ng names its phonemes in ASCII, and each language differently; these cover the usual names.
@@ -31,9 +32,6 @@ class EspeakVoice:
 
     def __init__(self, language: str) -> None:
         self._language = language if espeak.knows(language) else _WIDEST_LANGUAGE
-
-    def preload(self) -> None:
-        """There is nothing to load."""
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -65,13 +63,13 @@ class EspeakVoice:
         name = self._names.get(sound) or "|".join(self._names[char] for char in sound[:_LONGEST_WORD])
         return _STRESS_NAMES.get(phone[0], "") + name
 
-    def spell(self, words: Sequence[Sequence[str]]) -> list[str]:
+    def spell(self, words: Words) -> list[str]:
         """Words of IPA phones in espeak-ng's names."""
         named = [list(map(self._name, word)) for word in self._fitter.fit(words)]
         return ["|".join(word[at : at + _LONGEST_WORD]) for word in named for at in range(0, len(word), _LONGEST_WORD)]
 
-    def speak_phones(self, words: Sequence[Sequence[str]], rate: float) -> Audio:
-        clauses = textwrap.wrap(" ".join(self.spell(words)), _LONGEST_CLAUSE, break_on_hyphens=False) or [""]
+    def speak_phones(self, words: Words, rate: float, spellings: Sequence[str] = ()) -> Audio:
+        clauses = textwrap.wrap(" ".join(self.spell(sayable(words))), _LONGEST_CLAUSE, break_on_hyphens=False) or [""]
         parts = [espeak.say_mnemonics(clause.split(), self._language, rate) for clause in clauses]
         return _as_audio(b"".join(pcm for pcm, _ in parts), parts[0][1])
 

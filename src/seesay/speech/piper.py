@@ -10,14 +10,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from seesay.errors import SeesayError, UsageError, first_fault, warn
+from seesay.errors import MissingExtraError, SeesayError, UsageError, first_fault, warn
 from seesay.files.audio import Audio
 from seesay.files.downloads import fetch
 from seesay.files.text import read_json
 from seesay.language import espeak
+from seesay.language.identify import is_english
 from seesay.language.inventories import packaged_table
-from seesay.language.pronounce import is_english
+from seesay.language.lexicon import VOICE_ACCENT, Lexicon
 from seesay.speech.fitting import Fitter
+from seesay.speech.phrasing import Words, sayable
 from seesay.speech.voice_names import PIPER_NAME
 
 VOICES_REPO = "rhasspy/piper-voices"
@@ -47,7 +49,9 @@ class _Config(BaseModel):
 
 
 class PiperVoice:
-    def __init__(self, name: str, scales: tuple[float, float, float] | None = None) -> None:
+    def __init__(
+        self, name: str, scales: tuple[float, float, float] | None = None, lexicon: Lexicon | None = None
+    ) -> None:
         """`name` is a hub name such as en_US-john-medium, or a .onnx file; NAME#SPEAKER chooses a speaker."""
         self.name = name
         source, speaker = (name, "") if Path(name).exists() or "#" not in name else name.rsplit("#", 1)
@@ -70,6 +74,9 @@ class PiperVoice:
             self.config.noise_scale, self.config.length_scale, self.config.noise_w = scales
         self._speaker = self._speaker_number(speaker)
         self.accent = self.config.accent if self.config.phoneme_type == "espeak" else None
+        # Without espeak-ng, a lexicon's British IPA must do for any English voice.
+        suits = self.accent == VOICE_ACCENT or (is_english(self.accent or "") and not espeak.is_installed())
+        self._lexicon = lexicon if suits and lexicon and lexicon.voice_forms else None
 
     def _speaker_number(self, speaker: str) -> int:
         names, count = self.config.speaker_id_map, self.config.num_speakers
@@ -101,17 +108,33 @@ class PiperVoice:
         notation = {row[0]: row[2 if american else 1] for row in packaged_table("english_voices")}
         return Fitter(self.name, symbols & set(_ENGLISH_SYMBOLS + _AMERICAN_SYMBOLS * american), notation)
 
-    def spell(self, words: Sequence[Sequence[str]]) -> list[str]:
+    def spell(self, words: Words) -> list[str]:
         """Words of IPA phones in the voice's own symbols."""
         if self.accent is None:
             raise SeesayError(f"The voice {self.name} reads spelling, not phones. Choose another voice.")
         return ["".join(word) for word in self._fitter.fit(words)]
 
-    def speak_phones(self, words: Sequence[Sequence[str]], rate: float) -> Audio:
-        return self.speak_symbols(" ".join(self.spell(words)) + ".", rate)
+    def symbols(self, text: str) -> str:
+        """A text in the voice's symbols: from the lexicon if it has all the words, and else from espeak-ng."""
+        if self._lexicon:
+            symbols, missing = self._lexicon.voice_text(text)
+            if not missing:
+                return symbols
+            if not espeak.is_installed():
+                listed = ", ".join(f"'{word}'" for word in list(dict.fromkeys(missing))[:10])
+                raise MissingExtraError(f"The model's lexicon lacks {listed}. Pronouncing other words", "phones")
+        return espeak.voice_ipa(text, self.accent) if self.accent else text.lower()
+
+    def speak_phones(self, words: Words, rate: float, spellings: Sequence[str] = ()) -> Audio:
+        if self._lexicon and spellings:
+            forms = zip(self._lexicon.voice_ipa(spellings), words, strict=True)
+            spoken = [form or self.spell(sayable([word]))[0] for form, word in forms]
+        else:
+            spoken = self.spell(sayable(words))
+        return self.speak_symbols(" ".join(spoken) + ".", rate)
 
     def speak_text(self, text: str, rate: float) -> Audio:
-        return self.speak_symbols(espeak.voice_ipa(text, self.accent) if self.accent else text.lower(), rate)
+        return self.speak_symbols(self.symbols(text), rate)
 
     def speak_symbols(self, symbols: str, rate: float) -> Audio:
         """Speak a string that is already in the voice's symbols, sentence by sentence."""

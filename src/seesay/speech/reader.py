@@ -1,0 +1,98 @@
+"""A model's tokens as text, phones and IPA, and as the script that a voice is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from seesay.language.arpabet import is_english_ipa
+from seesay.language.lexicon import Lexicon
+from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
+from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
+from seesay.language.sentences import as_sentence, written_words
+from seesay.language.transducer import Segment, Transducer, show, word_model_beside
+from seesay.speech.phrasing import Words, ipa_words
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str | None
+    phones: str | None
+    ipa: str | None
+
+
+class Script(NamedTuple):
+    """Words of phones, each with its spelling or with ""."""
+
+    phones: Words
+    spellings: Sequence[str]
+
+
+class Reader:
+    def __init__(self, folder: Path | None, kind: str, language: str) -> None:
+        self.folder, self.kind, self.language = folder, kind, language
+
+    @cached_property
+    def lexicon(self) -> Lexicon | None:
+        path = self.folder and self.folder / LEXICON_FILE
+        return read_lexicon(path) if path and path.is_file() else None
+
+    @cached_property
+    def _transducer(self) -> Transducer | None:
+        if self.folder is None or self.lexicon is None:
+            return None
+        return Transducer(self.lexicon, word_model_beside(self.folder / LEXICON_FILE))
+
+    def read(self, pieces: Words) -> Reading:
+        tokens = [token for piece in pieces for token in piece]
+        if self.kind == "words":
+            return self._read_words(written_words(tokens))
+        if self.kind == "phones":
+            return self._read_phones(pieces, tokens)
+        return Reading(self.text(pieces), None, None)
+
+    def _read_words(self, words: list[str]) -> Reading:
+        text = as_sentence(words, self.language)
+        ways = [self.lexicon.variants(word) if self.lexicon else [] for word in words]
+        if not all(ways):
+            return Reading(text, None, None)
+        phones = [variants[0] for variants in ways]
+        return Reading(text, " ".join(strip_stress(p for word in phones for p in word)), _ipa(phones))
+
+    def _read_phones(self, pieces: Words, tokens: list[str]) -> Reading:
+        if self._transducer is None:
+            return Reading(None, " ".join(tokens), _ipa(pieces))
+        segments = self._transducer.words(tokens)
+        text = as_sentence(show(segments), self.language)
+        return Reading(text, " ".join(tokens), _ipa(self._script(segments).phones))
+
+    def text(self, pieces: Words) -> str | None:
+        """What a model that writes gives a voice to read. None for phones and units."""
+        tokens = [token for piece in pieces for token in piece]
+        return {"words": " ".join(written_words(tokens)), "chars": "".join(tokens)}.get(self.kind)
+
+    def script(self, pieces: Words) -> Script | None:
+        """A model's phones, with the word breaks, stress and spelling that its lexicon finds."""
+        phones = [phone for piece in pieces for phone in piece]
+        return self._script(self._transducer.words(phones)) if self._transducer else None
+
+    def exact_script(self, phones: list[str], is_arpabet: bool) -> Script | None:
+        """As `script`, but a word that is one slip away does not replace the phones. None if it does not fit."""
+        if not (self.lexicon and self._transducer):
+            return None
+        segments = [s._replace(word=None) if s.slips else s for s in self._transducer.words(phones)]
+        is_english = is_english_ipa(to_ipa(phones)) and all(segment.word for segment in segments)
+        return self._script(segments) if is_arpabet or is_english or not self.lexicon.is_arpabet else None
+
+    def _script(self, segments: Sequence[Segment]) -> Script:
+        return Script(list(map(self._stressed, segments)), [segment.word or "" for segment in segments])
+
+    def _stressed(self, segment: Segment) -> Sequence[str]:
+        """The segment's phones, with the lexicon's stress if they are exactly a word."""
+        ways = self.lexicon.variants(segment.word) if self.lexicon and segment.word else []
+        return next((way for way in ways if tuple(fold_to_cmu(way)) == segment.phones), segment.phones)
+
+
+def _ipa(words: Words) -> str:
+    return " ".join(map("".join, ipa_words(words)))
