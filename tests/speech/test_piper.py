@@ -65,3 +65,11 @@ def test_bad_names_and_graphs(tmp_path):
     Path(path).write_bytes(b"not a graph")
     with pytest.raises(SeesayError, match="damaged"):
         PiperVoice(path).speak_symbols("a", 1)
+
+
+def test_a_packed_model_has_its_own_copy_of_a_named_voice(tmp_path):
+    (tmp_path / "piper").mkdir()
+    graph = Path(make_voice(tmp_path))
+    graph.rename(tmp_path / "piper" / "xx_XX-ann-low.onnx")
+    Path(f"{graph}.json").rename(tmp_path / "piper" / "xx_XX-ann-low.onnx.json")
+    assert said(PiperVoice("xx_XX-ann-low", folder=tmp_path).speak_symbols("a", 1)) == "a"

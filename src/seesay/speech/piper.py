@@ -20,7 +20,7 @@ from seesay.language.inventories import packaged_table
 from seesay.language.lexicon import VOICE_ACCENT, Lexicon
 from seesay.speech.fitting import Fitter
 from seesay.speech.phrasing import Words, sayable
-from seesay.speech.voice_names import PIPER_NAME
+from seesay.speech.voice_names import PACKED_VOICES, PIPER_NAME
 
 VOICES_REPO = "rhasspy/piper-voices"
 
@@ -50,12 +50,16 @@ class _Config(BaseModel):
 
 class PiperVoice:
     def __init__(
-        self, name: str, scales: tuple[float, float, float] | None = None, lexicon: Lexicon | None = None
+        self,
+        name: str,
+        scales: tuple[float, float, float] | None = None,
+        lexicon: Lexicon | None = None,
+        folder: Path | None = None,
     ) -> None:
         """`name` is a hub name such as en_US-john-medium, or a .onnx file; NAME#SPEAKER chooses a speaker."""
         self.name = name
         source, speaker = (name, "") if Path(name).exists() or "#" not in name else name.rsplit("#", 1)
-        self._graph, config_path = _locate(source)
+        self._graph, config_path = voice_files(source, folder)
         try:
             self.config = _Config.model_validate(read_json(config_path))
         except ValidationError as error:
@@ -172,8 +176,12 @@ class PiperVoice:
             ) from error
 
 
-def _locate(source: str) -> tuple[Path, Path]:
-    """The graph and the config of a voice."""
+def voice_files(source: str, folder: Path | None = None) -> tuple[Path, Path]:
+    """The graph and the config of a voice. A packed model's `folder` has its own copy."""
+    if folder and PIPER_NAME.fullmatch(source):
+        packed = folder / PACKED_VOICES / f"{source}.onnx"
+        if packed.is_file():
+            return packed, Path(f"{packed}.json")
     path = Path(source.removesuffix(".json")).expanduser()
     graphs = sorted(path.glob("*.onnx")) if path.is_dir() else [path, Path(f"{path}.onnx")]
     if graph := next(filter(Path.is_file, graphs), None):

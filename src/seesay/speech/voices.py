@@ -52,7 +52,7 @@ def load_voice(name: str, reader: Reader) -> Voice:
     if name in ESPEAK_NAMES:
         return EspeakVoice(reader.language)
     try:
-        voice = PiperVoice(name, _CLEAREST_SCALES.get(name), reader.lexicon)
+        voice = PiperVoice(name, _CLEAREST_SCALES.get(name), reader.lexicon, reader.folder)
     except SeesayError as error:
         if name != default_voice(reader.language) or not espeak.is_installed():
             raise
