@@ -15,6 +15,7 @@ import torch
 
 from seesay.corpus.read import read_corpus
 from seesay.training.networks.base import Batch, FeatureStatistics
+from seesay.training.recipes.base import Examples
 from seesay.training.recipes.lstm_shared import NicSettings
 from seesay.training.recipes.nic import NicRecipe
 from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
@@ -33,9 +34,9 @@ def main() -> None:
     statistics = FeatureStatistics(torch.zeros(FEATURES), torch.ones(FEATURES), torch.zeros(0), torch.ones(0), 0)
     runs = []
     for recipe in (NicRecipe(NicSettings(), [corpus]), PhiLstmRecipe(PhiLstmSettings(), [corpus])):
-        vocabulary, targets = recipe.prepare(captions, recipe.tokenize(captions), range(len(captions)))
-        network = recipe.build_network(vocabulary, statistics)
-        runs.append((targets, network, recipe.build_optimizer(network)))
+        plan = recipe.plan(Examples(captions, recipe.tokenize(captions), list(range(len(captions)))))
+        network = recipe.build_network(plan, statistics)
+        runs.append((plan.targets, network, recipe.build_optimizer(plan, network)))
 
     random, seconds = np.random.default_rng(0), np.zeros((1 + arguments.batches, 2))
     for step in range(len(seconds)):

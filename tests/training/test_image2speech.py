@@ -4,6 +4,7 @@ from support.papers import plain_statistics
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.language.vocabulary import SPECIALS, Vocabulary
+from seesay.training.recipes.base import Plan
 from seesay.training.recipes.image2speech import Image2SpeechRecipe, Image2SpeechSettings
 
 VOCABULARY = Vocabulary([*SPECIALS, "D", "AO", "G"])
@@ -13,7 +14,7 @@ def network(cells, **settings):
     torch.manual_seed(0)
     corpus = Corpus("one", "table", (Picture("dog", "dog.jpg", "train", (Caption(phones="D AO G"),)),))
     recipe = Image2SpeechRecipe(Image2SpeechSettings(**settings), [corpus])
-    return recipe.build_network(VOCABULARY, plain_statistics(8, cells)).eval()
+    return recipe.build_network(Plan(recipe.settings, VOCABULARY, [], None), plain_statistics(8, cells)).eval()
 
 
 @pytest.mark.parametrize(("settings", "states", "query"), [({}, 49, 512), ({"encoder_layers": 1}, 196, 128)])

@@ -8,6 +8,7 @@ from support.papers import needs_parser, parse
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import SeesayError
 from seesay.language.conllu import format_conllu
+from seesay.training.recipes.base import Examples
 from seesay.training.recipes.lstm_shared import NicSettings
 from seesay.training.recipes.nic import NicRecipe
 from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
@@ -57,8 +58,9 @@ def test_rare_words_are_dropped_from_both_recipes_targets(parses):
     captions = corpus.pictures[0].captions
     nic = NicRecipe(NicSettings(min_count=2), [corpus])
     phi = PhiLstmRecipe(PhiLstmSettings(min_count=2, parses=parses), [corpus])
-    assert nic.prepare(captions, nic.tokenize(captions), [0, 0, 0])[1] == [[3, 4], [3, 4], [3]]
-    assert phi.prepare(captions, phi.tokenize(captions), [0, 0, 0])[1] == [[(3, 4)], [(3, 4)], [(3,)]]
+    examples = Examples(captions, nic.tokenize(captions), [0, 0, 0])
+    assert nic.plan(examples).targets == [[3, 4], [3, 4], [3]]
+    assert phi.plan(examples).targets == [[(3, 4)], [(3, 4)], [(3,)]]
 
 
 @pytest.mark.parametrize(

@@ -3,17 +3,16 @@
 import hashlib
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from accelerate import Accelerator
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import SeesayError, note, warn
-from seesay.language.vocabulary import Vocabulary
 from seesay.training.backbones import training_features
 from seesay.training.dev import DevSet
-from seesay.training.recipes.base import Examples, Recipe
+from seesay.training.recipes.base import Examples, Plan, Recipe, Settings
 from seesay.vision.cache import FeatureSet
 from seesay.vision.settings import EncoderSettings
 
@@ -28,8 +27,7 @@ class Dataset:
     examples: Examples
     bare: list[list[Caption]]  # captions without a picture, grouped by the picture that they describe
     sources: list[int]  # for each target: its picture's row, or -1 - n for the n-th bare group
-    targets: list[Any]
-    vocabulary: Vocabulary
+    plan: Plan[Any]
     dev: DevSet
 
     @property
@@ -39,7 +37,7 @@ class Dataset:
 
     def digest(self) -> str:
         parts = ([picture.id for picture in self.pictures], self.sources, self.examples.sentences)
-        return hashlib.sha256(repr((parts, self.vocabulary.entries, self.dev.references)).encode()).hexdigest()
+        return hashlib.sha256(repr((parts, self.plan.vocabulary.entries, self.dev.references)).encode()).hexdigest()
 
 
 def _sample(pictures: list[tuple[str, Picture]], size: int | None) -> list[tuple[str, Picture]]:
@@ -50,9 +48,8 @@ def _sample(pictures: list[tuple[str, Picture]], size: int | None) -> list[tuple
     return [pictures[n] for n in sorted(order[:size])]
 
 
-def _choose_pictures(
-    corpora: Sequence[Corpus], recipe: Recipe[Any]
-) -> tuple[list[tuple[str, Picture]], list[tuple[str, Picture]]]:
+def choose_pictures(corpora: Sequence[Corpus], settings: Settings) -> list[Corpus]:
+    """The corpora with only the pictures that this run learns from or chooses on."""
     train, dev = (
         [(corpus.name, picture) for corpus in corpora for picture in corpus.split(split) if picture.captions]
         for split in ("train", "dev")
@@ -68,7 +65,10 @@ def _choose_pictures(
         note(f"The corpus has no dev split, so {len(dev)} training pictures are held out to choose on.")
     if not train or not dev:
         raise SeesayError("Too few pictures to train: both train and dev need some. `seesay check` shows the splits.")
-    return _sample(train, recipe.settings.pictures), _sample(dev, recipe.settings.dev_pictures)
+    kept = _sample(train, settings.pictures) + [
+        (n, replace(p, split="dev")) for n, p in _sample(dev, settings.dev_pictures)
+    ]
+    return [replace(corpus, pictures=tuple(p for name, p in kept if name == corpus.name)) for corpus in corpora]
 
 
 def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]]) -> list[tuple[int, Caption, list[str]]]:
@@ -84,13 +84,9 @@ def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]]) -> list[
 
 
 def gather(
-    corpora: Sequence[Corpus],
-    bare: list[list[Caption]],
-    recipe: Recipe[Any],
-    encoder: EncoderSettings,
-    accelerator: Accelerator,
+    bare: list[list[Caption]], recipe: Recipe[Any], encoder: EncoderSettings, accelerator: Accelerator
 ) -> Dataset:
-    train, dev = _choose_pictures(corpora, recipe)
+    train, dev = ([(c.name, p) for c in recipe.corpora for p in c.split(split)] for split in ("train", "dev"))
     paired = _tokenize(recipe, [picture.captions for _, picture in train])
     unpaired = _tokenize(recipe, bare)
     dev_captions = _tokenize(recipe, [picture.captions for _, picture in dev])
@@ -113,11 +109,7 @@ def gather(
 
     pictures, captions, sentences = (list(column) for column in zip(*paired, strict=True))
     sources = pictures + [-1 - n for n, _, _ in unpaired]
-    vocabulary, targets = recipe.prepare(
-        captions + [caption for _, caption, _ in unpaired],
-        sentences + [sentence for _, _, sentence in unpaired],
-        sources,
-    )
+    plan = recipe.plan(Examples(captions + [c for _, c, _ in unpaired], sentences + [s for *_, s in unpaired], sources))
     dev_names = [dev[n][0] for n in references]
     return Dataset(
         pictures=[picture for _, picture in train],
@@ -126,7 +118,8 @@ def gather(
         examples=Examples(captions, sentences, pictures),
         bare=bare,
         sources=sources,
-        targets=targets,
-        vocabulary=vocabulary,
-        dev=DevSet(features, [len(train) + n for n in references], list(references.values()), dev_names, vocabulary),
+        plan=plan,
+        dev=DevSet(
+            features, [len(train) + n for n in references], list(references.values()), dev_names, plan.vocabulary
+        ),
     )

@@ -39,17 +39,16 @@ def write_model(
     note("Choosing the search on dev, and writing the model.")
     dev, examples, pooled = dataset.dev, dataset.examples, dataset.features.pooled()
     round_weights(network)
-    search = recipe.tune_search(recipe.search_settings(), TorchGraphs(network), dev)
-    found = dev.decode(TorchGraphs(network), search)
-    captions = dev.tokens(found)
-    said = [n for n, candidates in enumerate(found) if candidates]
-    if not said:
-        raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
-    familiar = find_familiar(pooled[dataset.rows])
-    likeness = familiar.likeness(pooled[dev.rows])
-    calibration, bins = calibrate([found[n][0] for n in said], likeness[said], dev.each_cider(captions)[said])
-
     with atomic_folder(request.out) as draft:
+        search = recipe.tune_search(dataset.plan.search, TorchGraphs(network), dev, draft)
+        found = dev.decode(TorchGraphs(network), search)
+        captions = dev.tokens(found)
+        said = [n for n, candidates in enumerate(found) if candidates]
+        if not said:
+            raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
+        familiar = find_familiar(pooled[dataset.rows])
+        likeness = familiar.likeness(pooled[dev.rows])
+        calibration, bins = calibrate([found[n][0] for n in said], likeness[said], dev.each_cider(captions)[said])
         info = ModelInfo(
             recipe=recipe.name,
             kind=recipe.kind,
@@ -60,12 +59,12 @@ def write_model(
             picture_kinds=learnt_kinds(pooled[dataset.rows]) if encoder.name == DEFAULT_ENCODER else None,
             calibration=calibration,
             graphs=export_graphs(network, dataset.features.take([dev.rows[0], dataset.rows[0]]), draft),
-            vocabulary=tuple(dataset.vocabulary.entries),
+            vocabulary=tuple(dataset.plan.vocabulary.entries),
         )
         _check_export(ModelFolder(draft, info), network, dataset, dataset.features.take(dev.rows[:_CHECKED_PICTURES]))
         familiar.save(draft)
         export_encoder(encoder, draft)
-        spelled = recipe.spelled_sentences(examples, dataset.vocabulary)
+        spelled = recipe.spelled_sentences(examples, dataset.plan.vocabulary)
         write_language_files(draft, info.kind, info.language, spelled)
         if info.kind in ("phones", "units"):
             fit_meaning_map(examples.sentences, pooled[examples.pictures]).save(draft)
@@ -81,7 +80,7 @@ def _check_export(model: ModelFolder, network: Network, dataset: Dataset, featur
     best = [
         [
             max((c.log_prob for c in found), default=0.0)
-            for found in decode(graphs, features, dataset.vocabulary, model.info.search)
+            for found in decode(graphs, features, dataset.plan.vocabulary, model.info.search)
         ]
         for graphs in (TorchGraphs(network), OnnxGraphs(model))
     ]

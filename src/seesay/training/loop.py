@@ -15,7 +15,7 @@ from seesay.files.progress import track
 from seesay.files.tables import write_table
 from seesay.training.batches import Batches
 from seesay.training.checkpoints import Checkpoints
-from seesay.training.dev import DevSet
+from seesay.training.dataset import Dataset
 from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
 
@@ -43,22 +43,18 @@ class Trainer:
     def __init__(
         self,
         recipe: Recipe[Any],
+        dataset: Dataset,
         network: Network,
         batches: Batches,
-        dev: DevSet,
         accelerator: Accelerator,
         checkpoints: Checkpoints,
     ) -> None:
-        self._recipe, self._settings = recipe, recipe.settings
-        self._batches, self._dev, self._accelerator, self._checkpoints = (
-            batches,
-            dev,
-            accelerator,
-            checkpoints,
-        )
+        self._recipe, self._settings, self._search = recipe, dataset.plan.settings, dataset.plan.search
+        self._batches, self._dev = batches, dataset.dev
+        self._accelerator, self._checkpoints = accelerator, checkpoints
         self.network = network.to(accelerator.device)
         self._scored = copy.deepcopy(network).to(accelerator.device) if self._settings.average else network
-        self._optimizer = recipe.build_optimizer(network)
+        self._optimizer = recipe.build_optimizer(dataset.plan, network)
         self._rates = [group["lr"] for group in self._optimizer.param_groups]
         self._parallel = accelerator.prepare(network)
         self._steps = math.ceil(len(batches) / self._settings.batch)
@@ -127,7 +123,7 @@ class Trainer:
         self.progress = Progress(done.epoch + 1, curves=done.curves, best=done.best)
         if not self._accelerator.is_main_process:
             return
-        found = self._dev.decode(TorchGraphs(self._scored), self._recipe.search_settings())
+        found = self._dev.decode(TorchGraphs(self._scored), self._search)
         cider, loss = self._dev.cider(self._dev.tokens(found)), done.loss_sum / self._steps
         # A small dev set is noisy enough to favour a half-trained network, so then only late epochs compete.
         small = sum(map(len, self._dev.references)) < _ENOUGH_DEV_CAPTIONS

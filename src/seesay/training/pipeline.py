@@ -15,7 +15,7 @@ from seesay.errors import SeesayError, note
 from seesay.model.overrides import checked
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints
-from seesay.training.dataset import gather
+from seesay.training.dataset import choose_pictures, gather
 from seesay.training.finish import write_model
 from seesay.training.loop import Trainer
 from seesay.training.recipes.base import Recipe
@@ -35,28 +35,24 @@ def train(request: Request) -> bool:
     bare = [captions for path in request.text for captions in read_captions(path).values()]
     if request.text and not bare:
         raise SeesayError(f"{request.text[0]} holds no captions. Give --text a table with id and caption columns.")
-    recipe = recipe_type(settings, corpora)
+    recipe = recipe_type(settings, choose_pictures(corpora, settings))
     accelerator = Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
     checkpoints = Checkpoints(request.out)
 
     with checkpoints.held() if accelerator.is_main_process else nullcontext():
-        dataset = gather(corpora, bare, recipe, encoder, accelerator)
+        dataset = gather(bare, recipe, encoder, accelerator)
+        plan = dataset.plan
         note(
-            f"Training on {len(dataset.targets)} captions and {len(dataset.rows)} pictures, "
-            f"with a vocabulary of {len(dataset.vocabulary)}, on {accelerator.device.type}."
+            f"Training on {len(plan.targets)} captions and {len(dataset.rows)} pictures, "
+            f"with a vocabulary of {len(plan.vocabulary)}, on {accelerator.device.type}."
         )
-        run = [
-            request.recipe,
-            recipe.settings.model_dump(mode="json"),
-            encoder.model_dump(),
-            dataset.digest(),
-        ]
+        run = [request.recipe, plan.settings.model_dump(mode="json"), encoder.model_dump(), dataset.digest()]
         saved = checkpoints.load(json.dumps(run), request.overwrite)
         stand_ins = stand_ins_for(dataset, recipe, encoder, accelerator) if bare else None
-        batches = Batches(dataset.features, stand_ins, dataset.sources, dataset.targets, accelerator.device)
+        batches = Batches(dataset.features, stand_ins, dataset.sources, plan.targets, accelerator.device)
         torch.manual_seed(settings.seed)
-        network = recipe.build_network(dataset.vocabulary, feature_statistics(dataset.features, dataset.rows))
-        trainer = Trainer(recipe, network, batches, dataset.dev, accelerator, checkpoints)
+        network = recipe.build_network(plan, feature_statistics(dataset.features, dataset.rows))
+        trainer = Trainer(recipe, dataset, network, batches, accelerator, checkpoints)
         best = trainer.run(saved)
         if accelerator.is_main_process:
             write_model(request, recipe, dataset, best, encoder, trainer.progress.curves)

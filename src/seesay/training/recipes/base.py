@@ -60,15 +60,30 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass
 class Examples:
-    """The training captions that have a picture, in every form."""
+    """Training captions, in every form."""
 
     captions: list[Caption]
     sentences: list[list[str]]
-    pictures: list[int]  # for each caption, the number of its picture
+    pictures: list[int]  # for each caption, the number of its picture; below 0 if it has none
+
+
+@dataclass(frozen=True)
+class Plan(Generic[S]):
+    """What a recipe makes of its training captions."""
+
+    settings: S  # fitted to the corpus's size
+    vocabulary: Vocabulary
+    targets: list[Any]  # one a caption, for `Network.forward`; each has a `len`
+    search: SearchSettings  # the one that scores each epoch on dev
+
+
+def with_defaults(settings: S, **values: Any) -> S:
+    """Change the settings that the user left alone."""
+    return settings.model_copy(update={k: v for k, v in values.items() if k not in settings.model_fields_set})
 
 
 class Recipe(Generic[S]):
-    """The pipeline calls these steps in the order in which they stand."""
+    """No step changes the recipe: what a later step needs of an earlier one is among its arguments."""
 
     name: ClassVar[str]
     summary: ClassVar[str]  # one sentence for the model card
@@ -82,44 +97,25 @@ class Recipe(Generic[S]):
         self.settings = settings
         self.corpora = corpora
 
-    def set_defaults(self, **values: Any) -> None:
-        """Change the settings that the user left alone."""
-        chosen = self.settings.model_fields_set
-        self.settings = self.settings.model_copy(update={k: v for k, v in values.items() if k not in chosen})
-
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        """Words, characters, phones or units; none for a caption that lacks them.
-
-        It is called for the training captions first, then for text without pictures, then for dev.
-        """
+        """Words, characters, phones or units; none for a caption that lacks them."""
         raise NotImplementedError
 
-    def prepare(
-        self, captions: Sequence[Caption], sentences: Sequence[list[str]], pictures: Sequence[int]
-    ) -> tuple[Vocabulary, list[Any]]:
-        """The vocabulary, and each caption's target for `Network.forward`. A target has a `len`.
-
-        Captions of one picture have the same number in `pictures`.
-        """
-        vocabulary = Vocabulary.count(sentences, self.settings.min_count)
-        return vocabulary, [vocabulary.encode(sentence) for sentence in sentences]
-
-    def build_network(self, vocabulary: Vocabulary, features: FeatureStatistics) -> Network:
+    def plan(self, examples: Examples) -> Plan[S]:
         raise NotImplementedError
 
-    def build_optimizer(self, network: Network) -> torch.optim.Optimizer:
-        return torch.optim.Adam(network.parameters(), lr=self.settings.rate)
+    def build_network(self, plan: Plan[S], features: FeatureStatistics) -> Network:
+        raise NotImplementedError
+
+    def build_optimizer(self, plan: Plan[S], network: Network) -> torch.optim.Optimizer:
+        return torch.optim.Adam(network.parameters(), lr=plan.settings.rate)
 
     def rate_factor(self, progress: float) -> float:
         """What the learning rate is multiplied by, as training goes from 0 to 1."""
         return 1.0
 
-    def search_settings(self) -> SearchSettings:
-        """The search that scores each epoch on dev."""
-        return SearchSettings()
-
-    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: "DevSet") -> SearchSettings:
-        """The search that the model ships with, chosen on dev with the best network."""
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: "DevSet", folder: Path) -> SearchSettings:
+        """The search that the model ships with, chosen on dev. `folder` is the model's, for a record of that."""
         return search
 
     def voice(self) -> str:

@@ -4,13 +4,13 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 import torch
 from pydantic import Field
 
-from seesay.corpus.corpus import Caption
 from seesay.errors import note
 from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
@@ -23,7 +23,7 @@ from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.transformer import HEAD_SIZE, Target, TransformerDecoder
-from seesay.training.recipes.base import Recipe, Settings
+from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
 
 _SMALL_CORPUS = 10_000  # captions
 _SMALLEST_TUNING_SET = 100  # dev pictures; fewer would choose by noise
@@ -71,57 +71,53 @@ def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.n
 
 
 class DecoderRecipe(Recipe[D]):
-    def entries(self, sentences: Sequence[list[str]]) -> Sequence[list[str]]:
+    def entries(self, sentences: Sequence[list[str]], settings: D) -> Sequence[list[str]]:
         """Each sentence as the vocabulary's entries."""
         return sentences
 
-    def prepare(
-        self, captions: Sequence[Caption], sentences: Sequence[list[str]], pictures: Sequence[int]
-    ) -> tuple[Vocabulary, list[Any]]:
-        self._adapt(len(sentences))
-        entries = self.entries(sentences)
-        vocabulary = Vocabulary.count(entries, self.settings.min_count)
+    def plan(self, examples: Examples) -> Plan[D]:
+        settings = self.fitted_settings(len(examples.sentences))
+        entries = self.entries(examples.sentences, settings)
+        vocabulary = Vocabulary.count(entries, settings.min_count)
         targets = [vocabulary.encode(sentence) for sentence in entries]
-        self._longest = max(map(len, targets))
         usual = int(np.quantile([len(target) for target in targets], 0.995))
-        typicality = _typicality(sentences, pictures)
-        self._search = SearchSettings(
+        typicality = _typicality(examples.sentences, examples.pictures)
+        search = SearchSettings(
             beam=3, max_length=min(usual + 2, 1000), typicality=float(typicality.any()), guards=learn_guards(targets)
         )
-        return vocabulary, list(map(Target, targets, typicality.tolist()))
+        return Plan(settings, vocabulary, list(map(Target, targets, typicality.tolist())), search)
 
-    def _adapt(self, captions: int) -> None:
+    def fitted_settings(self, captions: int) -> D:
         """A small corpus needs more passes in smaller batches, a smaller network, and its rare words."""
+        settings = self.settings
         if captions < _SMALL_CORPUS:
             epochs = min(60, round(12 * math.sqrt(_SMALL_CORPUS / captions)))
-            self.set_defaults(epochs=epochs, batch=32, layers=2, min_count=2, feature_noise=1.0)
+            settings = with_defaults(settings, epochs=epochs, batch=32, layers=2, min_count=2, feature_noise=1.0)
         if captions < _SMALL_CORPUS / 3:
-            self.set_defaults(rate=1.5e-3, grid_dropout=0.7)
+            settings = with_defaults(settings, rate=1.5e-3, grid_dropout=0.7)
         if captions < _SMALL_CORPUS / 10:
-            self.set_defaults(batch=16, min_count=1, feature_noise=1.5)
+            settings = with_defaults(settings, batch=16, min_count=1, feature_noise=1.5)
+        return settings
 
-    def build_network(self, vocabulary: Vocabulary, features: FeatureStatistics) -> Network:
+    def build_network(self, plan: Plan[D], features: FeatureStatistics) -> Network:
         names = {"width", "layers", "dropout", "feature_noise", "grid_dropout", "smoothing"}
-        sizes = self.settings.model_dump(include=names)
-        return TransformerDecoder(len(vocabulary), features, longest=self._longest, **sizes)
+        sizes = plan.settings.model_dump(include=names)
+        return TransformerDecoder(len(plan.vocabulary), features, longest=max(map(len, plan.targets)), **sizes)
 
-    def build_optimizer(self, network: Network) -> torch.optim.Optimizer:
+    def build_optimizer(self, plan: Plan[D], network: Network) -> torch.optim.Optimizer:
         matrices = [weights for weights in network.parameters() if weights.ndim > 1]
         others = [weights for weights in network.parameters() if weights.ndim <= 1]
         groups: list[dict[str, Any]] = [
-            {"params": matrices, "weight_decay": self.settings.weight_decay},
+            {"params": matrices, "weight_decay": plan.settings.weight_decay},
             {"params": others},
         ]
         fused = matrices[0].device.type in ("cpu", "cuda")
-        return torch.optim.AdamW(groups, lr=self.settings.rate, betas=(0.9, 0.98), weight_decay=0, fused=fused)
+        return torch.optim.AdamW(groups, lr=plan.settings.rate, betas=(0.9, 0.98), weight_decay=0, fused=fused)
 
     def rate_factor(self, progress: float) -> float:
         return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
 
-    def search_settings(self) -> SearchSettings:
-        return self._search
-
-    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet) -> SearchSettings:
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         """Choose typicality, then the weights that rank the candidates, then what else changes the search."""
         shipped = {"beam": self.settings.beam, "consensus": 1.0, "check": 0.03}
         if len(dev.rows) < _SMALLEST_TUNING_SET:

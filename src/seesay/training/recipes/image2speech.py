@@ -1,7 +1,7 @@
 """Recipe `image2speech`: van der Hout et al.'s network, which writes one phone a step."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.image2speech import Image2Speech
-from seesay.training.recipes.base import Examples, Recipe, Settings
+from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
 from seesay.training.recipes.transcription import Transcription
 
 _SEARCHES = ((1, 1.0), (3, 0.5), (3, 1.0), (5, 0.7))  # beam, length penalty
@@ -48,32 +48,27 @@ class Image2SpeechRecipe(Recipe[Image2SpeechSettings]):
         super().__init__(settings, corpora)
         self._transcription = Transcription(settings, corpora)
         self.language = self._transcription.language
-        self._longest = settings.longest
         if settings.encoder_layers == 1:
-            self.set_defaults(attention_state=128)
+            self.settings = with_defaults(self.settings, attention_state=128)
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
         return self._transcription.phones(captions)
 
-    def prepare(
-        self, captions: Sequence[Caption], sentences: Sequence[list[str]], pictures: Sequence[int]
-    ) -> tuple[Vocabulary, list[Any]]:
-        lengths = sorted(map(len, sentences))
-        self._longest = min(lengths[len(lengths) * 99 // 100], 1000)
-        return super().prepare(captions, sentences, pictures)
+    def plan(self, examples: Examples) -> Plan[Image2SpeechSettings]:
+        vocabulary = Vocabulary.count(examples.sentences, self.settings.min_count)
+        lengths = sorted(map(len, examples.sentences))
+        search = SearchSettings(beam=1, max_length=min(lengths[len(lengths) * 99 // 100], 1000))
+        return Plan(self.settings, vocabulary, list(map(vocabulary.encode, examples.sentences)), search)
 
-    def build_network(self, vocabulary: Vocabulary, features: FeatureStatistics) -> Network:
+    def build_network(self, plan: Plan[Image2SpeechSettings], features: FeatureStatistics) -> Network:
         own = Image2SpeechSettings.model_fields.keys() - Settings.model_fields.keys()
-        return Image2Speech(len(vocabulary), features, **self.settings.model_dump(include=own))
+        return Image2Speech(len(plan.vocabulary), features, **self.settings.model_dump(include=own))
 
     def rate_factor(self, progress: float) -> float:
         """A short warm-up, the full rate until half way, then down to nothing."""
         return min(progress / 0.03, 1.0, 2 * (1 - progress))
 
-    def search_settings(self) -> SearchSettings:
-        return SearchSettings(beam=1, max_length=self._longest)
-
-    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet) -> SearchSettings:
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         choices = [search.model_copy(update={"beam": b, "length_penalty": p}) for b, p in _SEARCHES]
         scores = [dev.cider(dev.tokens(dev.decode(graphs, choice))) for choice in choices]
         results = (f"{b} and {p}: {score:.1f}" for (b, p), score in zip(_SEARCHES, scores, strict=True))

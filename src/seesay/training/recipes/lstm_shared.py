@@ -1,6 +1,7 @@
 """What the recipes `nic` and `phi-lstm` share, so that the baseline is trained and searched as phi-LSTM is."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import torch
@@ -15,7 +16,7 @@ from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import Network
-from seesay.training.recipes.base import Recipe, Settings
+from seesay.training.recipes.base import Plan, Recipe, Settings, with_defaults
 from seesay.training.recipes.written import guess_language, sample_texts
 
 _BEAMS = (2, 3, 5, 10)
@@ -50,13 +51,13 @@ class LstmRecipe(Recipe[N]):
         self.language = settings.language or guess_language(texts)
         self.flickr30k = any("flickr30k" in f"{corpus.layout} {corpus.name}".lower() for corpus in corpora)
         if self.flickr30k:
-            self.set_defaults(min_count=8)
+            self.settings = with_defaults(self.settings, min_count=8)
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
         return [split_words(caption.text or "") for caption in captions]
 
-    def build_optimizer(self, network: Network) -> torch.optim.Optimizer:
-        settings = self.settings
+    def build_optimizer(self, plan: Plan[N], network: Network) -> torch.optim.Optimizer:
+        settings = plan.settings
         return torch.optim.RMSprop(network.parameters(), settings.rate, settings.decay, weight_decay=settings.l2)
 
     def rate_factor(self, progress: float) -> float:
@@ -66,7 +67,7 @@ class LstmRecipe(Recipe[N]):
         """At most 20 units, ranked by perplexity."""
         return SearchSettings(beam=self.settings.beam or 3, max_length=20, length_penalty=1)
 
-    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet) -> SearchSettings:
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         """The paper leaves the beam's width open. It is chosen like T and K, by BLEU-4."""
         return search if self.settings.beam else best_by_dev_bleu("beam", _BEAMS, search, graphs, dev)
 

@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
-from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.corpus import Corpus
 from seesay.errors import SeesayError, note
 from seesay.language.chunks import chunk_all
 from seesay.language.parses import DEFAULT_PARSER
 from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
-from seesay.reports.analyses.sweep import COUNTS, SWEEP_FILE, THRESHOLDS, SweepPoint, sweep, write_sweep
+from seesay.reports.analyses.sweep import COUNTS, SWEEP_FILE, THRESHOLDS, sweep, write_sweep
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.phi_lstm import PhiLSTM
-from seesay.training.recipes.base import Examples
+from seesay.training.recipes.base import Examples, Plan, with_defaults
 from seesay.training.recipes.lstm_shared import LstmRecipe, NicSettings, known_ids
 
 
@@ -39,7 +38,7 @@ class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
     def __init__(self, settings: PhiLstmSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
         if self.flickr30k:
-            self.set_defaults(threshold=5.2, phrases=5)
+            self.settings = with_defaults(self.settings, threshold=5.2, phrases=5)
         if not is_english(self.language) and not settings.parses and "parser" not in settings.model_fields_set:
             raise SeesayError(
                 "The captions do not look English, and the default parser knows only English. Name another spaCy "
@@ -48,12 +47,10 @@ class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
         # A missing parser or a wrong file should stop the run before the pictures are encoded.
         first = next((c.text for corpus in corpora for p in corpus.split("train") for c in p.captions if c.text), "")
         chunk_all([first], settings.parses, settings.parser)
-        self._sweep: list[SweepPoint] = []
 
-    def prepare(
-        self, captions: Sequence[Caption], sentences: Sequence[list[str]], pictures: Sequence[int]
-    ) -> tuple[Vocabulary, list[Any]]:
-        chunked = chunk_all([caption.text or "" for caption in captions], self.settings.parses, self.settings.parser)
+    def plan(self, examples: Examples) -> Plan[PhiLstmSettings]:
+        texts = [caption.text or "" for caption in examples.captions]
+        chunked = chunk_all(texts, self.settings.parses, self.settings.parser)
         words = ([word for unit in units for word in unit] for units in chunked)
         vocabulary = Vocabulary.count(words, self.settings.min_count)
         targets = [[ids for unit in units if (ids := tuple(known_ids(vocabulary, unit)))] for units in chunked]
@@ -62,13 +59,11 @@ class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
                 "No training caption has a phrase of two known words. Look at `seesay chunk --corpus`; for a small "
                 "corpus, try --set min_count=1."
             )
-        return vocabulary, targets
+        return Plan(self.settings, vocabulary, targets, self.search_settings())
 
-    def build_network(self, vocabulary: Vocabulary, features: FeatureStatistics) -> Network:
-        s = self.settings
-        return PhiLSTM(
-            len(vocabulary), features, size=s.size, dropout=s.dropout, wrong_phrases=s.wrong_phrases, warm_up=s.warm_up
-        )
+    def build_network(self, plan: Plan[PhiLstmSettings], features: FeatureStatistics) -> Network:
+        sizes = plan.settings.model_dump(include={"size", "dropout", "wrong_phrases", "warm_up"})
+        return PhiLSTM(len(plan.vocabulary), features, **sizes)
 
     def search_settings(self) -> SearchSettings:
         """Until dev has chosen them, T and K are the paper's for Flickr8k."""
@@ -81,18 +76,18 @@ class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
         }
         return super().search_settings().model_copy(update=changes)
 
-    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet) -> SearchSettings:
+    def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         thresholds = [self.settings.threshold] if self.settings.threshold else THRESHOLDS
         counts = [self.settings.phrases] if self.settings.phrases else COUNTS
         features = dev.features.take(dev.rows)
-        self._sweep = sweep(graphs, features, dev.references, dev.vocabulary, search, thresholds, counts)
-        best = max(self._sweep, key=lambda point: point.bleu4)
+        points = sweep(graphs, features, dev.references, dev.vocabulary, search, thresholds, counts)
+        write_sweep(folder / SWEEP_FILE, points)
+        best = max(points, key=lambda point: point.bleu4)
         note(f"Dev BLEU-4 is best, {best.bleu4:.1f}, with T = {best.threshold:g} and K = {best.phrases}.")
         search = search.model_copy(update={"threshold": best.threshold, "phrases": best.phrases})
-        return super().tune_search(search, graphs, dev)
+        return super().tune_search(search, graphs, dev, folder)
 
     def write_parts(self, folder: Path, examples: Examples) -> list[str]:
-        write_sweep(folder / SWEEP_FILE, self._sweep)
         return [f"`{SWEEP_FILE}` has dev BLEU for each T and K that was tried. `seesay analyse sweep` plots it."]
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from seesay.language.pieces import Pieces
+from seesay.training.recipes.base import with_defaults
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
 
 
@@ -22,7 +23,9 @@ P = TypeVar("P", bound=PiecesSettings)
 class PiecesRecipe(DecoderRecipe[P]):
     """For any tokens that come without word breaks."""
 
-    def entries(self, sentences: Sequence[list[str]]) -> Sequence[list[str]]:
-        self.set_defaults(min_count=1, piece_count=3 if len(sentences) < 1000 else 6)
-        settings = self.settings
+    def fitted_settings(self, captions: int) -> P:
+        settings = super().fitted_settings(captions)
+        return with_defaults(settings, min_count=1, piece_count=3 if captions < 1000 else 6)
+
+    def entries(self, sentences: Sequence[list[str]], settings: P) -> Sequence[list[str]]:
         return Pieces(sentences, settings.pieces, settings.piece_length, settings.piece_count).split(sentences)

@@ -1,6 +1,7 @@
 """Recipe `units`: our decoder on sounds discovered in the recordings, which also give it its voice."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import Field
@@ -29,6 +30,10 @@ class UnitsSettings(PiecesSettings, UnitSettings):
     voice_minutes: float = Field(DEFAULT_MINUTES, gt=0, le=MOST_MINUTES)
 
 
+def _utterance(caption: Caption) -> Utterance | None:
+    return Utterance(caption.audio, caption.speaker) if caption.audio else None
+
+
 class UnitsRecipe(PiecesRecipe[UnitsSettings]):
     name = "units"
     summary = "A small transformer decoder that gives sound units, which were found in recordings without any text."
@@ -40,15 +45,18 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         if settings.voice not in (None, RECORDED):
             raise UsageError("Only the recordings' own voice can say their units. Leave the voice out.")
         self.language = settings.language or "und"
-        self._codebook = Codebook.load(settings.codebook) if settings.codebook else None
-        self._heard: dict[Caption, Utterance] = {}
-        captions = [caption for corpus in corpora for p in corpus.split("train") for caption in p.captions]
+        self._heard: dict[Caption, Utterance | None] = {}
+        self._training = captions = [
+            caption for corpus in corpora for p in corpus.split("train") for caption in p.captions
+        ]
         self._given = any(are_units((caption.phones or "").split()) for caption in captions)
         speakers = [caption.speaker for caption in captions if caption.audio]
         if not (speakers or self._given):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
         # Units in a table have no times here, so a voice needs their codebook to find them again.
-        self._speaks = bool(speakers) and settings.speaker != NO_SPEAKER and (not self._given or bool(self._codebook))
+        self._speaks = (
+            bool(speakers) and settings.speaker != NO_SPEAKER and (not self._given or bool(settings.codebook))
+        )
         self._may_use = speaker_filter(
             speakers if self._speaks else [], settings.speaker if self._speaks else None, "--set speaker="
         )
@@ -57,20 +65,28 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         if self._given:
             found = [(caption.phones or "").split() for caption in captions]
             return [labels if are_units(labels) else [] for labels in found]
-        self._listen(captions)
-        return [self._heard[caption].labels if caption in self._heard else [] for caption in captions]
+        return [heard.labels if heard else [] for heard in self._listen(captions)]
 
-    def _listen(self, captions: Sequence[Caption]) -> None:
-        """Label the captions' recordings. The first to come, those for training, decide what the units are."""
-        wanted = {c: Utterance(c.audio, c.speaker) for c in captions if c.audio and c not in self._heard}
-        if not wanted:
-            return
-        if self._codebook is None:
-            self._codebook, labelled = discover_units(list(wanted.values()), self.settings)
-        else:
-            labelled = label_units(list(wanted.values()), self._codebook)
-        found = {Utterance(utterance.recording, utterance.speaker): utterance for utterance in labelled}
-        self._heard |= {caption: found[key] for caption, key in wanted.items() if key in found}
+    @cached_property
+    def _codebook(self) -> Codebook | None:
+        """The training recordings alone decide what the units are."""
+        if self.settings.codebook:
+            return Codebook.load(self.settings.codebook)
+        if self._given:
+            return None
+        codebook, labelled = discover_units(list(filter(None, map(_utterance, self._training))), self.settings)
+        self._remember(self._training, labelled)
+        return codebook
+
+    def _listen(self, captions: Sequence[Caption]) -> list[Utterance | None]:
+        """Each caption's recording with its units. None is heard twice."""
+        if self._codebook and (new := [c for c in captions if c.audio and c not in self._heard]):
+            self._remember(new, label_units(list(filter(None, map(_utterance, new))), self._codebook))
+        return [self._heard.get(caption) for caption in captions]
+
+    def _remember(self, captions: Sequence[Caption], labelled: Sequence[Utterance]) -> None:
+        found = {Utterance(one.recording, one.speaker): one for one in labelled}
+        self._heard |= {c: found.get(Utterance(c.audio, c.speaker)) for c in captions if c.audio}
 
     def voice(self) -> str:
         return RECORDED
@@ -87,9 +103,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
                 f"{Path(self._codebook.speech_model).name}, which may hear best the languages it was trained on."
             )
         allowed = [caption for caption in examples.captions if self._speaks and self._may_use(caption.speaker)]
-        if self._given:
-            self._listen(allowed)
-        utterances = [self._heard[caption] for caption in allowed if caption in self._heard]
+        utterances = list(filter(None, self._listen(allowed)))
         if not (utterances and self._codebook):
             note("The model has no voice yet. Give it one with: seesay voice TABLE --model MODEL")
             return paragraphs
