@@ -38,9 +38,6 @@ def tiny_arguments(epochs=8, **changes):
 
 
 def train_tiny(corpus, out, recipe="words", epochs=8, **changes):
-    from seesay.training.pipeline import train
-    from seesay.training.request import Request
+    from seesay.training.api import train
 
-    settings = {key: str(value) for key, value in (TINY | {"epochs": epochs} | changes).items()}
-    train(Request([corpus], recipe, out, settings=settings))
-    return out
+    return train(corpus, out, recipe=recipe, epochs=epochs, settings=TINY | changes).path

@@ -1,7 +1,7 @@
 """`seesay train`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,19 +25,10 @@ def train(
 
     Example: seesay train captions.csv --recipe phones --out my-model
     """
-    from seesay.errors import require
     from seesay.model.overrides import parse_assignments
-    from seesay.training.request import Request
+    from seesay.training import api
 
-    settings = parse_assignments(assignments or [])
-    settings |= {
-        key: str(value) for key, value in {"epochs": epochs, "language": language}.items() if value is not None
-    }
-    request = Request(corpora, recipe, out, encoder, captions, text or [], settings, terms or [], overwrite)
-    request.check()
-    for module in ("torch", "accelerate"):
-        require(module, "train", "Training")
-    from seesay.training import pipeline
-
-    if pipeline.train(request):
+    named: dict[str, Any] = {"recipe": recipe, "encoder": encoder, "epochs": epochs, "language": language}
+    named |= {"captions": captions, "text": text or [], "terms": terms or [], "overwrite": overwrite}
+    if api.train(corpora, out, settings=parse_assignments(assignments or []), **named).written:
         print(f"Wrote {out}. Try: seesay describe PICTURE --model {out} --speak out.wav")
