@@ -8,7 +8,7 @@ from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.search.settings import SearchSettings
 from seesay.vision.settings import EncoderSettings
 
-FORMAT = 1
+FORMAT = 2
 INFO_FILE = "model.json"
 
 # A name, never a path: a model folder may point to no file outside itself.
@@ -38,6 +38,8 @@ class ModelInfo(BaseModel):
     encoder: EncoderSettings
     search: SearchSettings
     picture_kinds: tuple[str, ...] | None = None  # the kinds it has learnt to describe; None if it cannot tell
+    things: bool = False  # whether it names things, steers by them and gives advice; only the bundled models do
+    shareable: bool | None = None  # whether all its speakers let it be shared; None where no consent is recorded
     calibration: Calibration | None = None
     graphs: dict[PlainName, str]  # NAME.onnx -> its SHA-256
     files: tuple[str, ...] = ()  # what training wrote, so that `train --overwrite` deletes nothing else

@@ -33,7 +33,8 @@ def train(
     overwrite: bool = False,
 ) -> Trained:
     """Train a model, or finish a run that was stopped. `settings` holds the keys of `--set`."""
-    named = {key: value for key, value in {"epochs": epochs, "language": language}.items() if value is not None}
+    named = {"epochs": epochs, "language": language}
+    chosen = dict(settings or {}) | {key: value for key, value in named.items() if value is not None}
     request = Request(
         _paths(corpora),
         recipe,
@@ -41,7 +42,7 @@ def train(
         encoder,
         Path(captions) if captions else None,
         _paths(text),
-        dict(settings or {}) | named,
+        {key: str(value) for key, value in chosen.items() if value is not None},
         [terms] if isinstance(terms, str) else list(terms),
         overwrite,
     )

@@ -110,7 +110,7 @@ def gather(
     pictures, captions, sentences = (list(column) for column in zip(*paired, strict=True))
     sources = pictures + [-1 - n for n, _, _ in unpaired]
     plan = recipe.plan(Examples(captions + [c for _, c, _ in unpaired], sentences + [s for *_, s in unpaired], sources))
-    dev_names = [dev[n][0] for n in references]
+    names, rows = [dev[n][0] for n in references], [len(train) + n for n in references]
     return Dataset(
         pictures=[picture for _, picture in train],
         corpus_names=[name for name, _ in train],
@@ -119,7 +119,5 @@ def gather(
         bare=bare,
         sources=sources,
         plan=plan,
-        dev=DevSet(
-            features, [len(train) + n for n in references], list(references.values()), dev_names, plan.vocabulary
-        ),
+        dev=DevSet(features, rows, list(references.values()), names, plan.vocabulary),
     )

@@ -4,7 +4,6 @@ import re
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from seesay.errors import SeesayError, UsageError, first_few
 from seesay.files.atomic import put_back
@@ -23,7 +22,7 @@ class Request:
     encoder: str | None = None
     captions: Path | None = None
     text: list[Path] = field(default_factory=list)
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)
     terms: list[str] = field(default_factory=list)
     overwrite: bool = False
 
@@ -56,7 +55,7 @@ class Request:
         words += ["--captions", self.captions.name] if self.captions else []
         for path in self.text:
             words += ["--text", path.name]
-        for key, value in ((key, str(value)) for key, value in self.settings.items()):
+        for key, value in self.settings.items():
             private = "NAME" if "speaker" in key else re.split(r"[/\\]", value.rstrip("/\\"))[-1]
             is_file = Path(value).is_absolute() or Path(value).exists()
             words += ["--set", f"{key}={private if is_file or 'speaker' in key else value}"]

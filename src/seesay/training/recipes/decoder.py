@@ -71,13 +71,13 @@ def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.n
 
 
 class DecoderRecipe(Recipe[D]):
-    def entries(self, sentences: Sequence[list[str]], settings: D) -> Sequence[list[str]]:
+    def entries(self, examples: Examples, settings: D) -> Sequence[list[str]]:
         """Each sentence as the vocabulary's entries."""
-        return sentences
+        return examples.sentences
 
     def plan(self, examples: Examples) -> Plan[D]:
         settings = self.fitted_settings(len(examples.sentences))
-        entries = self.entries(examples.sentences, settings)
+        entries = self.entries(examples, settings)
         vocabulary = Vocabulary.count(entries, settings.min_count)
         targets = [vocabulary.encode(sentence) for sentence in entries]
         usual = int(np.quantile([len(target) for target in targets], 0.995))

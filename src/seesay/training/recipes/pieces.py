@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from seesay.language.pieces import Pieces
-from seesay.training.recipes.base import with_defaults
+from seesay.training.recipes.base import Examples, with_defaults
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
 
 
@@ -27,5 +27,6 @@ class PiecesRecipe(DecoderRecipe[P]):
         settings = super().fitted_settings(captions)
         return with_defaults(settings, min_count=1, piece_count=3 if captions < 1000 else 6)
 
-    def entries(self, sentences: Sequence[list[str]], settings: P) -> Sequence[list[str]]:
+    def entries(self, examples: Examples, settings: P) -> Sequence[list[str]]:
+        sentences = examples.sentences
         return Pieces(sentences, settings.pieces, settings.piece_length, settings.piece_count).split(sentences)

@@ -54,9 +54,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         if not (speakers or self._given):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
         # Units in a table have no times here, so a voice needs their codebook to find them again.
-        self._speaks = (
-            bool(speakers) and settings.speaker != NO_SPEAKER and (not self._given or bool(settings.codebook))
-        )
+        self._speaks = bool(speakers) and settings.speaker != NO_SPEAKER and not (self._given and not settings.codebook)
         self._may_use = speaker_filter(
             speakers if self._speaks else [], settings.speaker if self._speaks else None, "--set speaker="
         )
