@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import save
 
 from seesay.arrays import unit_length
 from seesay.files.atomic import write_bytes
-from seesay.model.folder import damaged
+from seesay.model.folder import damaged, read_arrays
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
 
@@ -28,10 +27,7 @@ class Familiar:
     @classmethod
     def load(cls, folder: Path, width: int) -> "Familiar":
         """`width` is that of the encoder's pooled vector."""
-        try:
-            centres = load_file(folder / _FILE)["centres"]
-        except (OSError, SafetensorError, KeyError, TypeError) as error:
-            raise damaged(folder, f"{_FILE} cannot be read") from error
+        (centres,) = read_arrays(folder, _FILE, "centres")
         if centres.shape[1:] != (width,) or not len(centres) or not (np.abs(centres) <= 1).all():
             raise damaged(folder, f"{_FILE} holds no unit vectors of this encoder")
         return cls(centres)

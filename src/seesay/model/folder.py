@@ -5,7 +5,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
 from seesay.errors import SeesayError, first_fault
 from seesay.files.atomic import write_text
@@ -33,6 +36,18 @@ class ModelFolder:
 
 def damaged(folder: Path, cause: str) -> SeesayError:
     return SeesayError(f"The model in {folder} is damaged: {cause}. Copy, download or train it again.")
+
+
+def read_arrays(folder: Path, file: str, *names: str) -> list[np.ndarray]:
+    """Those arrays of one of the folder's safetensors files."""
+    try:
+        stored = load_file(folder / file)
+        arrays = [stored[name] for name in names]
+    except (OSError, SafetensorError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{file} cannot be read") from error
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise damaged(folder, f"{file} holds values that are not finite")
+    return arrays
 
 
 def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
