@@ -36,19 +36,24 @@ def test_a_recorded_stretch_is_played_unbroken(voice):
 
 
 def test_the_rate_changes_the_length_but_not_the_pitch(voice):
-    for rate in (0.5, 1.5):
+    usual = voice.speak(list("siamu")).seconds
+    for rate in (0.5, 1.5, 4):
         audio = voice.speak(list("siamu"), rate)
-        assert hear(audio) == "siamu"
-        assert audio.seconds == pytest.approx(1 / rate + 0.2, abs=0.04)
+        assert rate == 4 or hear(audio) == "siamu"
+        assert usual / audio.seconds == pytest.approx(rate, rel=0.01)
     with pytest.raises(UsageError):
         voice.speak(["a"], 0)
 
 
-def test_a_missing_sound_has_a_stand_in_or_is_named(voice, caplog):
-    assert hear(voice.speak(list("mexa"))) == "mia"
-    assert "has no x" in caplog.text
-    with pytest.raises(SeesayError, match="none of these sounds: x"):
-        voice.speak(["x"])
+def test_a_missing_phone_is_said_as_the_nearest_and_named_once(voice, caplog):
+    for _ in range(2):
+        assert hear(voice.speak(["m", "e", "z", "aː", "n", "ai"])) == "misamai"
+    assert caplog.text.count("z as s, aː as a, n as m, ai as a i") == 1
+
+
+def test_units_and_phones_do_not_stand_in_for_each_other(voice):
+    with pytest.raises(SeesayError, match="none of these sounds: u7"):
+        voice.speak(["u7"])
 
 
 def test_arpabet_and_stress_find_the_ipa_phone(voice):

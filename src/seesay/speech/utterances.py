@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from seesay.arrays import regrouped
+from seesay.corpus.consent import Consent
 from seesay.corpus.corpus import Recording
 from seesay.errors import UsageError, warn
 from seesay.files.audio import Audio, AudioError, read_pieces
@@ -13,6 +15,7 @@ from seesay.files.progress import track
 from seesay.files.tiers import Interval
 
 T = TypeVar("T")
+Words = tuple[tuple[str, ...], ...]
 
 ALL_SPEAKERS, UNNAMED = "all", "unnamed"
 
@@ -28,6 +31,9 @@ class Utterance:
     split: str | None = None
     sounds: tuple[Interval, ...] = ()  # phones or units; a gap between two is a pause
     words: tuple[Interval, ...] = ()
+    phones: str | None = None  # as they were typed
+    said: Words = ()  # the symbols to be aligned, which have no times yet
+    consent: Consent = None
 
     @property
     def labels(self) -> list[str]:
@@ -37,6 +43,22 @@ class Utterance:
     def held_out(self) -> bool:
         """Dev and test speech goes into neither the units nor the voice."""
         return self.split in ("dev", "test")
+
+    @property
+    def name(self) -> str:
+        """For messages: the file, and the stretch of it."""
+        path, start, end = self.recording.path, self.recording.start, self.recording.end
+        return f"{path} from {start or 0:g} to {end:g} s" if end else str(path)
+
+    def timed(self, spans: Sequence[Sequence[float]]) -> "Utterance":
+        """With what it `said` as its sounds and words, given a start and an end for each symbol."""
+        symbols = [symbol for word in self.said for symbol in word]
+        sounds = [Interval(start, end, symbol) for (start, end), symbol in zip(spans, symbols, strict=True)]
+        words = [
+            Interval(word[0].start, word[-1].end, "".join(sound.label for sound in word))
+            for word in regrouped(sounds, self.said)
+        ]
+        return replace(self, sounds=tuple(sounds), words=tuple(words) if len(words) > 1 else ())
 
     def pieces(self, rate: int, longest: float) -> Iterator[tuple[float, Audio]]:
         """(start time, sound) of each piece that is not silent."""

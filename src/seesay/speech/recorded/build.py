@@ -11,6 +11,7 @@ from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.tiers import Interval
+from seesay.speech.recorded.selection import PITCH_WEIGHT
 from seesay.speech.recorded.signal import JOIN_MARGIN, mfcc, pitch
 from seesay.speech.recorded.voice import INFO, SEGMENTS, SOUND, VoiceInfo
 from seesay.speech.utterances import Utterance, each_usable
@@ -38,6 +39,7 @@ def build_voice(
     stretches = _choose([stretch for utterance in utterances for stretch in _unbroken(utterance)], minutes)
     rate = _usual_rate(stretches)
     names: list[str] = []
+    begins_word: list[bool] = []
     cuts, sounds, written = [], [], 0
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -51,6 +53,7 @@ def build_voice(
                 sounds.append(found[place.reshape(own.shape)])
                 cuts.append(own + written)
                 names += stretch.labels
+                begins_word += _word_beginnings(stretch)
                 file.write(audio.samples)
                 written += len(audio.samples)
     except soundfile.SoundFileError as error:
@@ -65,6 +68,8 @@ def build_voice(
         "cuts": np.concatenate(cuts),
         "sounds": _comparable(np.concatenate(sounds)),
     }
+    if any(stretch.words for stretch in stretches):
+        arrays["begins_word"] = np.array(begins_word)
     (folder / SEGMENTS).write_bytes(save(arrays))
     near = stand_ins(labels.tolist()) if stand_ins else {}
     info = VoiceInfo(labels=labels.tolist(), stand_ins=near, minutes=round(written / rate / 60, 2))
@@ -93,6 +98,11 @@ def _unbroken(utterance: Utterance) -> Iterator[Utterance]:
     for group in groups:
         recording = Recording(utterance.recording.path, group[0].start, max(sound.end for sound in group))
         yield replace(utterance, recording=recording, sounds=tuple(group))
+
+
+def _word_beginnings(stretch: Utterance) -> list[bool]:
+    starts = {stretch.sounds[0].start, *(word.start for word in stretch.words)}
+    return [sound.start in starts for sound in stretch.sounds]
 
 
 def _choose(stretches: list[Utterance], minutes: float) -> list[Utterance]:
@@ -144,4 +154,4 @@ def _comparable(sounds: np.ndarray) -> np.ndarray:
     cepstra = cepstra - cepstra.mean(axis=(0, 1))
     cepstra /= np.sqrt(cepstra.std(axis=(0, 1)) + 1e-6)  # half-way to equal weights: the level leads, not rules
     cepstra /= np.sqrt(2 * np.square(cepstra).sum(axis=-1).mean() + 1e-6)
-    return np.dstack([cepstra, 1.5 * octaves, 0.2 * voiced]).astype(np.float16)
+    return np.dstack([cepstra, PITCH_WEIGHT * octaves, 0.2 * voiced]).astype(np.float16)

@@ -10,17 +10,31 @@ from functools import cached_property
 import numpy as np
 
 PAUSE = -1  # the label beyond the ends of unbroken speech
+PITCH_WEIGHT = 1.5  # of an octave, in `Segments.sounds`
 
 
 @dataclass(frozen=True)
 class Costs:
     context: tuple[float, ...] = (1.0, 0.4, 0.2, 0.1)  # for a wrong neighbour, from the nearest outwards
-    duration: float = 0.3  # for each squared standard deviation from the label's usual log duration
+    near_miss: float = 0.4  # the part of that for a wrong neighbour that sounds the same
+    word_edge: float = 0.4  # for being at a word's edge where the target is not, or the reverse
+    duration: float = 0.3  # for each squared standard deviation from the usual log duration in such a context
     oddity: float = 1.5  # for sounding unlike the other segments with this label in such a context
+    pitch: float = 3.0  # for each octave from the wanted tone
+    other_tone: float = 0.5  # for a segment that stands in for another tone of its phone
     join: float = 0.6  # for any join at all: this is what favours long unbroken stretches
     edge: float = 0.3  # more, for a join at a segment's edge
     mismatch: float = 1.5  # for a join between two sounds as unlike as any two taken at random
     candidates: int = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What is to be said."""
+
+    labels: Sequence[Sequence[int]]  # for each sound, its label and then those that may stand in
+    begins_word: np.ndarray | None = None  # [sounds]
+    melody: np.ndarray | None = None  # [sounds, 3] octaves above the speaker's median; NaN for any pitch
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,58 +43,95 @@ class Segments:
 
     labels: np.ndarray  # [N]
     cuts: np.ndarray  # [N, 3] the sample at which each starts, is half over, and ends
-    sounds: np.ndarray  # [N, 3, F] spectrum, level and pitch at those cuts
+    sounds: np.ndarray  # [N, 3, F] level and spectrum, pitch, and voicing at those cuts
+    begins_word: np.ndarray | None = None  # [N] where the recordings had word breaks
+
+    @cached_property
+    def pitches(self) -> np.ndarray:
+        """[N, 3] octaves above the speaker's median; NaN where unvoiced."""
+        return np.where(self.sounds[..., -1] > 0, self.sounds[..., -2].astype(np.float32) / PITCH_WEIGHT, np.nan)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """[N] how far along its unbroken stretch each segment lies, from -0.5 to 0.5."""
+        sizes = np.bincount(self._run)
+        before = np.arange(len(self._run)) - (np.cumsum(sizes) - sizes)[self._run]
+        return (before + 0.5) / sizes[self._run] - 0.5
 
     @cached_property
     def _run(self) -> np.ndarray:
         """[N] equal numbers for segments of one unbroken stretch."""
         return np.cumsum(np.append(0, self.cuts[1:, 0] != self.cuts[:-1, 2]))
 
-    def select(self, target: Sequence[int], costs: Costs) -> list[tuple[int, int]]:
-        """The stretches (first sample, last sample) of least total cost, by Viterbi search."""
-        steps: list[tuple[np.ndarray, int, np.ndarray]] = []  # candidates, which half, best predecessors
+    @cached_property
+    def _spectra(self) -> np.ndarray:
+        """[labels, F] the mean sound in the middle of each label."""
+        sums = np.zeros((self.labels.max() + 1, self.sounds.shape[2] - 2), np.float32)
+        np.add.at(sums, self.labels, self.sounds[:, 1, :-2].astype(np.float32))
+        return sums / np.bincount(self.labels)[:, None]
+
+    def select(self, target: Target, costs: Costs) -> np.ndarray:
+        """[sounds, 2] the segment that gives each half of each sound, by Viterbi search for the least cost."""
+        steps: list[tuple[np.ndarray, np.ndarray]] = []  # candidates, and their best predecessors
         total = np.zeros(0)
-        for position in range(len(target)):
+        for position in range(len(target.labels)):
             found, target_costs = self._candidates(target, position, costs)
             for half in (0, 1):
                 if not steps:
-                    back, total = np.zeros(0, int), target_costs[half]
+                    back, total = np.zeros(len(found), int), target_costs[half]
                 else:
                     paths = total[:, None] + self._join_costs(steps[-1][0], found, half, costs)
                     back, total = paths.argmin(axis=0), paths.min(axis=0) + target_costs[half]
-                steps.append((found, half, back))
-        stretches: list[tuple[int, int]] = []
-        best = int(total.argmin())
-        for found, half, back in reversed(steps):
-            first, last = self.cuts[found[best], half : half + 2].tolist()
-            if stretches and stretches[-1][0] == last:
-                last = stretches.pop()[1]
-            stretches.append((first, last))
-            best = back[best] if len(back) else 0
-        return stretches[::-1]
+                steps.append((found, back))
+        chosen, best = [], total.argmin()
+        for found, back in reversed(steps):
+            chosen.append(found[best])
+            best = back[best]
+        return np.array(chosen[::-1]).reshape(-1, 2)
 
-    def _candidates(self, target: Sequence[int], position: int, costs: Costs) -> tuple[np.ndarray, np.ndarray]:
-        """The likeliest segments with the wanted label [C], and the target cost of their halves [2, C]."""
-        found = np.flatnonzero(self.labels == target[position])
+    def _candidates(self, target: Target, position: int, costs: Costs) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest segments for one sound [C], and the target cost of their halves [2, C]."""
+        found = np.flatnonzero(np.isin(self.labels, target.labels[position]))
+        sides = np.array([self._context_costs(found, target, position, way, costs) for way in (-1, 1)])
+        halves = 0.8 * sides + 0.2 * sides[::-1]  # each half cares most about its own side
+        halves += costs.other_tone * (self.labels[found] != target.labels[position][0])
         length = np.log(self.cuts[found, 2] - self.cuts[found, 0])
-        odd = costs.duration * np.square((length - np.median(length)) / (length.std() + 0.1))
-        sides = np.zeros((2, len(found)))
-        for side, direction in enumerate((-1, 1)):
-            same = np.ones(len(found), bool)
-            for distance, cost in enumerate(costs.context, 1):
-                there = position + direction * distance
-                wanted = target[there] if 0 <= there < len(target) else PAUSE
-                same &= self._neighbours(found, direction * distance) == wanted
-                sides[side] += cost * ~same
-        halves = 0.8 * sides + 0.2 * sides[::-1] + odd / 2  # each half cares most about its own side
+        usual = np.average(length, weights=_favour(halves.mean(axis=0)))
+        halves += costs.duration / 2 * np.square((length - usual) / (length.std() + 0.1))
+        if target.melody is not None and not np.isnan(target.melody[position, 1]):
+            off = np.nan_to_num(np.abs(self.pitches[found] - target.melody[position]), nan=0.2)
+            halves += costs.pitch * (off[:, 1] + off[:, ::2].T / 3)
         keep = np.argsort(halves.min(axis=0) + halves.mean(axis=0), kind="stable")[: costs.candidates]
         found, halves = found[keep], halves[:, keep]
         sounds = self.sounds[found].astype(np.float32)  # [C, 3, F]
         for half in (0, 1):
             own = sounds[:, half : half + 2]
-            usual = np.average(own, axis=0, weights=np.exp(2 * (halves[half].min() - halves[half])))
+            usual = np.average(own, axis=0, weights=_favour(halves[half]))
             halves[half] += costs.oddity * np.square(own - usual).sum(axis=2).mean(axis=1)
         return found, halves
+
+    def _context_costs(self, found: np.ndarray, target: Target, position: int, way: int, costs: Costs) -> np.ndarray:
+        """[C] for what comes before each segment (way -1) or after it (way 1)."""
+        total, wrong = np.zeros((2, len(found)))
+        for distance, cost in enumerate(costs.context, 1):
+            there = position + way * distance
+            wanted = target.labels[there][0] if 0 <= there < len(target.labels) else PAUSE
+            wrong = np.maximum(wrong, self._unlike(wanted, costs)[self._neighbours(found, way * distance)])
+            total += cost * wrong
+        if self.begins_word is not None and target.begins_word is not None:
+            after = way > 0
+            at_edge = np.append(self.begins_word, True)[found + after]
+            total += costs.word_edge * (at_edge != np.append(target.begins_word, True)[position + after])
+        return total
+
+    def _unlike(self, wanted: int, costs: Costs) -> np.ndarray:
+        """[labels + 1] from 0 to 1, how badly each label, and last a pause, serves as the wanted neighbour."""
+        unlike = np.ones(len(self._spectra) + 1)
+        if wanted != PAUSE:
+            apart = np.linalg.norm(self._spectra - self._spectra[wanted], axis=1)
+            unlike[:-1] = costs.near_miss + (1 - costs.near_miss) * apart / (np.median(apart) + 1e-6)
+        unlike[wanted] = 0
+        return unlike.clip(max=1.2)
 
     def _neighbours(self, found: np.ndarray, offset: int) -> np.ndarray:
         other = np.clip(found + offset, 0, len(self.labels) - 1)
@@ -93,3 +144,8 @@ class Segments:
         squares = np.square(left).sum(axis=1)[:, None] + np.square(right).sum(axis=1) - 2 * left @ right.T
         cost = costs.join + costs.edge * (half == 0) + costs.mismatch * np.sqrt(squares.clip(0))
         return np.where(self.cuts[before, end][:, None] == self.cuts[after, half], 0.0, cost)
+
+
+def _favour(costs: np.ndarray) -> np.ndarray:
+    """Weights for an average in which the cheapest candidates count most."""
+    return np.exp(2 * (costs.min() - costs))

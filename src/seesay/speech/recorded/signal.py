@@ -5,8 +5,12 @@ from functools import cache
 
 import numpy as np
 
+from seesay.files.audio import Audio
+
 _BANDS = 40
 _LOWEST_PITCH, _HIGHEST_PITCH = 60, 450  # Hz
+_LEAST_DEPTH, _MOST_DEPTH = 12, 55  # decibels from loud speech down to what counts as the background
+_QUIET = 0.35  # of `loudness`
 JOIN_MARGIN = 0.02  # seconds of sound that `splice` needs on each side of a stretch
 
 
@@ -46,10 +50,43 @@ def pitch(samples: np.ndarray, rate: int, centres: np.ndarray) -> np.ndarray:
     lags = np.arange(rate // _HIGHEST_PITCH, correlation.shape[1])
     # Undo the taper's own decay; of two equal peaks take the shorter period, or the pitch drops an octave.
     strength = correlation[:-1, lags] / correlation[-1, lags] - 0.03 * np.log2(lags / lags[0])
-    return np.where(strength.max(axis=1) > 0.5, np.log2(rate / lags[strength.argmax(axis=1)]), np.nan)
+    octaves, voiced = np.log2(rate / lags), strength.max(axis=1) > 0.5
+    if voiced.any():  # a peak far from the speaker's usual pitch is a formant, or two periods
+        usual = np.median(octaves[strength[voiced].argmax(axis=1)])
+        strength -= 0.8 * np.square((np.abs(octaves - usual) - 0.4).clip(0))
+    return np.where(strength.max(axis=1) > 0.45, octaves[strength.argmax(axis=1)], np.nan)
 
 
-def _best_shift(model: np.ndarray, region: np.ndarray) -> int:
+def running_median(values: np.ndarray, width: int) -> np.ndarray:
+    padded = np.pad(values, width // 2, "edge")
+    return np.median(np.lib.stride_tricks.sliding_window_view(padded, width), axis=1)
+
+
+def loudness(audio: Audio) -> np.ndarray:
+    """For each 10 ms, from 0 at the level of the background to 1 at that of loud speech. Clicks do not count."""
+    emphasised = np.append(audio.samples[:1], audio.samples[1:] - 0.9 * audio.samples[:-1])
+    starts = np.arange(0, len(emphasised), audio.rate / 100).astype(int)
+    power = np.add.reduceat(np.square(emphasised), starts)
+    decibels = running_median(10 * np.log10(power + 1e-12), 11)
+    loud = np.percentile(decibels, 97)
+    depth = np.clip(loud - np.percentile(decibels, 5), _LEAST_DEPTH, _MOST_DEPTH)
+    return 1 + (decibels - loud) / depth
+
+
+def near_speech(audio: Audio, seconds: float) -> np.ndarray:
+    """For each 10 ms, whether there is speech within so many seconds."""
+    reach = round(100 * seconds)
+    counts = np.convolve(loudness(audio) > _QUIET, np.ones(2 * reach + 1))
+    return counts[reach : len(counts) - reach] > 0
+
+
+def without_long_pauses(audio: Audio) -> np.ndarray:
+    """The samples, with 0.15 s left of the quiet on each side of speech."""
+    kept = near_speech(audio, 0.15)
+    return audio.samples[kept[np.arange(len(audio.samples)) * 100 // audio.rate]]
+
+
+def best_shift(model: np.ndarray, region: np.ndarray) -> int:
     """Where in `region` the waveform is most like `model`."""
     energy = np.convolve(np.square(region), np.ones(len(model)), "valid")
     return int(np.argmax(np.correlate(region, model, "valid") / np.sqrt(energy + 1e-9)))
@@ -59,21 +96,22 @@ def splice(stretches: Sequence[np.ndarray], rate: int) -> np.ndarray:
     """Cross-fade stretches that each have `JOIN_MARGIN` to spare at both ends.
 
     Each may start up to 5 ms early or late, so that its pitch periods line up with those before it.
+    It ends as much earlier or later, so the result is as long as the stretches without their margins.
     """
     margin, half, slack = round(JOIN_MARGIN * rate), rate // 160, rate // 200
     fade = np.sin(np.linspace(0, np.pi / 2, 2 * half, dtype=np.float32)) ** 2
-    parts: list[np.ndarray] = []
-    tail: np.ndarray = np.zeros(2 * half, np.float32)
+    out = np.zeros(sum(len(stretch) - 2 * margin for stretch in stretches) + 2 * half, np.float32)
+    at = 0
     for stretch in stretches:
-        first, last = margin - half, len(stretch) - margin + half
-        if parts:
-            first += _best_shift(tail, stretch[first - slack : first + slack + 2 * half]) - slack
-        first = min(first, len(stretch) - 4 * half)
-        body = stretch[first : max(last, first + 4 * half)].copy()
+        first, length, tail = margin - half, len(stretch) - 2 * margin, out[at : at + 2 * half]
+        if at:
+            first += best_shift(tail, stretch[first - slack : first + slack + 2 * half]) - slack
+        body = stretch[first : first + length + 2 * half].copy()
         body[: 2 * half] = body[: 2 * half] * fade + tail * fade[::-1]
-        parts.append(body[: -2 * half])
-        tail = body[-2 * half :]
-    return np.concatenate([*parts, tail * fade[::-1]])
+        out[at : at + len(body)] = body
+        at += length
+    out[at:] *= fade[::-1]
+    return out
 
 
 def change_speed(samples: np.ndarray, rate: int, speed: float) -> np.ndarray:
@@ -88,6 +126,6 @@ def change_speed(samples: np.ndarray, rate: int, speed: float) -> np.ndarray:
     for target in range(0, length + hop, hop):
         if target:
             near = round(target * speed)
-            at = near + _best_shift(padded[at + hop : at + 3 * hop], padded[near : near + 2 * (slack + hop)])
+            at = near + best_shift(padded[at + hop : at + 3 * hop], padded[near : near + 2 * (slack + hop)])
         out[target : target + 2 * hop] += window * padded[at : at + 2 * hop]
     return out[hop : hop + length]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -13,12 +14,19 @@ from pydantic import BaseModel, ValidationError
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
-from seesay.speech.recorded.selection import Costs, Segments
-from seesay.speech.recorded.signal import JOIN_MARGIN, change_speed, splice
+from seesay.language.vocabulary import are_units
+from seesay.speech.recorded.fallbacks import Fallbacks
+from seesay.speech.recorded.melody import shape_melody
+from seesay.speech.recorded.selection import Costs, Segments, Target
+from seesay.speech.recorded.signal import JOIN_MARGIN, change_speed, pitch, splice, without_long_pauses
+from seesay.speech.recorded.tones import Tones, tone_of
 
 FOLDER = "voice"  # inside a model folder
 INFO, SEGMENTS, SOUND = "voice.json", "segments.safetensors", "speech.flac"
 LONGEST = 5000  # labels at once: some five minutes of speech
+_ENOUGH = 30  # examples of a phone in one tone; with fewer, its other tones may stand in
+_LEAST_SPREAD = 0.06  # octaves between tones; marks that move the pitch less are no tones
+_LEEWAY = 0.25  # of that spread: how far the pitch may stray from a tone's
 
 
 class VoiceInfo(BaseModel):
@@ -39,6 +47,7 @@ class RecordedVoice:
     info: VoiceInfo
     segments: Segments
     costs: Costs = field(default_factory=Costs)
+    _told: set[str] = field(default_factory=set)  # the stand-ins that the user was told of
 
     @classmethod
     def load(cls, folder: Path) -> "RecordedVoice":
@@ -61,65 +70,160 @@ class RecordedVoice:
             and count
             and segments.cuts.shape == segments.sounds.shape[:-1] == (count, 3)
             and np.array_equal(np.unique(segments.labels), np.arange(len(info.labels)))
+            and (segments.begins_word is None or segments.begins_word.shape == (count,))
             and (np.diff(segments.cuts) > 0).all()
         ):
             raise _damaged(folder)
         return cls(folder, info, segments)
 
-    def speak_phones(self, words: Sequence[Sequence[str]], rate: float = 1.0) -> Audio:
-        return self.speak([label for word in words for label in (*word, "|")], rate)
-
     def speak(self, labels: Sequence[str], rate: float = 1.0) -> Audio:
-        """Say phones or units, `rate` times as fast as the speaker did."""
-        import soundfile
-
+        """Say phones or units, with "|" between words, `rate` times as fast as the speaker did."""
         if not (math.isfinite(rate) and 0.1 <= rate <= 10):
             raise UsageError(f"The speaking rate is {rate:g}. Choose one from 0.1 to 10; 1 is normal.")
-        stretches = self.select(labels)
+        target, spread = self._target(labels)
+        chosen = self.segments.select(target, self.costs) if target.labels else np.zeros((0, 2), int)
+        halves = self._halves(chosen)
+        stretches = _joined(halves)
+        audio = self._play(stretches)
+        samples = audio.samples
+        if stretches:
+            joins = np.cumsum([last - first for first, last in stretches])[:-1]
+            tones = None if target.melody is None else self._tone_points(audio, chosen, target.melody)
+            samples = shape_melody(samples, audio.rate, joins, tones, _LEEWAY * spread)
+            if self._is_of_units:  # some units are silence
+                samples = without_long_pauses(Audio(samples, audio.rate))
+        return Audio(change_speed(np.pad(samples, audio.rate // 10), audio.rate, rate), audio.rate)
+
+    def select(self, labels: Sequence[str]) -> list[tuple[int, int]]:
+        """The stretches of the voice's sound file that say these labels, as (first sample, last sample)."""
+        target, _ = self._target(labels)
+        return _joined(self._halves(self.segments.select(target, self.costs))) if target.labels else []
+
+    def missing(self, labels: Sequence[str]) -> list[str]:
+        """Those of the labels that were recorded in no tone and with no other marks."""
+        plain = strip_stress(labels)
+        return [
+            label
+            for label, sound in zip(plain, to_ipa(plain), strict=True)
+            if label not in self._index and (self._is_of_units or not self._fallbacks.has_letters(sound))
+        ]
+
+    def _target(self, labels: Sequence[str]) -> tuple[Target, float]:
+        """What the search is to find, and how many octaves its tones lie apart."""
+        plain = strip_stress(label for label in labels if label != "|")
+        if len(plain) > LONGEST:
+            raise SeesayError(f"A recorded voice says up to {LONGEST:,} sounds at once. Split the text.")
+        sounds = to_ipa(plain)
+        ways = self._ways(dict(zip(plain, sounds, strict=True)))
+        firsts = [before == "|" for before, label in pairwise(["|", *labels]) if label != "|"]
+        choices, begins_word, tones = [], [], []
+        for label, sound, first in zip(plain, sounds, firsts, strict=True):
+            for number, choice in enumerate(ways[label]):
+                choices.append(choice)
+                begins_word.append(first and not number)
+                tones.append(None if self._is_of_units else tone_of(sound))
+        spread = self._tones.spread(tones) if set(tones) - {None} else 0.0
+        melody = self._tones.melody(tones) if spread > _LEAST_SPREAD else None
+        return Target(choices, np.array(begins_word) if any(firsts[1:]) else None, melody), spread
+
+    def _ways(self, sounds: dict[str, str]) -> dict[str, list[list[int]]]:
+        """For each label, given with its IPA: the sounds that say it, each as the labels that may serve."""
+        ways: dict[str, list[list[int]]] = {}
+        changes = []
+        for label, sound in sounds.items():
+            own = self._index.get(label, self._index.get(sound))
+            if own is not None and (self._is_of_units or self._counts[own] >= _ENOUGH):
+                ways[label] = [[own]]
+            elif self._is_of_units or are_units([label]):
+                ways[label] = []
+            elif same := self._fallbacks.in_any_tone(sound):
+                ways[label] = [sorted(same, key=lambda number: number != own)]
+            elif own is not None:
+                ways[label] = [[own]]
+            else:
+                ways[label] = [[number] for number in self._fallbacks.nearest(sound)]
+                changes.append(f"{label} as {' '.join(self.info.labels[n] for (n,) in ways[label])}")
+        if lost := " ".join([label for label, way in ways.items() if not way][:20]):
+            if not any(ways.values()):
+                raise SeesayError(
+                    f"The recorded voice has none of these sounds: {lost}. "
+                    f"Use its own, such as {' '.join(self.info.labels[:8])}."
+                )
+            warn(f"The recorded voice has no {lost}, so it is left out. Add recordings that have it.")
+        if changes := [change for change in changes if change not in self._told]:
+            self._told.update(changes)
+            warn(f"The recorded voice lacks some sounds, and says the nearest that it has: {', '.join(changes)}.")
+        return ways
+
+    def _halves(self, chosen: np.ndarray) -> np.ndarray:
+        """[sounds * 2, 2] the first and last sample of each chosen half."""
+        cuts = self.segments.cuts
+        return np.stack([cuts[chosen[:, 0], :2], cuts[chosen[:, 1], 1:]], axis=1).reshape(-1, 2)
+
+    def _play(self, stretches: list[tuple[int, int]]) -> Audio:
+        import soundfile
+
         try:
             with (self.folder / SOUND).open("rb") as stream, soundfile.SoundFile(stream) as file:
                 if self.segments.cuts.min() < 0 or self.segments.cuts.max() > file.frames:
                     raise _damaged(self.folder)
-                hertz, margin, parts = file.samplerate, round(JOIN_MARGIN * file.samplerate), []
+                rate, margin, parts = file.samplerate, round(JOIN_MARGIN * file.samplerate), []
                 for first, last in stretches:
                     file.seek(first - margin)
                     parts.append(file.read(last - first + 2 * margin, dtype="float32", fill_value=0))
         except (OSError, soundfile.SoundFileError) as error:
             raise _damaged(self.folder) from error
-        samples = change_speed(splice(parts, hertz), hertz, rate) if parts else np.zeros(0, np.float32)
-        return Audio(np.pad(samples, hertz // 10), hertz)
+        return Audio(splice(parts, rate), rate)
 
-    def select(self, labels: Sequence[str]) -> list[tuple[int, int]]:
-        """The stretches of the voice's sound file that say these labels, as (first sample, last sample)."""
-        labels = [label for label in labels if label != "|"]
-        if len(labels) > LONGEST:
-            raise SeesayError(f"A recorded voice says up to {LONGEST:,} sounds at once. Split the text.")
-        numbers = self._numbers(labels)
-        if missing := " ".join(sorted({a for a, n in zip(labels, numbers, strict=True) if n is None})[:20]):
-            if all(number is None for number in numbers):
-                raise SeesayError(
-                    f"The recorded voice has none of these sounds: {missing}. "
-                    f"Use its own, such as {' '.join(self.info.labels[:8])}."
-                )
-            warn(f"The recorded voice has no {missing}, so it is left out. Add recordings that have it.")
-        return self.segments.select([n for n in numbers if n is not None], self.costs) if labels else []
-
-    def missing(self, labels: Sequence[str]) -> list[str]:
-        """Those of the labels that this voice cannot say."""
-        return [label for label, n in zip(labels, self._numbers(labels), strict=True) if n is None]
-
-    def _numbers(self, labels: Sequence[str]) -> list[int | None]:
-        """Each label's number in this voice. A phone is found in ARPABET or in IPA."""
-        plain = strip_stress(labels)
-        return [
-            self._index.get(label, self._index.get(sound)) for label, sound in zip(plain, to_ipa(plain), strict=True)
-        ]
+    def _tone_points(self, audio: Audio, chosen: np.ndarray, melody: np.ndarray) -> np.ndarray | None:
+        """The melody as (sample, octaves above 1 Hz). None if nothing is voiced."""
+        lengths = np.diff(self._halves(chosen)).reshape(-1, 2)
+        middles = np.cumsum(lengths).reshape(-1, 2)[:, 0]
+        # The voice stores pitch relative to its speaker's median, which the chosen halves give away.
+        medians = pitch(audio.samples, audio.rate, middles) - self.segments.pitches[chosen, 1].mean(axis=1)
+        if np.isnan(medians).all():
+            return None
+        times = np.column_stack([middles - 0.7 * lengths[:, 0], middles, middles + 0.7 * lengths[:, 1]])
+        points = np.column_stack([times.ravel(), melody.ravel() + np.nanmedian(medians)])
+        return points[~np.isnan(points[:, 1])]
 
     @cached_property
     def _index(self) -> dict[str, int]:
+        """Each label's number. A phone is found in ARPABET or in IPA."""
         own = {label: number for number, label in enumerate(self.info.labels)}
         near = {label: own[other] for label, other in self.info.stand_ins.items() if other in own}
         return {sound: number for number, sound in enumerate(to_ipa(self.info.labels))} | near | own
+
+    @cached_property
+    def _is_of_units(self) -> bool:
+        return are_units(self.info.labels)
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return np.bincount(self.segments.labels).tolist()
+
+    @cached_property
+    def _fallbacks(self) -> Fallbacks:
+        return Fallbacks(self.info.labels, self._counts)
+
+    @cached_property
+    def _tones(self) -> Tones:
+        marks = [tone_of(sound) for sound in to_ipa(self.info.labels)]
+        labels, pitches = self.segments.labels, self.segments.pitches
+        heard = np.array([mark is not None for mark in marks])[labels] & ~np.isnan(pitches[:, 1])
+        pitches = np.where(np.isnan(pitches), pitches[:, 1:2], pitches)
+        tones = np.array([mark or "" for mark in marks])[labels]
+        return Tones(tones[heard], pitches[heard], self.segments.places[heard])
+
+
+def _joined(halves: np.ndarray) -> list[tuple[int, int]]:
+    """Halves that followed each other in a recording become one stretch."""
+    stretches: list[tuple[int, int]] = []
+    for first, last in halves.tolist():
+        if stretches and stretches[-1][1] == first:
+            first = stretches.pop()[0]
+        stretches.append((first, last))
+    return stretches
 
 
 def _damaged(folder: Path) -> SeesayError:
