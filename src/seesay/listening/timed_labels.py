@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from seesay.corpus.consent import format_consent
 from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import caption_tiers, find_recording
@@ -134,6 +135,7 @@ def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: st
         "end": [u.recording.end for u in utterances],
         "speaker": [u.speaker for u in utterances],
         "split": [u.split for u in utterances],
+        "consent": [format_consent(u.consent) for u in utterances],
         "caption": [u.text for u in utterances],
         kind: [_with_word_breaks(u) for u in utterances],
         "times": [" ".join(f"{round(s.start, 3)}-{round(s.end, 3)}" for s in u.sounds) for u in utterances],
@@ -160,7 +162,13 @@ def write_tiers(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
             tiers["caption", utterance.speaker].append(Interval(start, end, utterance.text))
         tiers["words", utterance.speaker] += utterance.words
         tiers[kind, utterance.speaker] += utterance.sounds
-    tiers = {key: _in_turn(intervals, seconds) for key, intervals in tiers.items() if intervals}
+    save_tiers(path, {key: intervals for key, intervals in tiers.items() if intervals}, audio)
+
+
+def save_tiers(path: Path, tiers: Tiers, audio: Path) -> None:
+    """Write tiers, by name and speaker, as an .eaf or a .TextGrid file."""
+    seconds = audio_seconds(audio)
+    tiers = {key: _in_turn(intervals, seconds) for key, intervals in tiers.items()}
     with atomic_path(path) as draft:
         if path.suffix.lower() == ".eaf":
             _write_elan(draft, tiers, audio)
@@ -171,7 +179,7 @@ def write_tiers(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
 def _in_turn(intervals: list[Interval], seconds: float) -> list[Interval]:
     """Sorted, to the millisecond, and each ending where the next begins at the latest: a tier allows no overlap."""
     ordered = sorted(intervals)
-    limits = [item.start for item in ordered[1:]] + [math.floor(seconds * 1000) / 1000]
+    limits = [*(item.start for item in ordered), math.floor(seconds * 1000) / 1000][1:]
     cut = (
         Interval(round(a, 3), round(min(b, limit), 3), label)
         for (a, b, label), limit in zip(ordered, limits, strict=True)
