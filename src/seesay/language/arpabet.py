@@ -22,7 +22,9 @@ def _convert(phone: str) -> tuple[str, ...]:
         if form in table:
             return table[form]
     if letters and all(letter in table for letter in letters):
-        return tuple(cmu for part in ipa.segment(letters) for cmu in table.get(part, table[part[0]]))
+        return tuple(
+            cmu for part in ipa.segment(letters) for one in ([part] if part in table else part) for cmu in table[one]
+        )
     return (phone,)
 
 

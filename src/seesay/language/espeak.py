@@ -4,16 +4,20 @@ import ctypes
 import importlib.util
 import re
 import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
 from seesay.errors import SeesayError, require
+from seesay.language.identify import base_language, language_code
+from seesay.language.inventories import packaged_table
 
 _SYNCHRONOUS, _DONT_EXIT = 2, 0x8000
 _UTF8, _PHONEME_INPUT = 1, 0x100
-_IPA = 0x02
+_OWN_NAMES, _IPA = 0, 0x02
 _RATE_PARAMETER, _WORDS_A_MINUTE = 1, 160
+_GREEK_SYMBOLS = "αβγδλμπΔΩ"  # in units and formulas, their names are what is meant
 _SEPARATOR = "\u00a6"
 _LANGUAGE_SWITCH = re.compile(r"\([a-z][\w-]*\)")
 _CLAUSE_END = re.compile(r"([,;:.!?])[,;:.!?]*(?:\s+|$)")
@@ -48,7 +52,7 @@ class _Engine:
         if language == self.language:
             return
         self.language = None
-        code = language.lower().replace("_", "-")
+        code = language_code(language)
         if re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{1,12}){0,3}", code):
             for name in (code, code.split("-")[0]):
                 query = ctypes.byref(_VoiceQuery(languages=name.encode()))
@@ -64,6 +68,10 @@ class _Engine:
 
 class UnknownLanguageError(SeesayError):
     """espeak-ng has no rules for the language."""
+
+
+class UnreadableScriptError(SeesayError):
+    """espeak-ng would say the names of the letters, such as "Chinese letter", for the word."""
 
 
 _LOCK = threading.RLock()
@@ -94,26 +102,65 @@ def _encode(text: str) -> bytes:
     return re.sub(r"[\x00-\x1f]", " ", text).encode("utf-8", "ignore")
 
 
-def _transcribe(engine: _Engine, text: str) -> list[list[str]]:
+def _transcribe(engine: _Engine, text: str, notation: int = _IPA) -> list[list[str]]:
     buffer = ctypes.create_string_buffer(_encode(text))
     cursor = ctypes.c_void_p(ctypes.addressof(buffer))
     clauses = []
     while cursor.value:
-        clause = engine.library.espeak_TextToPhonemes(ctypes.byref(cursor), _UTF8, _IPA | ord(_SEPARATOR) << 8)
+        clause = engine.library.espeak_TextToPhonemes(ctypes.byref(cursor), _UTF8, notation | ord(_SEPARATOR) << 8)
         clauses.append(_LANGUAGE_SWITCH.sub("", (clause or b"").decode("utf-8", "ignore")))
     words = [[phone for phone in word.split(_SEPARATOR) if phone] for word in " ".join(clauses).split()]
     return [word for word in words if word]
 
 
-def _as_text(text: str) -> str:
-    """Double brackets would switch espeak-ng to its own phoneme notation."""
+@cache
+def _scripts(language: str) -> tuple[str, ...]:
+    """How the Unicode names of the letters begin that espeak-ng reads in a language."""
+    own = [row[2] for row in packaged_table("languages") if row[0] == base_language(language)]
+    return ("LATIN", *" ".join(own).split())
+
+
+def _as_text(text: str, language: str) -> str:
+    """Refuse a script that it cannot read. Double brackets would switch it to its own notation."""
+    for word in re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", text)):
+        names = [unicodedata.name(char, "") for char in word if unicodedata.category(char) != "Lm"]
+        foreign = [name for name in names if not name.startswith(_scripts(language))]
+        is_symbol = len(word) <= 2 and word[0] in _GREEK_SYMBOLS
+        if foreign and not is_symbol:
+            script = "Chinese characters" if foreign[0].startswith("CJK") else "this script"
+            hint = "Write it in kana" if base_language(language) == "ja" else "Name its language"
+            raise UnreadableScriptError(
+                f"espeak-ng cannot read {script} in the language '{language}': {word[:20]}. "
+                f"{hint}, or give phones or an inventory."
+            )
     return re.sub(r"[\[\]]", " ", text)
+
+
+def can_read(text: str, language: str) -> bool:
+    try:
+        return any(phonemes(text, language))
+    except UnreadableScriptError:
+        return False
 
 
 def phonemes(text: str, language: str) -> list[list[str]]:
     """The words of a text as espeak-ng's IPA phonemes, with stress marks. Some short words come fused."""
     with _speaking(language) as engine:
-        return _transcribe(engine, _as_text(text))
+        return _transcribe(engine, _as_text(text, language))
+
+
+def phonemes_with_tones(text: str, language: str) -> list[list[str]]:
+    """As `phonemes`. Its IPA has only the first digit of a Mandarin tone, and its own names have all."""
+    words = phonemes(text, language)
+    if base_language(language) != "cmn":
+        return words
+    with _speaking(language) as engine:
+        names = _transcribe(engine, _as_text(text, language), _OWN_NAMES)
+    tones = re.findall(r"\d{2,3}\b", " ".join(name for word in names for name in word))
+    places = [(word, at) for word in words for at, name in enumerate(word) if re.search(r".[1-5ɜ]$", name)]
+    for (word, at), tone in zip(places, tones, strict=True) if len(places) == len(tones) else ():
+        word[at] = word[at][:-1] + tone
+    return words
 
 
 def voice_ipa(text: str, language: str) -> str:
@@ -134,7 +181,7 @@ def _synthesise(engine: _Engine, text: str, rate: float) -> tuple[bytes, int]:
 def say_text(text: str, language: str, rate: float) -> tuple[bytes, int]:
     """16-bit samples and their rate."""
     with _speaking(language) as engine:
-        return _synthesise(engine, _as_text(text), rate)
+        return _synthesise(engine, _as_text(text, language), rate)
 
 
 def say_mnemonics(words: list[str], language: str, rate: float) -> tuple[bytes, int]:

@@ -2,14 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
+
+from seesay.language.inventories import packaged_table
 
 _ENGLISH_SHARE = 0.6
 
 
+@cache
+def _espeak_codes() -> dict[str, str]:
+    return {other: row[0] for row in packaged_table("languages") for other in row[1].split()}
+
+
+def language_code(language: str) -> str:
+    """The code as espeak-ng has it: "deu" is "de", and "por_BR" is "pt-br"."""
+    base, hyphen, region = language.lower().replace("_", "-").partition("-")
+    return _espeak_codes().get(base, base) + hyphen + region
+
+
+@lru_cache(maxsize=64)
+def base_language(language: str) -> str:
+    return language_code(language).partition("-")[0]
+
+
 def is_english(language: str) -> bool:
-    return re.split("[-_]", language.lower())[0] in ("en", "eng")
+    return base_language(language) == "en"
 
 
 @cache

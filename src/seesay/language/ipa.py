@@ -4,21 +4,21 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from seesay.language.inventories import Inventory
-
 STRESS_MARKS = "ˈˌ"
 TIE = "\u0361"
 VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿεωαιυοǝ")
 
 _OWN_SIGNS = re.compile(f"[ɐ-ʸˈˌːˑ˥-˩{TIE}]")
 _NON_SYLLABIC = "\u032f"
-_PREFIXES = STRESS_MARKS + "ꜛꜜ↑↓"
+PREFIXES = STRESS_MARKS + "ꜛꜜ↑↓"
 _NASAL_ONSETS = "ᵐⁿᵑᶬᶮᶯ"
 _SPELLINGS = str.maketrans(
     {"g": "ɡ", "\u035c": TIE, "ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʦ": "t͡s", "ʣ": "d͡z", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ", "ǝ": "ə"}
 )
 # Letter pairs that are one phone in unspaced text, with or without a tie bar.
 _JOINED = frozenset(["tʃ", "dʒ", "tɕ", "dʑ", "ʈʂ", "ɖʐ", "aɪ", "aʊ", "eɪ", "oʊ", "əʊ", "ɔɪ", "ɔʏ"])
+_AFFRICATES = ("ts", "dz", "tɬ", "pf")  # the same, but only where a syllable begins
+_ENGLISH_SOUNDS = frozenset("ɪʊæɹɚɝʌɒðθ")
 # A phone that is one of these pairs is written with a tie bar; any other phone is written without.
 _TIED = re.compile("^([ˈˌ]?)(t[ʃsɕɬθʂ]|d[ʒzʑɮðʐ]|ʈʂ|ɖʐ|pf|bv|k[px]|ɡb|ŋm)")
 
@@ -47,7 +47,7 @@ def has_own_signs(text: str) -> bool:
 def is_modifier(char: str) -> bool:
     """Whether it changes the phone before it: a diacritic, or a mark of length or tone."""
     kind = unicodedata.category(char)
-    return char not in _PREFIXES and (kind in ("Mn", "Mc", "Me", "Lm", "Sk", "No") or char in ":'’")
+    return char not in PREFIXES and (kind in ("Mn", "Mc", "Me", "Lm", "Sk", "No") or char in ":'’")
 
 
 def letters(phone: str) -> str:
@@ -59,26 +59,18 @@ def is_syllabic(phone: str) -> bool:
     return "\u0329" in phone or not VOWELS.isdisjoint(letters(phone))
 
 
-def segment(word: str, inventory: Inventory | None = None) -> list[str]:
-    """Cut unspaced IPA into phones. Marks stay with their letter; punctuation and syllable dots go.
-
-    With an inventory, its longest entry that fits is taken first.
-    """
+def segment(word: str) -> list[str]:
+    """Cut unspaced IPA into phones. Marks stay with their letter; punctuation and syllable dots go."""
     text = decompose(word)
-    entries = {decompose(written): decompose(phone) for written, phone in (inventory or {}).items()}
-    longest = max(map(len, entries), default=0)
+    is_english = not _ENGLISH_SOUNDS.isdisjoint(text)
     phones: list[str] = []
-    prefix, is_open, at = "", False, 0  # is_open: no punctuation stands between the last phone and here
-    while at < len(text):
-        char, after = text[at], text[at + 1 : at + 2]
-        size = next((n for n in range(min(longest, len(text) - at), 0, -1) if text[at : at + n] in entries), 0)
-        if size:
-            phones.append(prefix + entries[text[at : at + size]])
-            prefix, is_open = "", True
-        elif char in _PREFIXES or (char in _NASAL_ONSETS and after and is_letter(after) and after not in VOWELS):
+    prefix, is_open = "", False  # is_open: no punctuation stands between the last phone and here
+    for at, char in enumerate(text):
+        after = text[at + 1 : at + 2]
+        if char in PREFIXES or (char in _NASAL_ONSETS and after and is_letter(after) and after not in VOWELS):
             prefix += char
         elif is_letter(char):
-            if is_open and not prefix and _continues(phones[-1], char, after, by_default=not entries):
+            if is_open and not prefix and continues(phones[-1], char, after, is_english and len(phones) > 1):
                 phones[-1] += char
             else:
                 phones.append(prefix + char)
@@ -90,15 +82,16 @@ def segment(word: str, inventory: Inventory | None = None) -> list[str]:
                 prefix += char
         else:
             is_open = False
-        at += size or 1
     return phones + ([prefix] if prefix.strip(STRESS_MARKS) else [])
 
 
-def _continues(phone: str, letter: str, after: str, by_default: bool) -> bool:
-    """Whether the letter is the second half of the phone: tied to it, a known pair, or an off-glide."""
-    if phone.endswith(TIE):
-        return True
-    if not by_default:
-        return False
-    pair = phone.lstrip(_PREFIXES + _NASAL_ONSETS) + letter
-    return pair in _JOINED or (after == _NON_SYLLABIC and letter in VOWELS and is_syllabic(phone))
+def continues(phone: str, letter: str, after: str, may_be_cluster: bool = False) -> bool:
+    """Whether the letter is the second half of the phone: tied to it, a known pair, or an off-glide.
+
+    `may_be_cluster` keeps the t and s of English "outside" apart.
+    """
+    pair = phone.lstrip(PREFIXES + _NASAL_ONSETS) + letter
+    if pair in _AFFRICATES and after:
+        return is_modifier(after) or (after in VOWELS and not may_be_cluster)
+    is_glide = after == _NON_SYLLABIC and letter in VOWELS and is_syllabic(phone)
+    return phone.endswith(TIE) or pair in _JOINED or is_glide

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 
 from seesay.language import espeak, ipa
@@ -87,7 +88,7 @@ def _clitic_phones(clitic: str, last_phone: str) -> Pronunciation:
 def build_lexicon(words: Iterable[str], language: str) -> Lexicon:
     """Pronounce the words. English ones get every variant in CMUdict, and their IPA for the voice."""
     lexicon = Lexicon({}, is_arpabet=is_english(language))
-    for word in words:
+    for word in filter(partial(espeak.can_read, language=language), words):
         if is_english(language):
             parts = [pronunciations(part) for part in spoken_words(word)[:8]]
             ways = [[phone for part in way for phone in part] for way in product(*(p[:3] for p in parts))]

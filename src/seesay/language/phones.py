@@ -1,12 +1,14 @@
 """Strings of phones in ARPABET, X-SAMPA or IPA: splitting them, and converting between the sets."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Literal
 
 from seesay.language import ipa
+from seesay.language.espeak_ipa import is_espeak_row, real_ipa
 from seesay.language.inventories import Inventory, arpabet, xsampa
+from seesay.language.letters import letter_phones, word_phones
 
 PhoneSet = Literal["cmu", "janus", "ipa", "other"]
 
@@ -15,6 +17,8 @@ _LOWER_CASE_SILENCE = frozenset(["sil", "sp", "spn", "pau"])  # in unspaced IPA 
 _BREAK = re.compile(r"[|‖#_/.,;\-‿\[\]]+")
 _ARPABET_STRESS = re.compile(r"([A-Z]{2,3})([012])")
 _XSAMPA_SIGN = re.compile(r"[A-Z@{}&\\`?]|_.|^\d")
+_TIMIT_PAUSES = frozenset(["H#", "EPI", "PAU", "Q"])
+_TIMIT_CLOSURES = {"BCL": ("B",), "DCL": ("D", "JH"), "GCL": ("G",), "PCL": ("P",), "TCL": ("T", "CH"), "KCL": ("K",)}
 _REDUCED = {"AH0": "ə", "ER0": "ɚ"}
 
 
@@ -28,20 +32,68 @@ def split_phones(text: str, inventory: Inventory | None = None) -> list[str]:
 
 def split_phone_words(text: str, inventory: Inventory | None = None) -> list[list[str]]:
     """As `split_phones`, grouped by word breaks: `|` or `#` among spaced phones, else spaces."""
-    tokens = [token for token in text.replace("\ufeff", " ").split() if not _NOISE.fullmatch(token)]
-    if inventory or _is_unspaced([token for token in tokens if token not in _LOWER_CASE_SILENCE]):
-        words = [ipa.segment(token, inventory) for token in tokens]
-    else:
-        words = [[]]
-        for token in tokens:
-            if _BREAK.fullmatch(token):
-                words.append([])
-            elif token not in _LOWER_CASE_SILENCE:
-                words[-1].append(token.lstrip("/[.,").rstrip("/].,"))
+    tokens = phone_tokens(text)
+    if inventory:
+        words = _words_by_inventory(tokens, inventory)
+    elif is_timit(tokens):
+        words = _spaced_words(without_closures(tokens))
+    elif is_espeak_row(tokens):
+        words = [[phone for symbol in word for phone in real_ipa(symbol)] for word in _between_breaks(tokens)]
+    elif is_unspaced([token for token in tokens if token not in _LOWER_CASE_SILENCE]):
+        words = [ipa.segment(token.replace(":", "ː")) for token in tokens]
+    else:  # what is not ASCII is no X-SAMPA, and its colon is the mark of length
+        words = _spaced_words(tokens if text.isascii() else [token.replace(":", "ː") for token in tokens])
     return [phones for phones in map(_attach_marks, words) if phones]
 
 
-def _is_unspaced(tokens: list[str]) -> bool:
+def phone_tokens(text: str) -> list[str]:
+    """What stands between the spaces, without marks of noise."""
+    return [token for token in text.replace("\ufeff", " ").split() if not _NOISE.fullmatch(token)]
+
+
+def _between_breaks(tokens: list[str], letters: Collection[str] = ()) -> list[list[str]]:
+    words: list[list[str]] = [[]]
+    for token in tokens:
+        if token not in letters and _BREAK.fullmatch(token):
+            words.append([])
+        elif token not in _LOWER_CASE_SILENCE:
+            words[-1].append(token)
+    return words
+
+
+def _spaced_words(tokens: list[str]) -> list[list[str]]:
+    return [[token.lstrip("/[.,").rstrip("/].,") for token in word] for word in _between_breaks(tokens)]
+
+
+def _words_by_inventory(tokens: list[str], inventory: Inventory) -> list[list[str]]:
+    """If nearly every token is one phone, the spaces part phones. Else they part spelled words."""
+    words = [[word_phones(token, inventory) for token in word] for word in _between_breaks(tokens, inventory)]
+    sizes = [len(phones) for word in words for phones in word]
+    if sum(size > 1 for size in sizes) < 0.2 * len(sizes):
+        return [[phone for phones in word for phone in phones] for word in words]
+    return letter_phones(" ".join(tokens), inventory)
+
+
+def is_timit(tokens: Sequence[str]) -> bool:
+    """Whether these are ARPABET with TIMIT's own labels for pauses or closures."""
+    others = {token.upper() for token in tokens if not is_arpabet([token.upper()])} - {"|", "SIL"}
+    return bool(others - {"Q", "PAU"}) and others <= _TIMIT_PAUSES | _TIMIT_CLOSURES.keys()
+
+
+def without_closures(tokens: Sequence[str]) -> list[str]:
+    """TIMIT's labels less its pauses. A closure goes too, or is the stop itself if no release follows."""
+    labels = [token.upper() for token in tokens]
+    phones = []
+    for label, following in zip(labels, [*labels[1:], ""], strict=False):
+        if label in _TIMIT_CLOSURES:
+            releases = _TIMIT_CLOSURES[label]
+            phones += [] if following in releases else releases[:1]
+        elif label not in _TIMIT_PAUSES and label != "SIL":
+            phones.append(label)
+    return phones
+
+
+def is_unspaced(tokens: list[str]) -> bool:
     """Whether the tokens are words: a phone is short, and seldom mixes vowel and consonant."""
     sizes = [size for size in map(_size_as_word, tokens) if size]
     if not sizes or (max(sizes) < 3 and 2 * len(sizes) < len(tokens)):
@@ -113,11 +165,19 @@ def to_ipa(phones: Sequence[str]) -> list[str]:
     if is_arpabet(phones):
         return list(map(_arpabet_to_ipa, phones))
     typed = [phone.replace("ɡ", "g").replace(ipa.TIE, "") for phone in phones]
-    text = "".join(typed)
-    # Capitals alone are a practical orthography, as aligners write it: X-SAMPA cannot do without small letters.
-    if text.isascii() and not (text.isalpha() and text.isupper()) and any(map(_XSAMPA_SIGN.search, typed)):
-        phones = [_xsampa_symbols().sub(lambda match: xsampa()[match[0]], phone) for phone in typed]
+    if is_xsampa(typed):
+        phones = list(map(xsampa_to_ipa, typed))
     return [ipa.normalise(phone.lower().replace(":", "ː")) for phone in phones]
+
+
+def is_xsampa(phones: Sequence[str]) -> bool:
+    text = "".join(phones)
+    # Capitals alone are a practical orthography, as aligners write it: X-SAMPA cannot do without small letters.
+    return text.isascii() and not (text.isalpha() and text.isupper()) and any(map(_XSAMPA_SIGN.search, phones))
+
+
+def xsampa_to_ipa(text: str) -> str:
+    return _xsampa_symbols().sub(lambda match: xsampa()[match[0]], text)
 
 
 def _arpabet_to_ipa(phone: str) -> str:

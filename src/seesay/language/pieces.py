@@ -1,10 +1,16 @@
-"""Word-like pieces, learnt from strings of phones or units alone by byte-pair encoding."""
+"""Word-like pieces, and pieces of words, learnt by byte-pair encoding."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tokenizers import Tokenizer, models, trainers
 
+from seesay.language.letters import graphemes
+from seesay.language.vocabulary import JOIN
+
 _FIRST_LETTER = 0xF0000  # each symbol stands in as one private-use character
+_SHORT_WORD = 8  # letters
+_SPELLING_PIECES = 1000
 
 
 class Pieces:
@@ -29,3 +35,31 @@ class Pieces:
         names = {number: self._name(letters) for letters, number in self._tokenizer.get_vocab().items()}
         encodings = self._tokenizer.encode_batch([self._spell(sentence) for sentence in sentences])
         return [[names[number] for number in encoding.ids] for encoding in encodings]
+
+
+def phone_entries(
+    sentences: Sequence[Sequence[Sequence[str]]], size: int, longest: int, min_count: int
+) -> list[list[str]]:
+    """Sentences of words of phones as a vocabulary's entries. No piece crosses a word break."""
+    words = [word for sentence in sentences for word in sentence]
+    split = iter(Pieces(words, size, longest, min_count).split(words))
+    return [[entry for _ in sentence for entry in _marked(next(split), f"{JOIN} ")] for sentence in sentences]
+
+
+def word_entries(sentences: Sequence[Sequence[str]], min_count: int) -> list[list[str]]:
+    """Sentences of written words as a vocabulary's entries. A rare word is cut into pieces, and none is lost."""
+    counts = Counter(word for sentence in sentences for word in sentence)
+    letters = {word: graphemes(word) or [word] for word in counts}
+    rare = [
+        word for word, count in counts.items() if count < min_count or (count == 1 and len(letters[word]) > _SHORT_WORD)
+    ]
+    pieces = Pieces(list(letters.values()), _SPELLING_PIECES, _SHORT_WORD, 2)
+    split = pieces.split([letters[word] for word in rare])
+    cut = {
+        word: _marked([piece.replace(" ", "") for piece in own], JOIN) for word, own in zip(rare, split, strict=True)
+    }
+    return [[entry for word in sentence for entry in cut.get(word, [word])] for sentence in sentences]
+
+
+def _marked(pieces: Sequence[str], mark: str) -> list[str]:
+    return [*pieces[:1], *(mark + piece for piece in pieces[1:])]

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from seesay.errors import require
-from seesay.language import espeak, ipa
+from seesay.language import espeak
 from seesay.language.arpabet import ipa_to_arpabet
-from seesay.language.identify import is_english
+from seesay.language.espeak_ipa import real_ipa
+from seesay.language.identify import base_language, is_english
 from seesay.language.inventories import arpabet
 from seesay.language.phones import strip_stress, to_ipa
 from seesay.language.words import BRACKET
@@ -55,24 +56,19 @@ def pronunciations(word: str) -> tuple[Pronunciation, ...]:
     return (tuple(phones),) if phones else ()
 
 
-@lru_cache(maxsize=4096)
-def _single_phones(phoneme: str) -> Pronunciation:
-    """One of espeak-ng's phonemes as IPA phones: it has units such as "əl", which are two."""
-    # Where espeak-ng has no IPA for a phoneme it writes "??"; the one in common words is the German "ur".
-    phoneme = phoneme.replace("??", "ʊɐ")
-    parts = [part for part in strip_stress(ipa.segment(phoneme)) if ipa.letters(part)]
-    if len({ipa.is_syllabic(part) for part in parts}) == 1 and len(ipa.letters(phoneme)) <= 3:
-        parts = ["".join(parts)]
-    return tuple(map(ipa.normalise, parts))
-
-
 def pronounce_words(text: str, language: str = "en", as_ipa: bool = False) -> list[list[str]]:
     """The phones of each word, without stress: CMU ARPABET for English unless `as_ipa`, and else IPA."""
     if is_english(language):
         usual = [ways[0] for ways in map(pronunciations, spoken_words(text)) if ways]
         return [strip_stress(to_ipa(word) if as_ipa else word) for word in usual]
-    words = espeak.phonemes(unicodedata.normalize("NFC", text), language)
-    return [[phone for phoneme in word for phone in _single_phones(phoneme)] for word in words]
+    said = espeak.phonemes_with_tones(unicodedata.normalize("NFC", text), language)
+    if not said and any(map(str.isalpha, text)):
+        raise espeak.UnreadableScriptError(
+            f"espeak-ng reads nothing of '{text[:20]}' in the language '{language}'. Give phones or an inventory."
+        )
+    base = base_language(language)
+    words = ([phone for symbol in word for phone in real_ipa(symbol, base)] for word in said)
+    return [word for word in words if word]
 
 
 def pronounce_all(texts: Iterable[str], language: str = "en") -> list[list[str]]:

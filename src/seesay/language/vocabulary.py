@@ -9,6 +9,7 @@ TokenKind = Literal["words", "chars", "phones", "units"]
 
 START, END, UNKNOWN = 0, 1, 2
 SPECIALS = ("<s>", "</s>", "<unk>")
+JOIN = "‿"  # begins an entry that continues the word before it
 _UNIT = re.compile(r"u\d{1,4}")
 
 
@@ -16,6 +17,7 @@ class Vocabulary:
     """The special tokens, then the entries from commonest to rarest.
 
     An entry is a *piece*: one word, one character, or a run of phones or units joined by spaces.
+    Where a model knows its word breaks, an entry such as "‿ka" or "‿ k a" goes on with a word.
     """
 
     def __init__(self, entries: Sequence[str]) -> None:
@@ -38,7 +40,19 @@ class Vocabulary:
         return [max(self.ids.get(entry, UNKNOWN), UNKNOWN) for entry in entries]
 
     def pieces(self, ids: Iterable[int]) -> list[list[str]]:
-        return [self.entries[number].split(" ") for number in ids]
+        """The tokens of each piece. An entry that continues a word is joined to it."""
+        pieces: list[list[str]] = []
+        for entry in (self.entries[number] for number in ids):
+            if not entry.startswith(JOIN) or entry == JOIN:
+                pieces.append(entry.split(" "))
+                continue
+            letters, *phones = entry.removeprefix(JOIN).split(" ")
+            if pieces:
+                pieces[-1][-1] += letters
+                pieces[-1] += phones
+            else:
+                pieces.append(phones or [letters])
+        return pieces
 
     def tokens(self, ids: Iterable[int]) -> list[str]:
         """Words, characters, or single phones or units: what metrics compare."""

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language import espeak
-from seesay.language.identify import is_english
+from seesay.language.identify import base_language, is_english
 from seesay.speech.espeak_voice import EspeakVoice
 from seesay.speech.phrasing import Words
 from seesay.speech.piper import PiperVoice
@@ -38,7 +38,7 @@ def default_voice(language: str) -> str:
     """A Piper voice for the language, or espeak-ng's; for a language that has neither, the English one."""
     if is_english(language):
         return DEFAULT_VOICE
-    if voice := _PIPER_VOICES.get(language.lower().replace("_", "-").split("-")[0]):
+    if voice := _PIPER_VOICES.get(base_language(language)):
         return voice
     return ESPEAK if espeak.is_installed() and espeak.knows(language) else DEFAULT_VOICE
 

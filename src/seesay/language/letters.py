@@ -1,0 +1,136 @@
+"""Reading a spelling letter by letter, by the language's inventory or else as if it were IPA."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from seesay.language import ipa
+from seesay.language.inventories import Inventory
+from seesay.language.spelling import APOSTROPHES, Spelling
+
+# What practical orthographies mostly mean by these signs. An inventory overrules them.
+_USUAL_SOUNDS = {"'": "ʔ", "ʻ": "ʔ", "?": "ʔ", "!": "ǃ", "+": "ɨ", ":": "ː", "꞉": "ː", "·": "ː"}
+_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+_TONE_AND_LENGTH = re.compile("([\u0300-\u0302\u0304\u030c]+)ː")
+_SILENT = '/[]|‖#_"'
+
+_Items = tuple[tuple[str, str], ...]  # an inventory that can be a cache's key
+
+
+class _Letter(NamedTuple):
+    typed: str
+    sound: str
+
+
+def graphemes(word: str, inventory: Inventory | None = None) -> list[str]:
+    """A word's letters as typed, each with its marks. An entry of the inventory is one letter."""
+    return [letter.typed for letter in _letters(word, tuple((inventory or {}).items()))]
+
+
+def word_phones(word: str, inventory: Inventory | None = None) -> list[str]:
+    """One phone for each of the word's graphemes."""
+    letters = _letters(word, tuple((inventory or {}).items()))
+    return [ipa.normalise(letter.sound) for letter in letters if letter.sound.strip(ipa.STRESS_MARKS)]
+
+
+def letter_phones(text: str, inventory: Inventory | None = None, spelling: Spelling | None = None) -> list[list[str]]:
+    """The phones of each word of a sentence, which may have capitals and punctuation."""
+    spelling = spelling or Spelling.learn([], inventory=inventory)
+    words = (word_phones(spelling.folded(word), inventory) for word in spelling.words(text))
+    return [phones for phones in words if phones]
+
+
+def spell(phones: Sequence[str], inventory: Inventory) -> str:
+    """The way back from `word_phones`. Of two letters for one sound, the first listed is taken."""
+    back = {sound: letter for letter, sound in reversed(inventory.items())}
+    entries = _entries(tuple(back.items()))
+    # A tone mark goes after the mark of length, so that an entry for the long vowel fits.
+    plain = (ipa.decompose(phone.lstrip(ipa.STRESS_MARKS)) for phone in phones)
+    parts = (
+        sound if is_listed else sound.replace("ɡ", "g").replace(ipa.TIE, "")
+        for phone in plain
+        for typed, sound, is_listed in _matches(_TONE_AND_LENGTH.sub(r"ː\1", phone), entries)
+    )
+    return unicodedata.normalize("NFC", "".join(parts))
+
+
+@lru_cache(maxsize=1 << 16)
+def _letters(word: str, inventory: _Items) -> tuple[_Letter, ...]:
+    matches = list(_matches(word, _entries(inventory)))
+    letters: list[_Letter] = []
+    for at, (typed, sound, is_listed) in enumerate(matches):
+        before = letters[-1].sound if letters else ""
+        if not is_listed:
+            sound = _unlisted_sound(sound, before)
+        after = (sound[1:] + "".join(match[1] for match in matches[at + 1 : at + 2]))[:1]
+        is_mark = all(ipa.is_modifier(char) or char.isdigit() for char in sound)
+        is_waiting = all(char in ipa.PREFIXES for char in before)
+        is_pair = not inventory and sound and ipa.continues(before, sound[0], after)
+        if letters and (is_mark or is_waiting or is_pair or before.endswith(ipa.TIE)):
+            last = letters.pop()
+            typed, sound = last.typed + typed, last.sound + sound
+        letters.append(_Letter(unicodedata.normalize("NFC", typed), sound))
+    return tuple(letters)
+
+
+def _unlisted_sound(sound: str, before: str) -> str:
+    sign, marks = sound[0], sound[1:]
+    if sign == "'" and before[-1:] and before[-1] in "ptkqcsʃɬ":
+        return "ʼ" + marks
+    if sign in _USUAL_SOUNDS:
+        return _USUAL_SOUNDS[sign] + marks
+    is_silent = sign in _SILENT or (unicodedata.category(sign)[0] == "P" and sign not in "@%&*")
+    return "" if is_silent else sound
+
+
+def _clusters(text: str) -> list[str]:
+    """Each character with the combining marks that follow it."""
+    clusters: list[str] = []
+    for char in unicodedata.normalize("NFD", text):
+        if clusters and unicodedata.category(char)[0] == "M":
+            clusters[-1] += char
+        else:
+            clusters.append(char)
+    return clusters
+
+
+def _key(text: str) -> str:
+    return ipa.decompose(text.translate(_ONE_APOSTROPHE)).replace(ipa.TIE, "")
+
+
+@lru_cache(maxsize=16)
+def _entries(inventory: _Items) -> dict[str, str]:
+    return {_key(letter): unicodedata.normalize("NFD", sound) for letter, sound in inventory}
+
+
+def _matches(word: str, entries: dict[str, str]) -> Iterator[tuple[str, str, bool]]:
+    """Each stretch as typed, its sound, and whether it is listed. The longest entry is taken."""
+    clusters = _clusters(word)
+    longest = max(map(len, entries), default=1)
+    at = 0
+    while at < len(clusters):
+        for size in range(min(longest, len(clusters) - at), 0, -1):
+            if (sound := _sound(clusters[at : at + size], entries)) is not None:
+                break
+        typed = "".join(clusters[at : at + size])
+        if sound is None:
+            own = ipa.decompose(typed.translate(_ONE_APOSTROPHE))
+            yield typed, own[0] + "".join(entries.get(mark, mark) for mark in own[1:]), False
+        else:
+            yield typed, sound, True
+        at += size
+
+
+def _sound(clusters: Sequence[str], entries: dict[str, str]) -> str | None:
+    """The entry for these letters. Marks of the last one that the entry lacks, such as tone, are kept."""
+    stem, marks = _key("".join(clusters[:-1]) + clusters[-1][0]), _key(clusters[-1][1:])[:4]
+    for count in range(len(marks), -1, -1):
+        for own in combinations(marks, count):
+            if (sound := entries.get(stem + "".join(own))) is not None:
+                others = "".join(entries.get(mark, mark) for mark in marks if mark not in own)
+                short = sound.rstrip("ːˑ")
+                return short + others + sound[len(short) :]
+    return None

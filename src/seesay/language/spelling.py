@@ -1,0 +1,204 @@
+"""How a language other than English is written, learnt from its captions.
+
+Apostrophes, +, tone marks and digits are always letters. So is any sign inside a word, and a `!`
+that begins one. At a word's edge, `:`, `?`, `-` and `"` are letters if the corpus shows it.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from seesay.language.identify import base_language
+from seesay.language.words import tokenize_chars
+
+APOSTROPHES = "'’‘ʼꞌ"
+
+_LETTER_SIGNS = APOSTROPHES + "@#%&*/\\_·‧་׳״՚՛՜՞"  # punctuation to Unicode, but not to writers
+_INNER_SIGNS = ':?-"!.‐‑‿'
+_EDGE_SIGNS = ':?-"'
+_STOPS = ".。।۔።։។။"
+_QUOTES = '"“”„«»‹›'
+_TURKIC = ("tr", "az", "crh", "gag")
+_RARE = 0.005  # a share of the captions: what is rarer is taken for a typing error
+_INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\ufeff\u2060\u200e\u200f", "") | {"\u200b": " "})
+_SAME_SIGN = str.maketrans(
+    dict.fromkeys(APOSTROPHES, "'")
+    | {"꞉": ":", "ː": ":", "‐": "-", "‑": "-", "ǃ": "!"}
+    | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+)
+_QUOTED = re.compile(r"(?<!\S)['‘]([^\s'‘’][^'‘’]*)(?<!\s)['’‘](?!\w)")
+
+
+class Spelling(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    signs: str = ""  # punctuation marks that are letters, even at a word's edge
+    capitals: str = ""  # capitals that are letters of their own
+    first_capital: bool = False
+    names: tuple[str, ...] = ()  # first words that have their capital anywhere in a sentence
+    stop: str = Field("", max_length=1)  # what ends a caption
+    single_quotes: bool = False  # a pair of apostrophes around words is a quotation
+    dotless_i: bool = False  # I is the capital of ı, and İ of i
+
+    @classmethod
+    def learn(cls, texts: Sequence[str], language: str = "und", inventory: Collection[str] | None = None) -> "Spelling":
+        """Whatever the inventory lists is a letter."""
+        texts = [text for text in map(_cleaned, texts) if text]
+        split = [_split(text, "") for text in texts]
+        listed = "".join(inventory or ())
+        signs = _edge_signs(texts, split) | set(filter(_is_punctuation, listed))
+        capitals = _common(map(_inner_capitals, split), len(texts)) | _listed_capitals(inventory)
+        firsts = [text[0] for text in texts if text[0].lower() != text[0].upper()]
+        stop, count = Counter(text[-1] for text in texts).most_common(1)[0] if texts else ("", 0)
+        # Where no language is named, a corpus that has both İ and ı tells.
+        has_turkic_letters = language == "und" and {"İ", "ı"} <= set("".join(texts))
+        return cls(
+            signs="".join(sorted(signs)),
+            capitals="".join(sorted(capitals)),
+            first_capital=2 * sum(map(str.isupper, firsts)) > len(firsts),
+            names=_names(split),
+            stop=stop if stop in _STOPS and 2 * count > len(texts) else "",
+            single_quotes=_has_single_quotes(texts) and set(APOSTROPHES).isdisjoint(listed),
+            dotless_i=base_language(language) in _TURKIC or has_turkic_letters,
+        )
+
+    def tokens(self, text: str) -> list[str]:
+        """The words and the punctuation as typed, but for the first capital and the last stop."""
+        tokens = _split(_cleaned(text), self.signs)
+        while tokens and tokens[-1] in _STOPS and not self.is_word(tokens[-1]):
+            tokens.pop()
+        first = self._first_word(tokens)
+        if first is None:
+            return []
+        word = tokens[first]
+        if self.first_capital and word not in self.names and not (word[1:] and word.isupper()):
+            lowered = self._lower(word[0])
+            tokens[first] = lowered + word[1:] if self._upper(lowered) == word[0] else word
+        return tokens
+
+    def sentence(self, tokens: Sequence[str]) -> str:
+        """The way back from `tokens`."""
+        tokens = list(tokens)
+        first = self._first_word(tokens)
+        if self.first_capital and first is not None:
+            tokens[first] = self._upper(tokens[first][0]) + tokens[first][1:]
+        text, space, is_quoting = "", "", False
+        for token in tokens:
+            kind = "" if self.is_word(token) else unicodedata.category(token[0])
+            if kind and token in _QUOTES:
+                is_quoting = not is_quoting
+                opens = is_quoting
+            else:
+                opens = kind == "Ps" or token in "¿¡"
+            closes = kind not in ("", "Pd") and not opens
+            text += token if closes else space + token
+            space = "" if opens else " "
+        has_end = not text or (text[-1] in "!?….！？" and not self.is_word(tokens[-1]))
+        return text if has_end else text + self.stop
+
+    def is_word(self, token: str) -> bool:
+        return not all(map(_is_punctuation, token))
+
+    def words(self, text: str) -> list[str]:
+        """As `tokens`, without the punctuation."""
+        text = _QUOTED.sub(r"\1", text) if self.single_quotes else text
+        return list(filter(self.is_word, self.tokens(text)))
+
+    def folded(self, word: str) -> str:
+        """In small letters, but for capitals that are letters of their own."""
+        if word.isupper() and not set(filter(str.isupper, word)) <= set(self.capitals):
+            return self._lower(word)
+        inner = _inner_capitals([word]) | set(self.capitals)
+        return "".join(char if char in inner else self._lower(char) for char in word)
+
+    def compared(self, text: str) -> list[str]:
+        """The words in the one form in which scores compare them."""
+        words = (self.folded(word).translate(_SAME_SIGN) for word in self.words(text))
+        return [word.replace("ς", "σ") for word in words]
+
+    def compared_chars(self, text: str) -> list[str]:
+        return tokenize_chars(self._lower(_cleaned(text)).translate(_SAME_SIGN))
+
+    def _first_word(self, tokens: Sequence[str]) -> int | None:
+        return next((at for at, token in enumerate(tokens) if self.is_word(token)), None)
+
+    def _lower(self, text: str) -> str:
+        return (text.replace("I", "ı") if self.dotless_i else text).replace("İ", "i").lower()
+
+    def _upper(self, letter: str) -> str:
+        capital = "İ" if self.dotless_i and letter == "i" else letter.title()
+        return capital if len(capital) == 1 else letter
+
+
+def _cleaned(text: str) -> str:
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+
+
+@lru_cache(maxsize=4096)
+def _is_punctuation(char: str) -> bool:
+    return unicodedata.category(char)[0] == "P" and char not in _LETTER_SIGNS
+
+
+def _split(text: str, signs: str) -> list[str]:
+    return [token for chunk in text.split() for token in _split_chunk(chunk, signs)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _split_chunk(chunk: str, signs: str) -> tuple[str, ...]:
+    """The words and punctuation marks of a stretch that has no white space."""
+    shape = "".join(_role(char, signs) for char in chunk)
+    # A stop before a capital, and an ellipsis, end a sentence although the space is missing.
+    word = r"!*[aA0]+(?:(?:[!i]+|\.(?!A)|(?<=0),(?=0))[aA0]+)*"
+    return tuple(chunk[match.start() : match.end()] for match in re.finditer(rf"{word}|\.+|.", shape))
+
+
+def _role(char: str, signs: str) -> str:
+    """a: letter, A: capital, 0: digit, i: a letter only inside a word, p: punctuation; or ! . ,"""
+    if char in signs or not _is_punctuation(char):
+        return "A" if char.isupper() else "0" if char.isdecimal() else "a"
+    return char if char in "!.," else "i" if char in _INNER_SIGNS else "p"
+
+
+def _common(found: Iterable[set[str]], captions: int) -> set[str]:
+    counts = Counter(item for items in found for item in items)
+    return {item for item, count in counts.items() if count > _RARE * captions}
+
+
+def _edge_signs(texts: Sequence[str], split: Sequence[list[str]]) -> set[str]:
+    """Those that stand between two letters, and a colon that ends a caption or is in most of them."""
+    inside = re.compile(rf"(?<=[^\d\s{re.escape(_INNER_SIGNS)}])[{re.escape(_EDGE_SIGNS)}](?=[^\W\d_])")
+    found = [{sign for word in tokens for sign in inside.findall(word)} for tokens in split]
+    signs = _common(found, len(texts))
+    ends = [{":"} for text in texts if re.search(r"\S:\.?$", text)]
+    is_frequent = sum(":" in tokens for tokens in split) > max(2, len(texts) / 4)
+    return signs | _common(ends, len(texts)) | ({":"} if is_frequent else set())
+
+
+def _inner_capitals(words: Sequence[str]) -> set[str]:
+    """The capitals that follow a small letter, with or without its marks."""
+    mixed = (word for word in words if not word[1:].islower())
+    plain = ([char for char in word if not unicodedata.combining(char)] for word in mixed)
+    return {after for word in plain for before, after in pairwise(word) if before.islower() and after.isupper()}
+
+
+def _listed_capitals(inventory: Collection[str] | None) -> set[str]:
+    return {char for letter in inventory or () for char in letter if char.isupper()}
+
+
+def _names(split: Sequence[list[str]]) -> tuple[str, ...]:
+    later = Counter(word for tokens in split for before, word in pairwise(tokens) if before not in _STOPS)
+    firsts = {tokens[0] for tokens in split if tokens[0][0].isupper()}
+    return tuple(sorted(word for word in firsts if later[word] > later[word[0].lower() + word[1:]]))
+
+
+def _has_single_quotes(texts: Sequence[str]) -> bool:
+    """Whether apostrophes at the edges of words nearly always come in pairs, and in few captions."""
+    at_edge = re.compile(r"(?<!\S)['‘]|['’](?!\w)")
+    marked = [text for text in texts if at_edge.search(text)]
+    paired = sum(not at_edge.search(_QUOTED.sub(r"\1", text)) for text in marked)
+    return paired > 0.7 * len(marked) and len(marked) < len(texts) / 4
