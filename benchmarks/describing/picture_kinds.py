@@ -15,7 +15,7 @@ from benchmarks.describing import not_photos
 from seesay.corpus.read import read_corpus
 from seesay.vision import kinds
 from seesay.vision.cache import cached_features
-from seesay.vision.prepare import prepare_picture
+from seesay.vision.encoder import prepare_picture
 from seesay.vision.settings import encoder_settings
 
 

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from seesay.captioner.answerers import Answer, open_answerer
-from seesay.captioner.saying import play_recording, with_doubt
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
+from seesay.files.audio import Audio, read_audio
 from seesay.files.pictures import PictureError, PictureSource, rereadable
 from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
@@ -23,6 +23,8 @@ from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
 from seesay.model.narrator import narrator_of
 from seesay.model.overrides import override
 from seesay.search.settings import SearchSettings
+from seesay.speech.effects import after_doubt, at_rate
+from seesay.speech.language_files import DOUBT
 from seesay.speech.narrator import Narrator, Reading
 from seesay.vision.encoder import Encoder, load_encoder
 from seesay.vision.features import Features
@@ -151,7 +153,7 @@ class Captioner:
         said = text or reading.ipa or phones
         speak = partial(self.narrator.speak, answer.pieces, unsure=unsure)
         if answer.recording:
-            speak = partial(play_recording, self.narrator, answer.recording.absolute(), unsure)
+            speak = partial(_play, answer.recording.absolute(), unsure)
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],
             text=text,
@@ -163,7 +165,7 @@ class Captioner:
             pieces=answer.pieces,
             attention=answer.attention,
             _speak=speak,
-            spoken=with_doubt(said, self._english and bool(text)) if said and unsure else said,
+            spoken=_with_doubt(said, self._english and bool(text)) if said and unsure else said,
             source=answer.source,
         )
 
@@ -179,3 +181,13 @@ class Captioner:
             if self._english
             else partial(self.narrator.speak, [], unsure=True),
         )
+
+
+def _with_doubt(sentence: str, english: bool) -> str:
+    """In other languages than English, the speech has a tone in the place of these words."""
+    return f"{DOUBT} {sentence[:1].lower()}{sentence[1:]}" if english else f"(not sure) {sentence}"
+
+
+def _play(recording: Path, unsure: bool, rate: float) -> Audio:
+    audio = at_rate(read_audio(recording), rate)
+    return after_doubt(audio) if unsure else audio

@@ -33,55 +33,33 @@ def describe(
     Example: seesay describe photo.jpg --speak out.wav
     """
     from seesay.captioner import Captioner
-    from seesay.captioner.writers import ResultsFile, SpeechFiles, json_line, write_corrections_table
-    from seesay.errors import SeesayError, note
+    from seesay.captioner.outputs import Outputs
+    from seesay.captioner.results_file import json_line
     from seesay.files.pictures import find_pictures
     from seesay.files.progress import track
-    from seesay.files.tables import check_table_suffix
     from seesay.model.overrides import parse_assignments
     from seesay.speech.playback import play as play_audio
 
     paths = list(find_pictures(pictures))
-    if table:
-        check_table_suffix(table)
-        if table.exists():
-            raise SeesayError(f"{table} is there already, and may hold corrections. Choose another --table.")
-    speech = SpeechFiles(speak, len(paths)) if speak else None
     captioner = Captioner(model, voice, parse_assignments(assignments or []), any_kind)
-    results = ResultsFile(output, captioner.folder.fingerprint, spoken=speak is not None) if output else None
-    records = list(results.finished) if results else []
-    named = len(paths) > 1 or paths != pictures
-    if results:
-        finished = {Path(record["image"]).absolute() for record in records}
-        paths = [path for path in paths if path.absolute() not in finished]
-        if finished:
-            note(f"{output} has {len(finished)} pictures already; {len(paths)} to go.")
-
-    if speech or play:
+    outputs = Outputs(captioner, paths, speak, output, table)
+    if speak or play:
         captioner.preload_voice()
     failed = False
-    descriptions = captioner.describe_many(paths, best)
-    for description in track(descriptions, "Describing", len(paths)) if results else descriptions:
+    descriptions = captioner.describe_many(outputs.waiting, best)
+    for description in track(descriptions, "Describing", len(outputs.waiting)) if output else descriptions:
         if description.error:
             failed = True
             print(f"error: {description.error}", file=sys.stderr)
-        elif not (as_json or results):
-            print(_for_reading(description, named), flush=True)
-        audio = description.speak(rate) if (speech or play) and not description.error else None
-        if audio and speech and description.image:
-            description.audio = str(speech.save(audio, Path(description.image)))
-        record = description.to_json()
-        if table:
-            records.append(record)
-        if results:
-            results.add(record)
+        elif not (as_json or output):
+            print(_for_reading(description, named=len(paths) > 1 or paths != pictures), flush=True)
+        audio = description.speak(rate) if (speak or play) and not description.error else None
+        outputs.add(description, audio)
         if as_json:
-            print(json_line(record), flush=True)
+            print(json_line(description.to_json()), flush=True)
         if audio and play:
             play_audio(audio)
-    if table:
-        written = captioner.folder.info.kind in ("words", "chars")
-        write_corrections_table(table, records, "caption" if written else "phones")
+    outputs.finish()
     if failed:
         raise typer.Exit(1)
 

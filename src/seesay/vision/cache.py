@@ -14,9 +14,8 @@ from seesay.files.cache import cache_folder
 from seesay.files.onnx_sessions import thread_count
 from seesay.files.pictures import PictureError, unreadable
 from seesay.files.progress import track
-from seesay.vision.encoder import load_encoder, running_settings
+from seesay.vision.encoder import load_encoder, prepare_picture, running_settings
 from seesay.vision.features import Features
-from seesay.vision.prepare import prepare_picture
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, GRAPH_VERSION, EncoderSettings
 from seesay.vision.store import RowStore, content_key
 

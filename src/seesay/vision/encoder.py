@@ -6,17 +6,25 @@ from pathlib import Path
 
 import numpy as np
 from onnxruntime import InferenceSession
+from PIL import Image
 
 from seesay.errors import SeesayError
 from seesay.files.onnx_sessions import gpu_providers, open_session
-from seesay.files.pictures import PictureSource
+from seesay.files.pictures import PictureSource, load_picture
 from seesay.vision.features import Features, pooling_matrix
-from seesay.vision.prepare import prepare_picture
-from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, EncoderSettings
+from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, PICTURE_SIDE, EncoderSettings, Preprocessing
 from seesay.vision.siglip import open_tower
 
 _GPU_BATCH = 32
 _RUNS_AT_ONCE = 2  # one picture's serial steps overlap with the other's matrix products
+_FILTERS = {"squash-224-bicubic": Image.Resampling.BICUBIC, "squash-224-bilinear": Image.Resampling.BILINEAR}
+_DECODED_SIDE = PICTURE_SIDE * 3  # leaves the filter enough pixels to hide a JPEG's reduced decoding
+
+
+def prepare_picture(source: PictureSource, preprocessing: Preprocessing) -> np.ndarray:
+    """The whole picture, squashed with no crop, as uint8 [224, 224, 3]. Each network scales the values."""
+    picture = load_picture(source, at_least=_DECODED_SIDE)
+    return np.asarray(picture.resize((PICTURE_SIDE, PICTURE_SIDE), _FILTERS[preprocessing], reducing_gap=3))
 
 
 class Encoder:
@@ -64,10 +72,7 @@ def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encod
             f"The encoder {settings.name} runs from the folder of a model trained with it. Name that folder."
         )
     session = open_session(folder / ENCODER_FILE)
-    if [value.name for value in (*session.get_inputs(), *session.get_outputs())] != [
-        "pixels",
-        "pooled",
-        "grid",
-    ]:
+    ports = [port.name for port in (*session.get_inputs(), *session.get_outputs())]
+    if ports != ["pixels", "pooled", "grid"]:
         raise SeesayError(f"{folder / ENCODER_FILE} is not a picture encoder. Copy or train the model again.")
     return Encoder(settings, session)

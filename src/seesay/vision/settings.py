@@ -83,10 +83,7 @@ def encoder_settings(name: str = DEFAULT_ENCODER, grid: int = 4, precision: Prec
 
 def _full_name(name: str) -> str:
     for full_name, backbone in BACKBONES.items():
-        if name.lower().replace("-", "") in (
-            full_name.replace("-", ""),
-            backbone.short_name.replace("-", ""),
-        ):
+        if name.lower().replace("-", "") in (full_name.replace("-", ""), backbone.short_name.replace("-", "")):
             return full_name
     choices = ", ".join(f"{full_name} ({backbone.short_name})" for full_name, backbone in BACKBONES.items())
     raise UsageError(f"There is no encoder '{name}'. Choose from: {choices}.")
