@@ -16,7 +16,7 @@ from seesay.files.pictures import PictureError, unreadable
 from seesay.files.progress import track
 from seesay.vision.encoder import load_encoder, prepare_picture, running_settings
 from seesay.vision.features import Features
-from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, GRAPH_VERSION, EncoderSettings
+from seesay.vision.settings import ENCODER_FILE, GRAPH_VERSION, EncoderSettings
 from seesay.vision.store import RowStore, content_key
 
 
@@ -58,11 +58,12 @@ class FeatureSet:
 
 
 def cached_features(paths: Sequence[Path], settings: EncoderSettings, folder: Path | None = None) -> FeatureSet:
-    """Features by ONNX Runtime. `folder` is the model folder, for an encoder other than the default."""
-    settings = running_settings(settings)
-    graph = folder / ENCODER_FILE if folder and settings.name != DEFAULT_ENCODER else None
+    """Features by ONNX Runtime. `folder` is the model folder, which may hold its own encoder."""
+    graph = folder / ENCODER_FILE if folder else None
     # A model folder's graph may be anything, whatever it is called, so it gets features of its own.
     origin = _file_key(graph).hex() if graph and graph.is_file() else ""
+    if not origin:
+        settings = running_settings(settings)
     return extract(paths, settings, lambda: load_encoder(settings, folder), origin=origin)
 
 

@@ -63,15 +63,15 @@ def running_settings(settings: EncoderSettings) -> EncoderSettings:
 
 
 def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encoder:
-    """The default encoder, or the one that training exported into the model folder `folder`."""
-    settings = running_settings(settings)
-    if settings.name == DEFAULT_ENCODER:
+    """The encoder that `train` or `pack` put into the model folder `folder`, or else the default one."""
+    if settings.name == DEFAULT_ENCODER and not (folder and (folder / ENCODER_FILE).is_file()):
+        settings = running_settings(settings)
         return Encoder(settings, open_tower("vision", settings.revision, settings.precision))
     if folder is None:
         raise SeesayError(
             f"The encoder {settings.name} runs from the folder of a model trained with it. Name that folder."
         )
-    session = open_session(folder / ENCODER_FILE)
+    session = open_session(folder / ENCODER_FILE, gpu=settings.precision != "int8")
     ports = [port.name for port in (*session.get_inputs(), *session.get_outputs())]
     if ports != ["pixels", "pooled", "grid"]:
         raise SeesayError(f"{folder / ENCODER_FILE} is not a picture encoder. Copy or train the model again.")

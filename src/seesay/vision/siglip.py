@@ -12,8 +12,16 @@ from seesay.files.locks import build_once
 from seesay.files.onnx_sessions import open_session
 from seesay.vision.settings import DEFAULT_ENCODER, GRAPH_VERSION, Precision
 
+Tower = Literal["vision", "text"]
 
-def open_tower(tower: Literal["vision", "text"], revision: str, precision: Precision) -> InferenceSession:
+
+def open_tower(tower: Tower, revision: str, precision: Precision) -> InferenceSession:
+    return open_session(tower_graph(tower, revision, precision), gpu=precision != "int8", own=True)
+
+
+def tower_graph(tower: Tower, revision: str, precision: Precision) -> Path:
+    """The graph's file, with its weights beside it."""
+
     def build(folder: Path) -> None:
         from seesay.vision.siglip_graph import write_graph
 
@@ -22,5 +30,4 @@ def open_tower(tower: Literal["vision", "text"], revision: str, precision: Preci
         write_graph(tower, weights, precision == "int8", folder / "graph.onnx")
 
     home = cache_folder("encoders", f"siglip-{tower}-{precision}-{revision[:12]}-v{GRAPH_VERSION}")
-    folder = build_once(home, build, f"preparing {DEFAULT_ENCODER}")
-    return open_session(folder / "graph.onnx", gpu=precision != "int8", own=True)
+    return build_once(home, build, f"preparing {DEFAULT_ENCODER}") / "graph.onnx"
