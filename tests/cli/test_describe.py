@@ -1,5 +1,8 @@
+import io
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,7 +73,15 @@ def test_two_models_do_not_share_an_output(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [[COFFEE, "--speak", "one.wav"], ["--speak", "a.mp3"], ["--set", "beam=0"], ["--set", "method=phrases"]]
+    "options",
+    [
+        [COFFEE, "--speak", "one.wav"],
+        ["--speak", "a.mp3"],
+        ["--set", "beam=0"],
+        ["--set", "method=phrases"],
+        ["--output", "-"],
+        ["--speak", "-", "--json"],
+    ],
 )
 def test_wrong_usage_exits_with_2(cli, options):
     outcome = cli("describe", CAT, *options)
@@ -116,3 +127,15 @@ def test_a_blank_gets_no_invented_scene_unless_asked(cli, tmp_path):
     assert found["text"] == "This seems to be a blank picture."
     assert soundfile.info(tmp_path / "out.wav").duration > 1
     assert cli("describe", tmp_path / "white.png", "--any-kind").out.startswith("(not sure) ")
+
+
+def test_a_dash_sends_the_speech_to_stdout(tmp_path):
+    command = [sys.executable, "-m", "seesay", "describe", CAT, "--speak", "-"]
+    done = subprocess.run(command, capture_output=True, cwd=tmp_path)
+    assert soundfile.info(io.BytesIO(done.stdout)).duration > 1
+    assert b" cat" in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_wrong_voice_is_reported_before_any_picture(cli, tmp_path):
+    outcome = cli("describe", CAT, "--speak", tmp_path, "--voice", tmp_path / "none.onnx")
+    assert outcome.code and not outcome.out and "none.onnx" in outcome.err

@@ -55,7 +55,7 @@ class Captioner:
         self.answerer = open_answerer(self.folder, self.search)
         self.vocabulary = Vocabulary(info.vocabulary)
         self.narrator = narrator_of(self.folder, voice)
-        self._any_kind = any_kind
+        self.any_kind = any_kind
         self._english = is_english(info.language) and info.kind != "units"
         self._kinds = set(info.picture_kinds or ())
         if info.format > 1 and self._kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
@@ -135,7 +135,7 @@ class Captioner:
         for n, answers in enumerate(found):
             kind = picture_kind(features.pooled[n], pixels[n] if pixels else None) if known else None
             foreign = bool(known and kind not in known)
-            if kind and foreign and not self._any_kind:
+            if kind and foreign and not self.any_kind:
                 description = self._decline(f"This seems to be a {_KIND_NAMES.get(kind, kind)}.")
             elif answers:
                 description, *others = (self._caption(answer, foreign) for answer in answers)

@@ -1,51 +1,94 @@
 """Where a run of `describe` puts its results: speech, a file to resume into, and a table."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.captioner.captioner import Captioner
-from seesay.captioner.results_file import ResultsFile
+from seesay.captioner.fingerprint import early_fingerprints, fingerprint
+from seesay.captioner.results_file import Record, ResultsFile
 from seesay.captioner.speech_files import SpeechFiles
 from seesay.corpus.names import seen_from
 from seesay.description import Description
-from seesay.errors import SeesayError, note
+from seesay.errors import SeesayError, UsageError, note
 from seesay.files.audio import Audio
+from seesay.files.locks import sole_writer
 from seesay.files.tables import check_table_suffix, write_table
 
 
-class Outputs:
-    """`waiting` has the pictures that an earlier run has not finished."""
+@dataclass(frozen=True)
+class Run:
+    """What the command was asked for."""
 
-    def __init__(
-        self, captioner: Captioner, pictures: list[Path], speak: Path | None, output: Path | None, table: Path | None
-    ) -> None:
-        if table:
-            check_table_suffix(table)
-            if table.exists():
-                raise SeesayError(f"{table} is there already, and may hold corrections. Choose another --table.")
-        self._table, self._spelled = table, captioner.folder.info.kind in ("words", "chars")
-        self._speech = SpeechFiles(speak, len(pictures)) if speak else None
-        self._results = ResultsFile(output, captioner.folder.fingerprint, bool(speak)) if output else None
-        self._records = list(self._results.finished) if self._results else []
-        finished = {Path(record["image"]).absolute() for record in self._records}
-        self.waiting = [path for path in pictures if path.absolute() not in finished]
-        if finished:
-            note(f"{output} has {len(finished)} pictures already; {len(self.waiting)} to go.")
+    pictures: list[Path]
+    speak: Path | None = None
+    output: Path | None = None
+    table: Path | None = None
+    rate: float = 1.0
+    best: int = 1
+    read: bool | str = False
+
+
+class Outputs:
+    """`waiting` has the pictures that no earlier run has finished."""
+
+    def __init__(self, captioner: Captioner, run: Run) -> None:
+        self.waiting, self._run = run.pictures, run
+        self._speech = SpeechFiles(run.speak, len(run.pictures)) if run.speak else None
+        self._results = None
+        self.rows: list[tuple[Path, Record]] = []  # for the table
+        if run.output:
+            model = fingerprint(captioner, run.best, run.read)
+            results = ResultsFile(run.output, model, early_fingerprints(captioner.folder))
+            voiced = f"{captioner.narrator.voice_name} at {run.rate:g}" if run.speak else None
+            self._results, self.waiting = results, results.resume(run.pictures, run.speak, voiced)
+            self.rows = [(results.picture_of(one), one) for one in results.records if "error" not in one]
+            if self.rows:
+                note(f"{run.output} has {len(self.rows)} pictures already; {len(self.waiting)} to go.")
 
     def add(self, description: Description, audio: Audio | None) -> None:
-        if audio and self._speech and description.image:
-            description.audio = str(self._speech.save(audio, Path(description.image)))
-        if self._table:
-            self._records.append(description.to_json())
+        picture = Path(description.image or "")
+        if audio and self._speech:
+            description.audio = str(self._speech.save(audio, picture))
+        record = description.to_json()
         if self._results:
-            self._results.add(description.to_json())
+            self._results.add(record)
+        if self._run.table and not description.error:
+            self.rows.append((picture, record))
 
-    def finish(self) -> None:
-        """Write a corpus table whose `phones` or `caption` column can be corrected and trained on."""
-        if not self._table:
-            return
-        rows = []
-        for record in (record for record in self._records if "error" not in record):
-            said = record["text"] if self._spelled else " ".join(record["tokens"])
-            said = said if record["tokens"] or record.get("source") else ""
-            rows.append([seen_from(self._table, Path(record["image"])), said, record["confidence"], record["unsure"]])
-        write_table(self._table, ["image", "caption" if self._spelled else "phones", "confidence", "unsure"], rows)
+
+@contextmanager
+def open_outputs(captioner: Captioner, run: Run) -> Iterator[Outputs]:
+    """Check every output before any work, and keep other runs away from them until the table is written."""
+    if run.output == Path("-"):
+        raise UsageError("--output takes a file. To print the lines, use --json.")
+    if run.table:
+        check_table_suffix(run.table)
+    if run.table and run.output and run.table.resolve() == run.output.resolve():
+        raise UsageError("--output and --table need a file each.")
+    with ExitStack() as locks:
+        for path in filter(None, (run.output, run.table)):
+            locks.enter_context(sole_writer(path))
+        if run.table and run.table.exists():
+            raise SeesayError(f"{run.table} is there already, and may hold corrections. Choose another --table.")
+        outputs = Outputs(captioner, run)
+        yield outputs
+        if run.table:
+            _write_corrections(run.table, outputs.rows, captioner.folder.info.kind, bool(run.read))
+
+
+def _write_corrections(table: Path, results: list[tuple[Path, Record]], tokens: str, read: bool) -> None:
+    """A corpus table whose `phones` or `caption` column can be corrected and trained on."""
+    spelled, marks = tokens in ("words", "chars"), ["confidence", "unsure", "kind"]
+    if any(record.get("source") for _, record in results):
+        marks.append("source")
+    rows = []
+    for picture, record in results:
+        phones = record.get("marked_phones") or record.get("phones") or " ".join(record["tokens"])
+        said = record["text"] if spelled else phones
+        described = record["tokens"] or record.get("source")
+        row = [seen_from(table, picture), said if described else "", *map(record.get, marks)]
+        rows.append([*row, " / ".join(record.get("writing", ()))] if read else row)
+    header = ["image", "caption" if spelled else "phones", *marks]
+    write_table(table, [*header, "writing"] if read else header, rows)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def describe(
     pictures: Annotated[list[Path], typer.Argument(metavar="PICTURE|FOLDER", help="Pictures, or folders of them.")],
     model: Annotated[str, typer.Option(help="en, en-phones, a model folder or a Hugging Face repository.")] = "en",
-    speak: Annotated[Path | None, typer.Option(metavar="FILE.wav|FOLDER", help="Save the speech.")] = None,
+    speak: Annotated[Path | None, typer.Option(metavar="FILE.wav|FOLDER", help="Save the speech; - is stdout.")] = None,
     play: Annotated[bool, typer.Option("--play", help="Say it through the loudspeaker.")] = False,
     voice: Annotated[str | None, typer.Option(help="A Piper voice's name or file, or espeak.")] = None,
     rate: Annotated[float, typer.Option(min=0.25, max=4, help="Speed of speech; 2 is twice as fast.")] = 1.0,
@@ -33,33 +33,42 @@ def describe(
     Example: seesay describe photo.jpg --speak out.wav
     """
     from seesay.captioner import Captioner
-    from seesay.captioner.outputs import Outputs
+    from seesay.captioner.outputs import Run, open_outputs
     from seesay.captioner.results_file import json_line
+    from seesay.captioner.speech_files import STDOUT
+    from seesay.errors import UsageError, warn
     from seesay.files.pictures import find_pictures
     from seesay.files.progress import track
     from seesay.model.overrides import parse_assignments
     from seesay.speech.playback import play as play_audio
 
-    paths = list(find_pictures(pictures))
+    if speak == STDOUT and as_json:
+        raise UsageError("--speak - and --json would both write to stdout. Give --speak a file.")
+    run = Run(list(find_pictures(pictures)), speak, output, table, rate, best)
+    named = len(run.pictures) > 1 or run.pictures != pictures
+    screen = sys.stderr if speak == STDOUT else sys.stdout
     captioner = Captioner(model, voice, parse_assignments(assignments or []), any_kind)
-    outputs = Outputs(captioner, paths, speak, output, table)
-    if speak or play:
+    if (speak or play) and voice:
+        captioner.narrator.preload()  # a wrong name is reported before any picture is read
+    elif speak or play:
         captioner.preload_voice()
+    elif voice or rate != 1:
+        warn("--voice and --rate change nothing without --speak or --play.")
     failed = False
-    descriptions = captioner.describe_many(outputs.waiting, best)
-    for description in track(descriptions, "Describing", len(outputs.waiting)) if output else descriptions:
-        if description.error:
-            failed = True
-            print(f"error: {description.error}", file=sys.stderr)
-        elif not (as_json or output):
-            print(_for_reading(description, named=len(paths) > 1 or paths != pictures), flush=True)
-        audio = description.speak(rate) if (speak or play) and not description.error else None
-        outputs.add(description, audio)
-        if as_json:
-            print(json_line(description.to_json()), flush=True)
-        if audio and play:
-            play_audio(audio)
-    outputs.finish()
+    with open_outputs(captioner, run) as outputs:
+        results = captioner.describe_many(outputs.waiting, best)
+        for description in track(results, "Describing", len(outputs.waiting)) if output else results:
+            if description.error:
+                failed = True
+                print(f"error: {description.error}", file=sys.stderr)
+            elif not (as_json or output):
+                print(_for_reading(description, named), file=screen, flush=True)
+            audio = description.speak(rate) if (speak or play) and not description.error else None
+            outputs.add(description, audio)
+            if as_json:
+                print(json_line(description.to_json()), flush=True)
+            if audio and play:
+                play_audio(audio)
     if failed:
         raise typer.Exit(1)
 

@@ -1,0 +1,34 @@
+"""Twelve characters that change with anything that changes a description."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from seesay.captioner.captioner import Captioner
+from seesay.model.folder import ModelFolder
+from seesay.vision.encoder import running_settings
+
+# The tables and vectors of a model. Its graphs' checksums are in model.json already.
+_DATA_SUFFIXES = (".safetensors", ".npz", ".tsv", ".json", ".jsonl", ".txt", ".gz")
+
+
+def fingerprint(captioner: Captioner, best: int, read: bool | str) -> str:
+    folder, info = captioner.folder.path, captioner.folder.info
+    files = [folder / name for name in info.files if name.endswith(_DATA_SUFFIXES)]
+    parts = [
+        info.model_dump_json(exclude_defaults=True),
+        running_settings(info.encoder).precision,
+        captioner.search.model_dump_json(exclude_defaults=True),
+        [captioner.any_kind, best, read],
+        [_checksum(file) for file in files if file.is_file()],
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def early_fingerprints(model: ModelFolder) -> set[str]:
+    """What seesay 0.1.0 wrote for this model."""
+    return {model.fingerprint}
+
+
+def _checksum(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
