@@ -12,13 +12,35 @@ if TYPE_CHECKING:
     from seesay.description import Description
     from seesay.files.pictures import PictureSource
     from seesay.model.folder import ModelFolder
-    from seesay.scoring import score
+    from seesay.reports.evaluation_files import evaluate
+    from seesay.scoring import Agreement, Evaluation, Scores, correlate, score
     from seesay.search.settings import SearchSettings
+    from seesay.training.api import Trained, train
 
-__all__ = ["Captioner", "Description", "SeesayError", "describe", "load", "score"]
+__all__ = [
+    "Agreement",
+    "Captioner",
+    "Description",
+    "Evaluation",
+    "Scores",
+    "SeesayError",
+    "Trained",
+    "correlate",
+    "describe",
+    "evaluate",
+    "load",
+    "score",
+    "train",
+]
 __version__ = "0.1.0"
 
-_HOMES = {"Captioner": "seesay.captioner", "Description": "seesay.description", "score": "seesay.scoring"}
+_HOMES = {
+    "Captioner": "seesay.captioner",
+    "Description": "seesay.description",
+    "evaluate": "seesay.reports.evaluation_files",
+    **dict.fromkeys(["Agreement", "Evaluation", "Scores", "correlate", "score"], "seesay.scoring"),
+    **dict.fromkeys(["Trained", "train"], "seesay.training.api"),
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -26,6 +48,10 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'seesay' has no attribute '{name}'")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
 
 
 def load(

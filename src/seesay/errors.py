@@ -2,7 +2,9 @@
 
 import importlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 _LOG = logging.getLogger("seesay")
+_RECORDS: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
 
 
 class SeesayError(Exception):
@@ -37,12 +40,31 @@ def require(module: str, extra: str, purpose: str) -> Any:
 
 def warn(message: str) -> None:
     """Tell the user of something that may be wrong. It goes to the `seesay` logger."""
-    _LOG.warning(message)
+    _tell(logging.WARNING, message)
 
 
 def note(message: str) -> None:
     """Tell the user what is going on. The command line shows it on stderr."""
-    _LOG.info(message)
+    _tell(logging.INFO, message)
+
+
+@contextmanager
+def recorded() -> Iterator[list[str]]:
+    """Collect the block's warnings and notes, for a report. Each is still shown, but only once."""
+    messages: list[str] = []
+    token = _RECORDS.set((*_RECORDS.get(), messages))
+    try:
+        yield messages
+    finally:
+        _RECORDS.reset(token)
+
+
+def _tell(level: int, message: str) -> None:
+    if not any(message in messages for messages in _RECORDS.get()):
+        _LOG.log(level, message)
+    for messages in _RECORDS.get():
+        if message not in messages:
+            messages.append(message)
 
 
 def place(source: Path, line: int | None) -> str:

@@ -27,6 +27,7 @@ def test_published_figures(cli, data, name, count, coefficient, published):
 def test_a_table_of_ratings(cli, shapes, tmp_path, unit, metric):
     rows = ["red-circle-4,the red circle on the page,3", "blue-circle-4,the red circle on the page,2"]
     rows += ["green-square-4.png,the red circle on the page,1", "missing.png,the dog,1"]
+    rows += ["RED-circle-4.png,the red circle on the page,3"]
     (tmp_path / "r.csv").write_text("\n".join(["image,caption,rating", *rows]))
     arguments = [tmp_path / "r.csv", "--corpus", shapes, "--unit", unit, "--metrics", metric]
     record = correlate(cli, *arguments, "--per-caption", tmp_path / "each.tsv")

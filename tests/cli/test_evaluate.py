@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shutil
@@ -46,7 +47,7 @@ def test_other_references_and_the_report(cli, shapes, shapes_model, tmp_path):
     page = (tmp_path / "r.html").read_text()
     assert page.index("red-circle-4.png") < page.index("Worst captions") < page.index("blue-square-4.png")
     assert "&lt;b&gt;no" in page
-    assert {source[:10] for source in re.findall(r'src="([^"]*)"', page)} == {"data:image"}
+    assert {source[:10] for source in re.findall(r'src="([^"]*)"', page)} == {"data:image", "data:audio"}
     assert 'alt="Attention for circle"' in page
 
 
@@ -61,3 +62,30 @@ def test_a_broken_picture_is_left_out_and_fails_the_run(cli, shapes, shapes_mode
 @pytest.mark.parametrize("wrong", [("--split", "exam"), ("--set", "bean=2"), ("--save-captions", "c.doc")])
 def test_wrong_usage(cli, shapes, shapes_model, wrong):
     assert cli("evaluate", shapes, "--model", shapes_model, *wrong).code == 2
+
+
+def test_the_report_has_the_warnings_and_keeps_to_consent(cli, shapes, shapes_model, tmp_path):
+    rows = ["red-circle-4,ein Kreis mit roter Farbe,Ana,yes", "red-circle-4,ganz geheim,Ben,train"]
+    rows += ["blue-square-4,noch geheimer,Ben,train"]
+    (tmp_path / "r.csv").write_text("\n".join(["image,caption,speaker,consent", *rows]))
+    arguments = ["--references", tmp_path / "r.csv", "--report", tmp_path / "r.html", "--metrics", "cider", "--json"]
+    outcome = cli("evaluate", shapes, "--model", shapes_model, *arguments)
+    page = (tmp_path / "r.html").read_text()
+    assert json.loads(outcome.out)["count"] == 2
+    assert "Left out 4 of 6 pictures" in outcome.err
+    assert all(line.removeprefix("warning: ") in html.unescape(page) for line in outcome.err.splitlines())
+    assert "roter Farbe" in page
+    assert "geheim" not in page
+    assert page.count("<audio") == page.count("<article>") == 1
+
+
+def test_a_name_that_fits_two_pictures_is_a_reference_for_neither(cli, shapes, shapes_model, tmp_path):
+    for name in ("day1/dog.png", "day2/dog.png", "day1/cat.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(shapes.parent / "red-circle-4.png", tmp_path / name)
+    (tmp_path / "c.csv").write_text("image,caption\nday1/dog.png,a\nday2/dog.png,b\nday1/cat.png,c\n")
+    (tmp_path / "r.csv").write_text("image,caption\ndog.png,a dog\ncat.png,a cat\n")
+    arguments = ["--split", "all", "--references", tmp_path / "r.csv", "--metrics", "wer", "--json"]
+    outcome = cli("evaluate", tmp_path / "c.csv", "--model", shapes_model, *arguments)
+    assert json.loads(outcome.out)["count"] == 1
+    assert "Could not pair dog.png" in outcome.err

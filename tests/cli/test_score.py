@@ -94,3 +94,46 @@ def test_the_references_may_be_a_corpus_folder(cli, shapes, tmp_path):
     (tmp_path / "h.tsv").write_text("image\tcaption\nred-circle-0.png\ta red circle on the page\n")
     outcome = cli("score", tmp_path / "h.tsv", shapes.parent, "--metrics=wer", "--json")
     assert json.loads(outcome.out)["scores"] == {"wer": 0}
+
+
+def test_several_systems_stand_in_one_table(cli, tmp_path):
+    references = write(tmp_path / "r.txt", ["a dog runs", "a cat"])
+    first = write(tmp_path / "first.txt", ["a dog runs", "a cow"])
+    worse = write(tmp_path / "worse.txt", ["a pig", "a cow"])
+    arguments = ["score", first, references, "--compare", references, "--compare", worse, "--metrics", "wer"]
+    rows = [line.split() for line in cli(*arguments).out.splitlines()[1:4]]
+    assert rows[0] == ["WER", str(first), "20.00"]
+    assert [row[:3] for row in rows[1:]] == [[str(references), "0.00", "+20.00"], [str(worse), "60.00", "-40.00"]]
+    found = json.loads(cli(*arguments, "--json", "--intervals").out)["comparisons"]
+    assert [own["wer"]["other"] for own in found.values()] == [0, 60]
+
+
+def test_compared_systems_share_one_phone_set(cli, tmp_path):
+    texts = {"ours": "D AO1 G", "references": "D AO1 G", "theirs": "D AO G"}
+    ours, references, theirs = (write(tmp_path / f"{name}.txt", [text]) for name, text in texts.items())
+    outcome = cli("score", ours, references, "--compare", theirs, "--unit=phones", "--metrics=per", "--json")
+    assert json.loads(outcome.out)["comparison"]["per"]["p"] == 1
+
+
+def test_the_table_is_written_although_nobody_reads_the_scores(cli, tmp_path, monkeypatch):
+    def closed_pipe(*_, **__):
+        raise OSError("closed")
+
+    monkeypatch.setattr("seesay.cli.outputs.print", closed_pipe, raising=False)
+    cli("score", *write_coco(tmp_path), "--metrics", "wer", "--per-caption", tmp_path / "each.csv")
+    assert len((tmp_path / "each.csv").read_text().splitlines()) == 4
+
+
+def test_map_chooses_a_column(cli, tmp_path):
+    table = write(tmp_path / "h.csv", ["image,mine,gold", "a.jpg,a dog,a cat"])
+    chosen = ["--map", "caption=mine", "--metrics=wer", "--json"]
+    outcome = cli("score", table, write(tmp_path / "r.csv", ["image,caption", "a.jpg,a cat"]), *chosen)
+    assert json.loads(outcome.out)["scores"] == {"wer": 50}
+
+
+def test_a_speaker_who_allows_nothing_is_no_reference(cli, tmp_path):
+    rows = ["image,caption,speaker,consent", "a.jpg,a dog,Ana,no", "a.jpg,a cat,Ben,train"]
+    files = write(tmp_path / "h.csv", ["image,caption", "a.jpg,a dog"]), write(tmp_path / "r.csv", rows)
+    outcome = cli("score", *files, "--metrics=wer", "--json")
+    assert json.loads(outcome.out)["scores"] == {"wer": 50}
+    assert "consent" in outcome.err

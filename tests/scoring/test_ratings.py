@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seesay.errors import SeesayError, UsageError
+from seesay.files.roles import mapped
 from seesay.scoring.ratings import read_ratings
 
 
@@ -51,3 +52,16 @@ def test_any_text_gives_ratings_or_a_clear_error(tmp_path_factory, parts):
     with suppress(SeesayError):
         _, rated = read(tmp_path_factory.getbasetemp(), "".join(parts))
         assert rated and all(picture and ratings for picture, _, ratings in rated)
+
+
+def test_only_one_series_of_columns_holds_the_ratings(tmp_path, caplog):
+    text = "image,caption,rater 1,rating 1,rater 2,rating 2\na,dog,17,1,23,3\n"
+    assert read(tmp_path, text)[1] == [("a", "dog", [1, 3])]
+    assert "rater 1, rater 2" in caplog.text
+    with mapped({"rating": ["rater 1", "rater 2"]}):
+        assert read(tmp_path, text)[1] == [("a", "dog", [17, 23])]
+
+
+def test_a_question_in_two_cases_is_one(tmp_path):
+    text = "image,caption,question,rating\na,dog,Objects,1\na,dog,objects,3\n"
+    assert read(tmp_path, text)[1] == read(tmp_path, text, question="objects")[1] == [("a", "dog", [1, 3])]

@@ -1,11 +1,13 @@
+import json
 import random
 import unicodedata
 
 import pytest
-from support.metrics import HYPOTHESES, REFERENCES
+from support.metrics import HYPOTHESES, REFERENCES, write_coco
 
 from seesay import Description, SeesayError, score
 from seesay.errors import UsageError
+from seesay.scoring.scorer import ScoreOptions, Scorer
 
 QUICK = "bleu1,bleu4,rouge_l,cider,wer"
 
@@ -145,3 +147,57 @@ def test_the_interval_and_the_paired_test_agree_with_the_binomial():
     assert (test.difference, *test.interval) == pytest.approx((5, 5 - 2.14, 5 + 2.14), abs=0.4)
     assert test.p < 0.01
     assert first.compare(first)["wer"].p == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"unit": "chars"}, "unit:words tokens:ptb against unit:chars"),
+        ({"one_at_a_time": True}, "use:together against use:one-at-a-time"),
+        ({"references": REFERENCES | {"B": ["a cat", "a cow"]}}, "those of B differ"),
+        ({"idf": REFERENCES | {"B": ["a cat"]}}, "CIDEr's frequencies"),
+        ({"metrics": "bleu1"}, "same metrics"),
+    ],
+)
+def test_only_systems_that_were_scored_alike_compare(change, message):
+    options = {"references": REFERENCES, "metrics": "bleu1,cider", "idf": REFERENCES}
+    with pytest.raises(UsageError, match=message):
+        score(HYPOTHESES, **options).compare(score(HYPOTHESES, **options | change))
+
+
+def test_a_system_in_another_order_does_not_differ_from_itself():
+    rng = random.Random(0)
+    texts = [" ".join(rng.choices("abcdefg", k=9)) for _ in range(600)]
+    hypotheses, references = dict(enumerate(texts[:300])), dict(enumerate(texts[300:]))
+    backwards = dict(reversed(hypotheses.items()))
+    first, second = (score(own, references, metrics=QUICK) for own in (hypotheses, backwards))
+    assert {test.p for test in first.compare(second).values()} == {1}
+
+
+def test_files_and_coco_s_records_score_as_mappings_do(tmp_path):
+    paths = write_coco(tmp_path)
+    results, annotations = (json.loads(path.read_text()) for path in paths)
+    described = [Description(id=key, text=text) for key, text in HYPOTHESES.items()]
+    lines = tmp_path / "lines.txt"
+    lines.write_text("\n".join(HYPOTHESES.values()) + "\n")
+    wanted = score(HYPOTHESES, REFERENCES, metrics=QUICK).scores
+    for hypotheses, references in [
+        paths,
+        (str(paths[0]), [str(paths[1])]),
+        (results[::-1], annotations),
+        (results, annotations["annotations"]),
+        (results, list(REFERENCES.values())),
+        (HYPOTHESES, paths[1]),
+        (described[::-1], REFERENCES),
+        (lines, list(REFERENCES.values())),
+    ]:
+        assert score(hypotheses, references, metrics=QUICK).scores == pytest.approx(wanted)
+
+
+def test_the_typed_keywords_are_the_scorer_s_options():
+    assert {"unit", "metrics", *ScoreOptions.__annotations__} == set(Scorer.__dataclass_fields__)
+
+
+def test_the_result_holds_the_notes_and_warnings():
+    result = score({"A": ""}, REFERENCES, metrics="wer")
+    assert [message[:18] for message in result.warnings] == ["An empty hypothesi", "Scored 1 of the 3 "]

@@ -28,6 +28,7 @@ def counts(
     split: Split = "test",
     min_count: Annotated[int, typer.Option(min=1, help="Training words seen this often are the vocabulary.")] = 5,
     captions: shared.OtherCaptions = None,
+    roles: shared.Map = None,
     markdown: shared.Markdown = False,
     as_json: shared.Json = False,
 ) -> None:
@@ -35,14 +36,13 @@ def counts(
 
     Example: seesay analyse counts flickr8k en
     """
-    from seesay.corpus.read import read_corpus
-    from seesay.reports.analyses.systems import load_system
+    from seesay.reports.analyses.systems import load_systems
     from seesay.reports.analyses.words import corpus_statistics
     from seesay.reports.score_tables import format_table
 
     check_outputs([], [], markdown and as_json)
-    read = read_corpus(corpus, captions)
-    table = corpus_statistics(read, split, [load_system(s, read, split) for s in systems or []], min_count)
+    read, loaded = load_systems(corpus, captions, systems or [], split, roles)
+    table = corpus_statistics(read, split, loaded, min_count)
     rows = [["Captions", "Sentences", "Types", "Words", "Mean length", "Types kept", "Words kept"]]
     for name, row in table.items():
         rows.append([name, *(f"{v:,}" if isinstance(v, int) else f"{v:.1f}" for v in asdict(row).values())])
@@ -58,6 +58,7 @@ def words(
     split: Split = "test",
     count: Annotated[int, typer.Option(min=1, help="How many words to list.")] = 5,
     captions: shared.OtherCaptions = None,
+    roles: shared.Map = None,
     as_json: shared.Json = False,
 ) -> None:
     """List the rarest words that a model produces and the commonest that it misses (the paper's Table 3).
@@ -66,13 +67,11 @@ def words(
 
     Example: seesay analyse words flickr8k en
     """
-    from seesay.corpus.read import read_corpus
-    from seesay.reports.analyses.systems import by_name, load_system
+    from seesay.reports.analyses.systems import by_name, load_systems
     from seesay.reports.analyses.words import word_use
 
-    read = read_corpus(corpus, captions)
-    loaded = by_name([load_system(source, read, split) for source in systems])
-    uses = {name: asdict(word_use(read, split, system, count)) for name, system in loaded.items()}
+    read, loaded = load_systems(corpus, captions, systems, split, roles)
+    uses = {name: asdict(word_use(read, split, system, count)) for name, system in by_name(loaded).items()}
     if as_json:
         print(json.dumps(uses))
         return
@@ -92,6 +91,7 @@ def compare(
     show: Annotated[int | None, typer.Option(min=0, help="Pictures to show: 5, or 100 in a report.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write an HTML page with the pictures.")] = None,
     captions: shared.OtherCaptions = None,
+    roles: shared.Map = None,
     markdown: shared.Markdown = False,
     as_json: shared.Json = False,
 ) -> None:
@@ -99,19 +99,21 @@ def compare(
 
     Example: seesay analyse compare flickr8k phi-lstm-model nic-model --report both.html
     """
-    from seesay.corpus.read import read_corpus
-    from seesay.errors import UsageError
+    from seesay.errors import UsageError, recorded
     from seesay.reports.analyses.comparison import compare_systems, write_comparison_page
-    from seesay.reports.analyses.systems import load_system
+    from seesay.reports.analyses.systems import load_systems
     from seesay.reports.score_tables import format_table
     from seesay.scoring.evaluation import pictures_of
 
     if len(systems) % 2:
         raise UsageError("Give two systems, or as many runs of the first as of the second: A1 A2 A3 B1 B2 B3.")
     check_outputs([report], [corpus, captions, *map(Path, systems)], markdown and as_json)
-    read = read_corpus(corpus, captions)
-    loaded, runs = [load_system(source, read, split) for source in systems], len(systems) // 2
-    comparison = compare_systems(loaded[:runs], loaded[runs:], pictures_of(read, split))
+    runs = len(systems) // 2
+    with recorded() as warnings:
+        read, loaded = load_systems(corpus, captions, systems, split, roles)
+        comparison = compare_systems(loaded[:runs], loaded[runs:], pictures_of(read, split))
+    if report:
+        write_comparison_page(report, comparison, 100 if show is None else show, warnings)
     if as_json:
         outcomes = {name: asdict(outcome) for name, outcome in comparison.outcomes.items()}
         print(json.dumps({"count": len(comparison.captions), "systems": comparison.names, "measures": outcomes}))
@@ -121,8 +123,6 @@ def compare(
         for picture, *both in comparison.captions[: 5 if show is None else show]:
             lines = (f"    {name:{width}}  {text}" for name, text in zip(comparison.names, both, strict=True))
             print("", picture.id, *lines, sep="\n")
-    if report:
-        write_comparison_page(report, comparison, 100 if show is None else show)
 
 
 @analyse.command()
@@ -134,6 +134,7 @@ def sweep(
     split: Split = "dev",
     plot: Annotated[Path | None, typer.Option(help="Draw it to this .png, .svg or .pdf file.")] = None,
     captions: shared.OtherCaptions = None,
+    roles: shared.Map = None,
     markdown: shared.Markdown = False,
     as_json: shared.Json = False,
 ) -> None:
@@ -141,21 +142,24 @@ def sweep(
 
     Example: seesay analyse sweep --model phi-lstm-model --plot sweep.png
     """
-    from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
+    from seesay.files.roles import mapped
     from seesay.reports.analyses.sweep import check_plot_path, plot_sweep, sweep_model
     from seesay.reports.score_tables import format_table
+    from seesay.scoring.consent import scored_corpus
 
-    check_outputs([plot], [], markdown and as_json)
+    check_outputs([plot], [corpus, captions], markdown and as_json)
     if not corpus and (captions or split != "dev"):
         raise UsageError("The stored sweep is of the training corpus's dev split. For another, name a corpus.")
     if plot:
         check_plot_path(plot)
-    points = sweep_model(model, read_corpus(corpus, captions) if corpus else None, split)
+    with mapped(roles):
+        read = scored_corpus(corpus, captions) if corpus else None
+    points = sweep_model(model, read, split)
+    if plot:
+        plot_sweep(points, plot)
     rows = [["T", "K", "BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4", "Mean length"]]
     rows += [[f"{threshold:g}", str(count), *(f"{v:.2f}" for v in rest)] for threshold, count, *rest in points]
     best = max(points, key=lambda point: point.bleu4)
     remark = f"BLEU-4 is best with T = {best.threshold:g} and K = {best.phrases}."
     print(json.dumps([point._asdict() for point in points]) if as_json else format_table(rows, [remark], markdown))
-    if plot:
-        plot_sweep(points, plot)

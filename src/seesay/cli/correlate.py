@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs, scorer_options
+from seesay.cli.outputs import keywords
 
 
 def correlate(
@@ -15,6 +15,7 @@ def correlate(
     ratings: Annotated[Path, typer.Argument(help="A table of image, caption and rating, or a Flickr8k rating file.")],
     corpus: Annotated[Path, typer.Option(help="The corpus with the rated pictures and their references.")],
     captions: shared.OtherCaptions = None,
+    map: shared.Map = None,
     unit: shared.Unit = "words",
     metrics: shared.Metrics = None,
     model: shared.MapModel = None,
@@ -33,23 +34,10 @@ def correlate(
 
     Example: seesay correlate ExpertAnnotations.txt --corpus flickr8k --unit phones
     """
-    from seesay.corpus.read import read_corpus
-    from seesay.files.tables import check_table_suffix, write_table
     from seesay.reports.score_tables import correlation_rows, format_table
-    from seesay.scoring import Scorer, agreement
-    from seesay.scoring.ratings import read_ratings
-    from seesay.scoring.registry import default_metrics
+    from seesay.scoring import agreement
 
-    check_outputs([per_caption], [ratings, corpus, captions, inventory], markdown and as_json)
-    if per_caption:
-        check_table_suffix(per_caption)
-    rated, pictures = read_ratings(ratings, column, question), read_corpus(corpus, captions)
-    names = metrics or (default_metrics(unit) if references else "picturesim")
-    images = {picture.id: picture.path for picture in pictures.pictures}
-    scorer = Scorer(metrics=names, images=images, **scorer_options(context, "metrics"))
-    result = agreement.correlate(rated, pictures, scorer, references)
+    result = agreement.correlate(**keywords(context))
     remarks = [f"Rated captions: {result.scores.count:,}.", f"Signature: {result.scores.signature}"]
     table = format_table(correlation_rows(result.correlations, result.scores), remarks, markdown)
     print(json.dumps(result.to_json()) if as_json else table)
-    if per_caption:
-        write_table(per_caption, ["id", "caption", "rating", *result.scores.scores], result.rows())

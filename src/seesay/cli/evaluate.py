@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs, scorer_options, show_scores
+from seesay.cli.outputs import keywords, show_scores
 
 
 def evaluate(
@@ -14,8 +14,11 @@ def evaluate(
     corpus: Annotated[Path, typer.Argument(help="A corpus's folder or table.")],
     model: Annotated[str, typer.Option(help="A bundled name, a folder or a Hugging Face repository.")] = "en",
     split: Annotated[str, typer.Option(help="train, dev, test or all.")] = "test",
-    references: Annotated[Path | None, typer.Option(help="Score against this file's captions instead.")] = None,
+    references: Annotated[
+        list[Path] | None, typer.Option(help="Score against this file's captions instead. Can be repeated.")
+    ] = None,
     captions: shared.OtherCaptions = None,
+    map: shared.Map = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a search setting: beam=3.")
     ] = None,
@@ -50,31 +53,9 @@ def evaluate(
 
     Example: seesay evaluate flickr8k --model en --report report.html
     """
-    from seesay.captioner import Captioner
-    from seesay.corpus.caption_files import read_captions
-    from seesay.corpus.read import read_corpus
-    from seesay.files.tables import check_table_suffix
-    from seesay.model.overrides import parse_assignments
-    from seesay.reports.evaluation_page import write_evaluation_page
-    from seesay.reports.saved_captions import check_captions_path, write_captions
-    from seesay.scoring import evaluation
+    from seesay.reports import evaluation_files
 
-    inputs = [corpus, references, captions, idf, inventory]
-    check_outputs([save_captions, per_caption, report], inputs, markdown and as_json)
-    if per_caption:
-        check_table_suffix(per_caption)
-    if save_captions:
-        check_captions_path(save_captions)
-    captioner = Captioner(model, search=parse_assignments(settings or []))
-    pictures = read_corpus(corpus, captions)
-    scorer = evaluation.scorer_for(captioner.folder, pictures, **scorer_options(context, "model"))
-    known = read_captions(references) if references else None
-    by = fixed_by or ("bleu" if fixed_caption else None)
-    result = evaluation.evaluate(captioner, pictures, scorer, split, known, by)
-    show_scores(result.scores, per_caption, intervals, markdown, as_json)
-    if save_captions:
-        write_captions(save_captions, result)
-    if report:
-        write_evaluation_page(report, result)
+    result = evaluation_files.evaluate(references=references, **keywords(context, "references"))
+    show_scores(result.scores, intervals, markdown, as_json)
     if result.failed:
         raise typer.Exit(1)

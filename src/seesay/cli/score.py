@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs, scorer_options, show_scores
+from seesay.cli.outputs import keywords, show_scores
 
 
 def score(
@@ -26,7 +26,10 @@ def score(
     error_rule: shared.ErrorRule = "lowest-rate",
     idf: shared.Idf = None,
     meteor_data: shared.MeteorData = None,
-    compare: Annotated[Path | None, typer.Option(help="Another system's captions, for a paired test.")] = None,
+    map: shared.Map = None,
+    compare: Annotated[
+        list[Path] | None, typer.Option(help="Another system's captions, for a paired test. Can be repeated.")
+    ] = None,
     intervals: shared.Intervals = False,
     per_caption: shared.PerCaption = None,
     markdown: shared.Markdown = False,
@@ -38,19 +41,14 @@ def score(
 
     Example: seesay score results.json annotations.json --intervals
     """
-    from seesay.files.tables import check_table_suffix
     from seesay.scoring import Scorer
-    from seesay.scoring.joining import on_shared_ids
-    from seesay.scoring.score_files import merged, read_score_files
+    from seesay.scoring.outputs import check_outputs
 
-    paths = [hypotheses, *filter(None, [compare]), *(references or [])]
-    check_outputs([per_caption], [*paths, idf, inventory], markdown and as_json)
+    options = keywords(context, "hypotheses", "references", "parallel", "map", "compare", "per_caption")
+    rivals = list(dict.fromkeys(compare or []))
+    check_outputs([], [hypotheses, references, rivals, idf, inventory], per_caption)
+    scores, *others = Scorer(**options).score_systems([hypotheses, *rivals], references or None, parallel, map)
     if per_caption:
-        check_table_suffix(per_caption)
-    scorer = Scorer(**scorer_options(context))
-    first, *rest = read_score_files(paths, parallel)
-    first, second = on_shared_ids(first, rest.pop(0)) if compare else (first, None)
-    known = merged(rest) if references else None
-    scores = scorer.score(first, known)
-    other = scorer.score(second, known) if second else None
-    show_scores(scores, per_caption, intervals, markdown, as_json, other)
+        scores.write_per_caption(per_caption)
+    named = {str(path): other for path, other in zip(rivals, others, strict=True)}
+    show_scores(scores, intervals, markdown, as_json, str(hypotheses), named)

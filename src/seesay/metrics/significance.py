@@ -9,6 +9,7 @@ from seesay.metrics.statistics import Statistics
 RESAMPLES = 1000
 
 _SEED = 0
+_ROUNDING = 1e-9  # equal systems differ by less than this when their sums run in another order
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,5 @@ def interval(resampled: np.ndarray) -> tuple[float, float]:
 
 def paired_test(observed: float, resampled: np.ndarray) -> Difference:
     """How often the resampled differences, moved to a mean of 0, are as large as the observed one."""
-    as_large = int((np.abs(resampled - resampled.mean()) >= abs(observed)).sum())
+    as_large = int((np.abs(resampled - resampled.mean()) >= abs(observed) - _ROUNDING).sum())
     return Difference(observed, interval(resampled), (as_large + 1) / (len(resampled) + 1))

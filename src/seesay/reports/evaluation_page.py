@@ -8,32 +8,41 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from seesay.corpus.consent import allows
 from seesay.description import Description
+from seesay.errors import SeesayError, counted, note, recorded, warn
 from seesay.files.atomic import write_text
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
 from seesay.scoring.evaluation import Evaluation
 from seesay.scoring.registry import METRICS
+from seesay.speech.voice_names import RECORDED
 
 _EXAMPLES = 12  # at each end
 _PICTURE_SIDE = 320
 _SHORTEST_STRETCH = 3  # phones under one attention picture
 _MOST_STRETCHES = 24
+_SOUND_RATE = 16_000
 
 
 def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
     scores = evaluation.scores
     metric = "cider" if "cider" in scores.scores else next(iter(scores.scores))
     sign = 1 if METRICS[metric].lower_is_better else -1
-    ranked = sorted(scores.ids, key=lambda key: sign * scores.per_caption[key][metric])
-    best = ranked[: min(_EXAMPLES, math.ceil(len(ranked) / 2))]
-    worst = ranked[len(best) :][::-1][:_EXAMPLES]
+    with recorded() as warnings:
+        ranked = sorted(_shareable(evaluation), key=lambda key: sign * scores.per_caption[key][metric])
+        best = ranked[: min(_EXAMPLES, math.ceil(len(ranked) / 2))]
+        worst = ranked[len(best) :][::-1][:_EXAMPLES]
+        sounds = _sounds(evaluation, best + worst)
     page = render(
         "evaluation.html",
         title=evaluation.title,
         rows=score_rows(scores, scores.intervals()),
-        remarks=[*score_summary(scores), *scores.undefined.values(), *evaluation.failed],
+        remarks=score_summary(scores),
+        warnings=[*evaluation.warnings, *warnings],
         metric=METRICS[metric].label,
+        personal_voice=bool(sounds) and _has_personal_voice(evaluation),
+        sounds=sounds,
         sections={
             name: [_example(evaluation, key, metric) for key in keys]
             for name, keys in (("Best", best), ("Worst", worst))
@@ -43,17 +52,59 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
     write_text(path, page)
 
 
+def _shareable(evaluation: Evaluation) -> list[str]:
+    """The pictures that may stand in the page. It is one file, made to be passed on."""
+    if not evaluation.quotable:
+        note("The report shows no captions: they are the words of speakers who do not allow sharing them.")
+        return []
+    ids = evaluation.scores.ids
+    shown = [key for key in ids if any(allows(caption, "share") for caption in evaluation.references[key])]
+    if withheld := sum(not allows(caption, "share") for key in ids for caption in evaluation.references[key]):
+        note(
+            f"The report withholds {counted(withheld, 'reference')} whose speakers do not allow sharing, "
+            "and any picture that has no other. They still count in the scores."
+        )
+    return shown
+
+
+def _has_personal_voice(evaluation: Evaluation) -> bool:
+    return evaluation.model is not None and (
+        evaluation.model.info.voice == RECORDED or evaluation.model.info.answerer != "network"
+    )
+
+
+def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:
+    """What the model says of each picture, as far as it can speak."""
+    if evaluation.model is None or not keys:
+        return {}
+    if _has_personal_voice(evaluation) and evaluation.model.info.shareable is False:
+        note("The report has no sound: the model speaks in the voice of someone who does not allow sharing it.")
+        return {}
+    sounds = {}
+    for key in keys:
+        try:
+            audio = evaluation.descriptions[key].speak().resample(_SOUND_RATE)
+        except SeesayError as error:
+            warn(f"The report lacks {'some' if sounds else 'the'} sound. {error}")
+            if not sounds:  # there is no voice, and each try would wait for it again
+                break
+        else:
+            sounds[key] = data_uri(audio.to_wav_bytes(), "audio/wav")
+    return sounds
+
+
 def _example(evaluation: Evaluation, key: str, metric: str) -> dict[str, Any]:
     description = evaluation.descriptions[key]
+    references = [caption for caption in evaluation.references[key] if allows(caption, "share")]
     in_phones = evaluation.unit == "phones"
     return {
         "id": key,
         "picture": thumbnail(evaluation.pictures[key].path, _PICTURE_SIDE),
-        "text": description.text or " ".join(description.tokens),
+        "text": description.text or " ".join(description.tokens) or str(description),
         "phones": " ".join(description.tokens) if in_phones and description.text else "",
         "score": evaluation.scores.per_caption[key][metric],
         "confidence": description.confidence,
-        "references": [caption.text or caption.phones or "" for caption in evaluation.references[key]],
+        "references": [caption.text or caption.phones or "" for caption in references],
         "looks": _looks(description, _SHORTEST_STRETCH if in_phones else 1),
     }
 

@@ -1,6 +1,8 @@
 """Scores and correlations as text: aligned columns for a terminal, or Markdown."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
 
 from seesay.metrics.correlation import COEFFICIENTS, Correlation
 from seesay.metrics.significance import Difference
@@ -10,6 +12,8 @@ from seesay.scoring.results import Scores
 Rows = list[list[str]]  # the first is the header
 Intervals = Mapping[str, tuple[float, float]]
 
+_TEST_COLUMNS = ("Difference", "Its 95% interval", "p")
+
 
 def score_rows(scores: Scores, intervals: Intervals | None = None) -> Rows:
     rows = [["Metric", "Score", *["95% interval"] * bool(intervals)]]
@@ -18,11 +22,52 @@ def score_rows(scores: Scores, intervals: Intervals | None = None) -> Rows:
     return rows + [[LABELS[name], "undefined", *[""] * bool(intervals)] for name in scores.undefined]
 
 
-def with_comparison(rows: Rows, other: Scores, differences: Mapping[str, Difference]) -> Rows:
+def score_record(scores: Scores, intervals: Intervals | None, others: Mapping[str, Scores]) -> dict[str, Any]:
+    """What `--json` prints. `comparison` repeats the last of `comparisons`."""
+    record = scores.to_json() | ({"intervals": intervals} if intervals else {})
+    comparisons = {
+        system: {name: {"other": other[name], **asdict(test)} for name, test in scores.compare(other).items()}
+        for system, other in others.items()
+    }
+    if comparisons:
+        record |= {"comparison": list(comparisons.values())[-1], "comparisons": comparisons}
+    return record
+
+
+def score_report(
+    scores: Scores, intervals: Intervals | None, system: str, others: Mapping[str, Scores]
+) -> tuple[Rows, list[str]]:
+    """A system's table and the lines under it. One other system stands beside it, and several below."""
+    rows, remarks = score_rows(scores, intervals), score_summary(scores)
+    if len(others) > 1:
+        remark = f"A difference is {system} minus that system. Each p is of one test, uncorrected for their number."
+        return _with_systems(rows, scores, system, others), [remark, *remarks]
+    for other in others.values():
+        rows = _with_comparison(rows, other, scores.compare(other))
+    return rows, remarks
+
+
+def _with_systems(rows: Rows, scores: Scores, system: str, others: Mapping[str, Scores]) -> Rows:
+    tests = {own: scores.compare(other) for own, other in others.items()}
+    bounds = {own: other.intervals() for own, other in others.items() if len(rows[0]) > 2}
+    table = [["Metric", "System", *rows[0][1:], *_TEST_COLUMNS]]
+    for name, (label, *cells) in zip([*scores.scores, *scores.undefined], rows[1:], strict=True):
+        table.append([label, system, *cells, "", "", ""])
+        for own, other in others.items() if name in scores.scores else ():
+            interval = [_range(bounds[own][name])] if bounds else []
+            table.append(["", own, f"{other[name]:.2f}", *interval, *_test_cells(tests[own][name])])
+    return table
+
+
+def _test_cells(test: Difference) -> list[str]:
+    return [f"{test.difference:+.2f}", _range(test.interval), f"{test.p:.3f}"]
+
+
+def _with_comparison(rows: Rows, other: Scores, differences: Mapping[str, Difference]) -> Rows:
     """The rows of `score_rows`, with the other system's scores and the paired test."""
-    added = [["Other", "Difference", "Its 95% interval", "p"]]
+    added = [["Other", *_TEST_COLUMNS]]
     for name, test in differences.items():
-        added.append([f"{other[name]:.2f}", f"{test.difference:+.2f}", _range(test.interval), f"{test.p:.3f}"])
+        added.append([f"{other[name]:.2f}", *_test_cells(test)])
     added += [[""] * 4] * (len(rows) - len(added))
     return [left + right for left, right in zip(rows, added, strict=True)]
 

@@ -1,17 +1,24 @@
 """How well metrics agree with people's ratings of captions: what `seesay correlate` does."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Unpack
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.corpus.names import NameMatcher
-from seesay.errors import SeesayError, counted, first_few, note, warn
+from seesay.errors import SeesayError, counted, first_few, note, recorded, warn
+from seesay.files.roles import RoleMap, mapped
+from seesay.files.tables import write_table
 from seesay.metrics.correlation import Correlation, correlation
+from seesay.scoring.consent import scored_corpus
 from seesay.scoring.joining import Items
-from seesay.scoring.ratings import Rated, Ratings
+from seesay.scoring.outputs import check_outputs
+from seesay.scoring.ratings import Rated, Ratings, read_ratings
+from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
-from seesay.scoring.scorer import Scorer
+from seesay.scoring.scorer import Scorer, TokenOptions
 
 _FEWEST_PAIRS = 3
 
@@ -20,7 +27,11 @@ _FEWEST_PAIRS = 3
 class Agreement:
     correlations: dict[str, Correlation]
     scores: Scores  # of the rated captions, in the order of `rated`
-    rated: list[Rated]
+    rated: list[Rated] = field(repr=False)
+    warnings: list[str] = field(default_factory=list)  # every warning and note that the run gave
+
+    def __getitem__(self, metric: str) -> Correlation:
+        return self.correlations[metric]
 
     def rows(self) -> list[list[Any]]:
         """For each rated caption: its picture, the caption, its mean rating and its scores."""
@@ -40,7 +51,42 @@ class Agreement:
         }
 
 
-def correlate(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references: bool = True) -> Agreement:
+def correlate(
+    ratings: str | Path,
+    corpus: str | Path | Corpus,
+    *,
+    captions: str | Path | None = None,
+    unit: str = "words",
+    metrics: str | Iterable[str] | None = None,
+    model: str | Path | None = None,
+    language: str | None = None,
+    column: str | None = None,
+    question: str | None = None,
+    references: bool = True,
+    map: RoleMap = None,
+    per_caption: str | Path | None = None,
+    **options: Unpack[TokenOptions],
+) -> Agreement:
+    """Correlate each metric's scores with a file of ratings. The corpus has the pictures and their references.
+
+    `column` names the ratings, and `question` picks one experiment. With `references=False`,
+    picturesim sees only the picture.
+    """
+    check_outputs([], [ratings, corpus, captions, *options.values()], per_caption)
+    with recorded() as warnings:
+        with mapped(map):
+            rated = read_ratings(Path(ratings), column, question)
+            corpus = scored_corpus(corpus, captions)
+        names = metrics or (default_metrics(unit) if references else "picturesim")
+        images = {picture.id: picture.path for picture in corpus.pictures}
+        scorer = Scorer(unit, names, model, images, language, **options)
+        result = _agreement(rated, corpus, scorer, references)
+    if per_caption:
+        write_table(Path(per_caption), ["id", "caption", "rating", *result.scores.scores], result.rows())
+    return replace(result, warnings=warnings)
+
+
+def _agreement(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references: bool) -> Agreement:
     """Score each rated caption against its picture's captions, all in one run, and correlate with the ratings.
 
     A caption is never its own reference. As in published work, the expert ratings of a picture's own captions
@@ -48,7 +94,9 @@ def correlate(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references: 
     picture's rows. In other files it leaves the references of its own row only.
     """
     pairs = _resolved(ratings, corpus)
-    if ratings.layout == "flickr8k-expert":
+    if ratings.layout == "table":
+        pairs = _each_pair_once(pairs)
+    elif ratings.layout == "flickr8k-expert":
         others = [(rated, picture) for rated, picture in pairs if rated.caption not in picture.captions]
         note(f"Left out {counted(len(pairs) - len(others), 'caption')} rated against their own picture.")
         pairs = others
@@ -99,6 +147,15 @@ def _resolved(ratings: Ratings, corpus: Corpus) -> list[tuple[Rated, Picture]]:
     if unknown:
         warn(f"Left out {counted(len(unknown), 'rated caption')}, since {corpus.name} lacks {first_few(unknown)}.")
     return pairs
+
+
+def _each_pair_once(pairs: list[tuple[Rated, Picture]]) -> list[tuple[Rated, Picture]]:
+    """Rows that spell a picture's name in two ways still rate one caption."""
+    found: dict[tuple[str, Caption], tuple[Rated, Picture]] = {}
+    for rated, picture in pairs:
+        first, _ = found.setdefault((picture.id, rated.caption), (replace(rated, ratings=[]), picture))
+        first.ratings += rated.ratings
+    return list(found.values())
 
 
 def _references(rated: Caption, picture: Picture, unit: str) -> list[Caption]:

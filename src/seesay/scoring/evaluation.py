@@ -1,18 +1,19 @@
 """Scoring a model on one split of a corpus: what `seesay evaluate` does."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from seesay.arrays import regrouped
 from seesay.captioner import Captioner
+from seesay.corpus.consent import allows
 from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
-from seesay.corpus.names import NameMatcher
 from seesay.corpus.splits import split_named
 from seesay.description import Description
-from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.progress import track
+from seesay.files.roles import RoleMap, mapped
 from seesay.language.pronounce import is_english, pronounce_all
 from seesay.language.vocabulary import SPECIALS, Vocabulary
 from seesay.metrics.bleu import best_by_bleu
@@ -20,36 +21,109 @@ from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
 from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
+from seesay.model.overrides import parse_assignments
+from seesay.scoring.consent import scored_corpus
+from seesay.scoring.joining import for_pictures
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
-from seesay.scoring.scorer import Scorer
+from seesay.scoring.score_files import Source, read_references
+from seesay.scoring.scorer import MetricOptions, Scorer
 from seesay.vision.cache import cached_features
 
 _BATCH = 32
 _CHOOSERS: dict[str, Callable[[References], int]] = {"bleu": best_by_bleu, "cider": best_by_cider}
 
 
+class EvaluationOptions(MetricOptions, total=False):
+    """The keywords of `evaluate`, for a function that passes them on."""
+
+    split: str
+    references: Source | None
+    captions: str | Path | None
+    settings: Mapping[str, Any] | Sequence[str] | None
+    fixed_caption: bool
+    fixed_by: str | None
+    metrics: str | Iterable[str] | None
+    map: RoleMap
+
+
 @dataclass(frozen=True)
 class Evaluation:
     title: str
     unit: str
-    pictures: dict[str, Picture]  # all three by id
-    descriptions: dict[str, Description]
-    references: dict[str, list[Caption]]
+    pictures: dict[str, Picture] = field(repr=False)  # all three by id
+    descriptions: dict[str, Description] = field(repr=False)
+    references: dict[str, list[Caption]] = field(repr=False)
     scores: Scores
     failed: list[str]  # why each unreadable picture was left out
+    warnings: list[str] = field(default_factory=list)  # every warning and note that the run gave
+    model: ModelFolder | None = field(default=None, repr=False)  # None for a fixed caption
+    quotable: bool = True  # False if the descriptions are the words of speakers who do not allow sharing
+
+    def __getitem__(self, metric: str) -> float:
+        return self.scores[metric]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.scores.to_json()
 
 
-def scorer_for(model: ModelFolder, corpus: Corpus, metrics: str | None = None, **options: Any) -> Scorer:
+def evaluate(
+    corpus: str | Path | Corpus,
+    model: str | Path | Captioner = "en",
+    *,
+    split: str = "test",
+    references: Source | None = None,
+    captions: str | Path | None = None,
+    settings: Mapping[str, Any] | Sequence[str] | None = None,
+    fixed_caption: bool = False,
+    fixed_by: str | None = None,
+    metrics: str | Iterable[str] | None = None,
+    map: RoleMap = None,
+    **options: Unpack[MetricOptions],
+) -> Evaluation:
+    """Describe one split of a corpus, and score the descriptions against its captions or `references`.
+
+    `settings` change the search: {"beam": 3}. With `fixed_caption`, every picture gets instead the
+    training caption that agrees best with the others, by BLEU or by the metric `fixed_by`.
+    """
+    with recorded() as warnings:
+        captioner = _captioner(model, settings)
+        with mapped(map):
+            corpus = scored_corpus(corpus, captions)
+            known = read_references(references) if references else None
+            scorer = scorer_for(captioner.folder, corpus, metrics, **options)
+            _ = scorer.documents  # read under the same map
+        by = fixed_by or ("bleu" if fixed_caption else None)
+        result = evaluate_split(captioner, corpus, scorer, split, known, by)
+    return replace(result, warnings=warnings)
+
+
+def _captioner(model: str | Path | Captioner, settings: Mapping[str, Any] | Sequence[str] | None) -> Captioner:
+    if isinstance(model, Captioner):
+        if settings:
+            raise UsageError("A loaded model has its search already. Give the settings to `load`.")
+        return model
+    if isinstance(settings, Mapping):
+        return Captioner(model, search=dict(settings))
+    return Captioner(model, search=parse_assignments(list(settings or ())))
+
+
+def scorer_for(
+    model: ModelFolder, corpus: Corpus, metrics: str | Iterable[str] | None = None, **options: Any
+) -> Scorer:
     """A scorer in the model's own unit and language, with its meaning map if it has one."""
     kind, language = model.info.kind, model.info.language
     unit = "phones" if kind == "units" else kind
-    mapped = (model.path / MEANING_FILE).is_file()
-    extra = ["picturesim"] if mapped else ["chair"] if unit == "words" and is_english(language) else []
+    has_map = (model.path / MEANING_FILE).is_file()
+    extra = ["picturesim"] if has_map else []
+    if unit != "phones" and not is_english(language):
+        extra.append("chrf")
+    elif unit == "words" and not has_map:
+        extra.append("chair")
     return Scorer(
         unit,
         default_metrics(unit) + extra if metrics is None else metrics,
-        model=model.path if mapped else None,
+        model=model.path if has_map else None,
         images={picture.id: picture.path for picture in corpus.pictures},
         language=None if language == "und" and unit == "phones" else language,
         tokenize=kind != "units",
@@ -57,7 +131,7 @@ def scorer_for(model: ModelFolder, corpus: Corpus, metrics: str | None = None, *
     )
 
 
-def evaluate(
+def evaluate_split(
     captioner: Captioner,
     corpus: Corpus,
     scorer: Scorer,
@@ -65,12 +139,8 @@ def evaluate(
     references: Mapping[str, list[Caption]] | None = None,
     fixed_by: str | None = None,
 ) -> Evaluation:
-    """Describe the split's pictures and score the descriptions against the corpus's captions or `references`.
-
-    With `fixed_by`, every picture gets instead the training caption that agrees best with the others by that metric.
-    """
     model, pictures = captioner.folder, pictures_of(corpus, split)
-    known = _own_captions(pictures, model) if references is None else _matching(references, pictures)
+    known = _own_captions(pictures, model) if references is None else _matching(references, corpus, pictures)
     if left_out := [picture.id for picture in pictures if picture.id not in known]:
         note(
             f"Left out {len(left_out):,} of {len(pictures):,} pictures, which have no reference: {first_few(left_out)}."
@@ -78,17 +148,20 @@ def evaluate(
     pictures = [picture for picture in pictures if picture.id in known]
     failed: list[str] = []
     if fixed_by:
-        fixed = _fixed_caption(corpus, model, scorer, fixed_by)
+        fixed, quotable = _fixed_caption(corpus, model, scorer, fixed_by)
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
         descriptions, failed = describe_pictures(captioner, pictures)
+        quotable = model.info.answerer == "network" or model.info.shareable is not False
     said = {key: scored_text(description, scorer.unit) for key, description in descriptions.items()}
     hypotheses = {key: Caption(phones=own) if scorer.unit == "phones" else Caption(own) for key, own in said.items()}
     known = {key: known[key] for key in hypotheses}
     system = "One fixed caption" if fixed_by else f"Model {model.path.resolve().name}"
     title = f"{system} on {corpus.name}, {split} split"
     by_id = {picture.id: picture for picture in pictures}
-    return Evaluation(title, scorer.unit, by_id, descriptions, known, scorer.score(hypotheses, known), failed)
+    scores = scorer.score(hypotheses, known)
+    result = Evaluation(title, scorer.unit, by_id, descriptions, known, scores, failed, quotable=quotable)
+    return result if fixed_by else replace(result, model=model)
 
 
 def scored_text(description: Description, unit: str) -> str:
@@ -140,15 +213,17 @@ def _single_units(model: ModelFolder) -> set[str]:
     return set(vocabulary.tokens(range(len(SPECIALS), len(vocabulary))))
 
 
-def _matching(references: Mapping[str, list[Caption]], pictures: Sequence[Picture]) -> dict[str, list[Caption]]:
-    names = NameMatcher(references)
-    keys = {picture.id: names.find(picture.id) or names.find(picture.path.as_posix()) for picture in pictures}
-    if not any(keys.values()):
+def _matching(
+    references: Mapping[str, list[Any]], corpus: Corpus, pictures: Sequence[Picture]
+) -> dict[str, list[Caption]]:
+    known = for_pictures(references, corpus.pictures)
+    groups = {picture.id: known[picture.id] for picture in pictures if picture.id in known}
+    if not groups:
         raise SeesayError(
             f"The references are for none of these pictures. They name {first_few(list(references)) or 'none'}, "
-            f"and the split has {first_few(list(keys))}. Check --split."
+            f"and the split has {first_few([picture.id for picture in pictures])}. Check --split."
         )
-    return {own: references[key] for own, key in keys.items() if key}
+    return {own: [Caption(c) if isinstance(c, str) else c for c in group] for own, group in groups.items()}
 
 
 def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tuple[dict[str, Description], list[str]]:
@@ -169,13 +244,16 @@ def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tupl
     return descriptions, list(features.failed.values())
 
 
-def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) -> Description:
+def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) -> tuple[Description, bool]:
+    """The caption, and whether its speaker allows sharing it."""
     if by not in _CHOOSERS:
         raise UsageError(f"A fixed caption is chosen by {' or '.join(_CHOOSERS)}, not by '{by}'.")
-    groups = _own_captions(pictures_of(corpus, "train"), model)
+    pictures = pictures_of(corpus, "train")
+    allowed = [replace(p, captions=tuple(c for c in p.captions if allows(c, "train"))) for p in pictures]
+    groups = _own_captions(allowed, model)
     captions = [caption for group in groups.values() for caption in group]
     (tokens,), _ = scorer.tokenizer.sides(captions)
     best = _CHOOSERS[by](regrouped(tokens, groups.values()))
     description = Description(tokens=tokens[best], text=captions[best].text, phones=captions[best].phones)
     note(f"The fixed caption, chosen by {by}: {description}")
-    return description
+    return description, allows(captions[best], "share")

@@ -1,10 +1,11 @@
 """Pairing hypotheses with their references, by id or by position."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from seesay.corpus.corpus import Picture
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, UsageError, counted, first_few, warn
 
@@ -66,15 +67,41 @@ def join(hypotheses: Captions, references: Captions | None) -> Items:
     return Items(ids, firsts, [known[key] for key in keys], len(known))
 
 
-def on_shared_ids(first: dict[str, Any], second: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Two systems' captions for the pictures that both describe, under the first one's ids."""
-    theirs = NameMatcher(second)
-    keys = {key: match for key in first if (match := theirs.find(key)) is not None}
-    if not keys:
-        raise SeesayError("The two systems describe no picture in common. Check that they use the same ids.")
-    if len(keys) < max(len(first), len(second)):
-        warn(f"The systems have {len(first):,} and {len(second):,} pictures; only the {len(keys):,} shared count.")
-    return {key: first[key] for key in keys}, {key: second[match] for key, match in keys.items()}
+def on_shared_ids(systems: Sequence[Captions]) -> list[Captions]:
+    """Each system's captions for the pictures that all describe, under the first one's ids."""
+    if len(systems) == 1 or not all(isinstance(own, Mapping) for own in systems):
+        return list(systems)
+    named = list(map(by_id, systems))
+    matches = [one_to_one({key: [key] for key in named[0]}, own) for own in named]
+    shared = [key for key in named[0] if all(key in own for own in matches)]
+    if not shared:
+        raise SeesayError("The systems describe no picture in common. Check that they use the same ids.")
+    if len(shared) < max(map(len, named)):
+        sizes = " and ".join(f"{len(own):,}" for own in named)
+        warn(f"The systems have {sizes} pictures; only the {len(shared):,} shared count.")
+    return [{key: own[theirs[key]] for key in shared} for own, theirs in zip(named, matches, strict=True)]
+
+
+def one_to_one(spellings: Mapping[str, Sequence[str]], known: Iterable[str]) -> dict[str, str]:
+    """For each picture, the known name that one of its spellings means. No name serves two pictures."""
+    matcher = NameMatcher(known)
+    claims = defaultdict(list)
+    for picture, own in spellings.items():
+        if name := next(filter(None, map(matcher.find, own)), None):
+            claims[name].append(picture)
+    owners = {name: own[0] if len(own) == 1 else NameMatcher(own).find(name) for name, own in claims.items()}
+    if unclear := [name for name, owner in owners.items() if owner is None]:
+        warn(
+            f"Could not pair {first_few(unclear)}: the name fits several pictures, such as "
+            f"{first_few(claims[unclear[0]])}. Write it with its folder and its suffix."
+        )
+    return {owner: name for name, owner in owners.items() if owner}
+
+
+def for_pictures(captions: Mapping[str, list[Any]], pictures: Iterable[Picture]) -> dict[str, list[Any]]:
+    """A file's captions under the ids of the pictures that they describe."""
+    names = one_to_one({picture.id: [picture.id, picture.path.as_posix()] for picture in pictures}, captions)
+    return {key: captions[name] for key, name in names.items()}
 
 
 def by_id(captions: Captions) -> dict[str, list[Any]]:

@@ -11,11 +11,12 @@ from seesay.corpus.layouts.table import ALIASES
 from seesay.corpus.listing import clean_caption
 from seesay.errors import SeesayError, UsageError, counted, first_few, warn
 from seesay.files.delimited import split_rows
+from seesay.files.roles import asked_for, chosen
 from seesay.files.tables import Columns, Row, Table, binary_table, column_key, parse_table
 from seesay.files.text import decode, read_bytes
 
 _RATING_NAMES = ("score", "mean rating", "mean", "judgement", "judgment", "human", "human score", "grade", "label")
-_NUMBERED = re.compile(r"(rating|rater|score|judge|judgement|judgment|expert|annotator|r)\d{1,3}")
+_NUMBERED = re.compile(r"(rating|rater|score|judge|judgement|judgment|expert|annotator|r)(\d{1,3})")
 _MISSING = frozenset(["", "na", "n/a", "nan", "null", "none", "-", "#n/a"])
 _KEY_AND_DELIMITER = re.compile(r'#\d+"? *?([\t,;| ]) *"?\d')
 _FLICKR8K_COLUMNS = ("picture", "key", "column 3", "column 4", "column 5")
@@ -101,7 +102,7 @@ def _columns(column: str | None) -> Columns:
 
 def _read_table(table: Table, column: str | None, question: str | None) -> list[Rated]:
     """Rows with the same picture and caption are one rated pair."""
-    columns = [column] if column else ["rating", *(c for c in table.columns if _NUMBERED.fullmatch(column_key(c)))]
+    columns = [column] if column else _rating_columns(table)
     pairs: dict[tuple[str, Caption], Rated] = {}
     unrated = []
     for row in _rows_for(table, question):
@@ -123,15 +124,30 @@ def _read_table(table: Table, column: str | None, question: str | None) -> list[
     return list(pairs.values())
 
 
+def _rating_columns(table: Table) -> list[str]:
+    """The column of ratings and, if it is the first of a numbered series, the others of that series."""
+    if asked_for("rating"):
+        return list(dict.fromkeys(["rating", *(table.columns[n] for n in chosen("rating", table.columns) or ())]))
+    numbered = {name: match for name in table.columns if (match := _NUMBERED.fullmatch(column_key(name)))}
+    # The first of its series was renamed "rating", so a series that still has its first is another one.
+    others = {match[1] for match in numbered.values() if match[2] == "1"}
+    series = next((match[1] for match in numbered.values() if match[1] not in others), None)
+    if left := [name for name, match in numbered.items() if match[1] != series]:
+        warn(
+            f"{table.path}: {first_few(left)} may hold ratings too, and were left out. "
+            "Name each column of ratings with --map rating=NAME."
+        )
+    return ["rating", *(name for name in numbered if name not in left)]
+
+
 def _rows_for(table: Table, question: str | None) -> list[Row]:
-    asked = list(dict.fromkeys(row["question"] for row in table if row.get("question")))
+    asked = {column_key(row["question"]): row["question"] for row in table if row.get("question")}
     if question is None and len(asked) <= 1:
         return table.rows
-    if question not in asked:
-        raise UsageError(
-            f"{table.path} has ratings for these questions: {', '.join(asked) or 'none'}. Pick one with --question."
-        )
-    return [row for row in table if row["question"] == question]
+    if question is None or column_key(question) not in asked:
+        listed = ", ".join(asked.values()) or "none"
+        raise UsageError(f"{table.path} has ratings for these questions: {listed}. Pick one with --question.")
+    return [row for row in table if column_key(row["question"]) == column_key(question)]
 
 
 def _numbers(table: Table, row: Row, column: str) -> list[float]:

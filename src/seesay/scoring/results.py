@@ -1,14 +1,17 @@
 """The result of scoring one system."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from seesay.errors import UsageError
+from seesay.errors import UsageError, first_few
+from seesay.files.tables import write_table
 from seesay.metrics.significance import RESAMPLES, Difference, interval, paired_test, resampled_scores
-from seesay.metrics.statistics import Hypotheses, Statistics
+from seesay.metrics.statistics import Hypotheses, References, Statistics
 
 _SCALE = 100  # as papers print them
 
@@ -21,6 +24,9 @@ class Scores:
     ids: list[str] = field(repr=False)
     tokens: Hypotheses = field(repr=False)
     statistics: dict[str, Statistics] = field(repr=False)
+    references: References = field(default=(), repr=False)  # their tokens
+    documents: References | None = field(default=None, repr=False)  # those that gave CIDEr's frequencies
+    warnings: list[str] = field(default_factory=list)  # every warning and note that the run gave
 
     def __repr__(self) -> str:
         return f"Scores(count={self.count}, scores={self.scores}, signature={self.signature!r})"
@@ -44,6 +50,11 @@ class Scores:
             key: dict(zip(self.statistics, row, strict=True)) for key, row in zip(self.ids, self.rows(), strict=True)
         }
 
+    def write_per_caption(self, path: str | os.PathLike[str]) -> None:
+        """Write each caption's scores to a .csv, .tsv, .xlsx or .jsonl file."""
+        rows = ([key, *own] for key, own in zip(self.ids, self.rows(), strict=True))
+        write_table(Path(path), ["id", *self.scores], rows)
+
     def rows(self) -> list[list[float]]:
         """The scores of each caption, in the order of `ids`."""
         return (_SCALE * np.stack([one.per_caption() for one in self.statistics.values()], axis=1)).tolist()
@@ -64,19 +75,39 @@ class Scores:
         return dict(zip(self.statistics, map(interval, resampled), strict=True))
 
     def compare(self, other: "Scores", resamples: int = RESAMPLES) -> dict[str, Difference]:
-        """A paired bootstrap test of these scores minus another system's on the same pictures."""
-        if set(self.ids) != set(other.ids) or self.statistics.keys() != other.statistics.keys():
-            raise UsageError(
-                "A paired test needs the same ids and the same metrics for both systems. Score them alike."
-            )
-        place = {key: row for row, key in enumerate(other.ids)}
-        order = [place[key] for key in self.ids]
+        """A paired bootstrap test of these scores minus another system's, which was scored alike."""
+        order = self._paired_rows(other)
         theirs = [Statistics(other.statistics[n].rows[order], other.statistics[n].formula) for n in self.statistics]
         differences = resampled_scores(list(self.statistics.values()), resamples) - resampled_scores(theirs, resamples)
         return {
             name: paired_test(self[name] - other[name], _SCALE * resampled)
             for name, resampled in zip(self.statistics, differences, strict=True)
         }
+
+    def _paired_rows(self, other: "Scores") -> list[int]:
+        """The other's row for each of ours. Anything that differs but the hypotheses is an error."""
+        if sorted(self.ids) != sorted(other.ids) or self.statistics.keys() != other.statistics.keys():
+            raise UsageError(
+                "A paired test needs the same ids and the same metrics for both systems. Score them alike."
+            )
+        ours, theirs = self.signature.split("|"), other.signature.split("|")
+        if set(ours) != set(theirs):
+            unlike = [" ".join(s for s in a if s not in b) for a, b in ((ours, theirs), (theirs, ours))]
+            raise UsageError(
+                f"A paired test needs the same settings for both systems, and these differ: {unlike[0]} "
+                f"against {unlike[1]}. Score them alike."
+            )
+        place = {key: row for row, key in enumerate(other.ids)}
+        order = list(range(self.count)) if self.ids == other.ids else [place[key] for key in self.ids]
+        pairs = zip(self.ids, self.references, order, strict=False)
+        if differing := [key for key, group, row in pairs if sorted(group) != sorted(other.references[row])]:
+            raise UsageError(
+                "A paired test needs the same references for both systems, and those of "
+                f"{first_few(differing)} differ. Score them alike."
+            )
+        if "cider" in self.statistics and sorted(self.documents or ()) != sorted(other.documents or ()):
+            raise UsageError("A paired test needs the same corpus for CIDEr's frequencies. Score them alike.")
+        return order
 
     def to_json(self) -> dict[str, Any]:
         record = {"count": self.count, "scores": self.scores, "signature": self.signature}

@@ -2,24 +2,26 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from seesay import __version__
 from seesay.arrays import regrouped
-from seesay.corpus.read import captions_by_id
-from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
+from seesay.files.roles import RoleMap, mapped
 from seesay.language.inventories import load_inventory
 from seesay.metrics.error_rate import ERROR_RULES
 from seesay.metrics.statistics import Statistics
-from seesay.scoring.joining import Captions, Items, by_id, join
+from seesay.scoring.joining import Items, by_id, join, on_shared_ids
+from seesay.scoring.outputs import check_outputs
 from seesay.scoring.registry import METRICS, default_metrics, metric_names
 from seesay.scoring.results import Scores
 from seesay.scoring.run import Run, UndefinedError
+from seesay.scoring.score_files import PathLike, Source, gather, read_references
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
 
 if TYPE_CHECKING:
@@ -27,23 +29,53 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 10_000  # in one caption
 
-PathLike = str | os.PathLike[str]
+
+class TokenOptions(TypedDict, total=False):
+    """The options of `Scorer` as keywords, for `correlate`; the next two add to them."""
+
+    fold: bool | None
+    inventory: PathLike | None
+    meteor_data: PathLike | None
+
+
+class MetricOptions(TokenOptions, total=False):
+    one_at_a_time: bool
+    error_rule: str
+    idf: Source | None
+
+
+class ScoreOptions(MetricOptions, total=False):
+    model: PathLike | None
+    images: PathLike | Mapping[Any, PathLike] | None
+    language: str | None
+    tokenize: bool
 
 
 def score(
-    hypotheses: Captions,
-    references: Captions | None = None,
+    hypotheses: Source,
+    references: Source | None = None,
     unit: str = "words",
     metrics: str | Iterable[str] | None = None,
-    **options: Any,
+    *,
+    parallel: bool = False,
+    map: RoleMap = None,
+    per_caption: PathLike | None = None,
+    **options: Unpack[ScoreOptions],
 ) -> Scores:
-    """Score one caption for each id against that id's references. `Scorer` lists the options.
+    """Score one caption for each id against that id's references. `Scorer` explains the options.
+
+    Each side is a file, a mapping by id, a list of COCO's records, or a list that pairs by position.
 
     >>> result = score({"a": "a dog runs"}, {"a": ["a dog is running", "the dog runs"]}, metrics="bleu1")
     >>> round(result.scores["bleu1"]), round(result.per_caption["a"]["bleu1"])
     (100, 100)
     """
-    return Scorer(unit, metrics, **options).score(hypotheses, references)
+    check_outputs([], [hypotheses, references, *options.values()], per_caption)
+    scorer = Scorer(unit, metrics, **options)
+    (scores,) = scorer.score_systems([hypotheses], references, parallel, map)
+    if per_caption:
+        scores.write_per_caption(per_caption)
+    return scores
 
 
 @contextmanager
@@ -72,7 +104,7 @@ class Scorer:
     inventory: PathLike | None = None  # a file of phones, for splitting unspaced IPA
     one_at_a_time: bool = False  # pool the counts over all pairs of a hypothesis and one reference
     error_rule: str = "lowest-rate"
-    idf: PathLike | Captions | None = None  # a corpus, or captions by id, for CIDEr's frequencies
+    idf: Source | None = None  # a corpus, or captions by id, for CIDEr's frequencies
     meteor_data: PathLike | None = None
 
     def __post_init__(self) -> None:
@@ -90,21 +122,36 @@ class Scorer:
         inventory = load_inventory(Path(self.inventory)) if self.inventory else None
         self.tokenizer = Tokenizer(self.unit, self.tokenize, self.language, inventory, self.fold)
 
-    @_no_cycle_search()
-    def score(self, hypotheses: Captions, references: Captions | None = None) -> Scores:
-        scores = self.measure(join(hypotheses, references))
-        if scores.count < scores.available:
-            warn(
-                f"Scored {scores.count:,} of the {scores.available:,} pictures that have references "
-                f"({scores.count / scores.available:.1%}); the others have no hypothesis."
-            )
-        return scores
+    def score(self, hypotheses: Source, references: Source | None = None) -> Scores:
+        return self.score_systems([hypotheses], references)[0]
 
     @_no_cycle_search()
-    def measure(self, items: Items) -> Scores:
-        """Score items that are already paired. Their ids may repeat."""
+    def score_systems(
+        self, systems: Sequence[Source], references: Source | None, parallel: bool = False, map: RoleMap = None
+    ) -> list[Scores]:
+        """Score systems so that they compare: on the pictures that all describe, and in one set of tokens."""
+        with recorded() as warnings:
+            with mapped(map):
+                given, known = gather(systems, references, parallel)
+                _ = self.documents  # read under the same map
+            joined = [join(own, known) for own in on_shared_ids(given)]
+            results = [self.measure(own, [other for other in joined if other is not own]) for own in joined]
+            count, available = results[0].count, results[0].available
+            if count < available:
+                warn(
+                    f"Scored {count:,} of the {available:,} pictures that have references "
+                    f"({count / available:.1%}); the others have no hypothesis."
+                )
+        return [replace(scores, warnings=warnings) for scores in results]
+
+    @_no_cycle_search()
+    def measure(self, items: Items, rivals: Sequence[Items] = ()) -> Scores:
+        """Score items that are already paired. Their ids may repeat.
+
+        `rivals` are other systems' items. They are not scored, but the tokens are made to suit them too.
+        """
         names = self._names_for(items)
-        run, tokens_name = self._tokenized(items)
+        run, tokens_name = self._tokenized(items, rivals)
         sizes = [len(group) for group in run.references]
         statistics: dict[str, Statistics] = {}
         undefined = {}
@@ -127,7 +174,8 @@ class Scorer:
             "use": "one-at-a-time" if self.one_at_a_time else "together",
         } | run.settings
         signature = "|".join(f"{key}:{value}" for key, value in settings.items())
-        return Scores(signature, run.items.available, undefined, run.items.ids, run.hypotheses, statistics)
+        ids, available = run.items.ids, run.items.available
+        return Scores(signature, available, undefined, ids, run.hypotheses, statistics, run.references, run.documents)
 
     def _names_for(self, items: Items) -> list[str]:
         pictured = ["picturesim"] if self.images is not None else []
@@ -138,11 +186,11 @@ class Scorer:
             raise UsageError("picturesim looks at the pictures. Name their folder with --images.")
         return names
 
-    def _tokenized(self, items: Items) -> tuple[Run, str]:
+    def _tokenized(self, items: Items, rivals: Sequence[Items]) -> tuple[Run, str]:
         """The items that have a reference, in tokens, and a name for how those were made."""
-        groups, documents = items.references or [[] for _ in items.ids], self._documents or []
+        groups, documents = items.references or [[] for _ in items.ids], self.documents or []
         flat = [[caption for group in side for caption in group] for side in (groups, documents)]
-        (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat)
+        (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat, *(one.hypotheses for one in rivals))
         references, document_tokens = regrouped(tokens[0], groups), regrouped(tokens[1], documents)
         if max(map(len, hypotheses + tokens[0])) > MAX_TOKENS:
             place = next(n for n, own in enumerate(hypotheses) if max(map(len, [own, *references[n]])) > MAX_TOKENS)
@@ -154,10 +202,11 @@ class Scorer:
         return Run(self, items, hypotheses, references, document_tokens or None), name
 
     @cached_property
-    def _documents(self) -> list[list[Any]] | None:
+    def documents(self) -> list[list[Any]] | None:
+        """The captions for CIDEr's frequencies, a group for each picture."""
         if self.idf is None:
             return None
-        named = captions_by_id(Path(self.idf)) if isinstance(self.idf, str | os.PathLike) else by_id(self.idf)
+        named = read_references(self.idf) if isinstance(self.idf, str | os.PathLike) else by_id(self.idf)
         groups = list(named.values())
         if not groups:
             raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")

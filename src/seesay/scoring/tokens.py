@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from seesay.errors import UsageError, note, warn
@@ -35,7 +35,8 @@ class Tokenizer:
         if not self.tokenize:
             return self._alike([list(map(_split, side)) for side in texts], "none")
         if self.unit == "phones":
-            return self._alike(list(map(self._phones, sides, texts, _SIDE_NAMES)), "phones")
+            names = chain(_SIDE_NAMES, repeat("compared captions"))
+            return self._alike(list(map(self._phones, sides, texts, names)), "phones")
         if self.unit == "chars":
             return [list(map(tokenize_chars, side)) for side in texts], "chars"
         if any(map(looks_unspaced, texts)):

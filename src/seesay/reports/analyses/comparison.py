@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.corpus.consent import allows
 from seesay.corpus.corpus import Picture
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_text
@@ -80,11 +81,15 @@ def compare_systems(first: Sequence[System], second: Sequence[System], pictures:
     return Comparison((one, other), outcomes, [(p, first[0].captions[p.id], second[0].captions[p.id]) for p in shared])
 
 
-def write_comparison_page(path: Path, comparison: Comparison, count: int) -> None:
-    """The scores, and the first `count` pictures with both captions."""
-
-    shown = [(picture, thumbnail(picture.path, 224), one, other) for picture, one, other in comparison.captions[:count]]
-    write_text(path, render("comparison.html", comparison=comparison, shown=shown))
+def write_comparison_page(path: Path, comparison: Comparison, count: int, warnings: Sequence[str]) -> None:
+    """The scores, and both captions of the first `count` pictures whose references may be shared."""
+    rows = [
+        (picture, one, other, texts[0])
+        for picture, one, other in comparison.captions
+        if (texts := [c.text for c in picture.captions if c.text and allows(c, "share")])
+    ]
+    shown = [(picture, thumbnail(picture.path, 224), *texts) for picture, *texts in rows[:count]]
+    write_text(path, render("comparison.html", comparison=comparison, shown=shown, warnings=warnings))
 
 
 def _measure(system: System, pictures: Sequence[Picture]) -> dict[str, Statistics]:

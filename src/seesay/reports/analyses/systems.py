@@ -7,11 +7,12 @@ from pathlib import Path
 
 from seesay.captioner import Captioner
 from seesay.corpus.caption_files import read_captions
-from seesay.corpus.corpus import Corpus
-from seesay.corpus.names import NameMatcher
+from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, first_few, note
+from seesay.files.roles import RoleMap, mapped
+from seesay.scoring.consent import scored_corpus
 from seesay.scoring.evaluation import describe_pictures, pictures_of
-from seesay.scoring.joining import join
+from seesay.scoring.joining import for_pictures, join
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,33 @@ class System:
     captions: dict[str, str]  # by picture id
 
 
-def load_system(source: str, corpus: Corpus, split: str) -> System:
-    """The captions in a file, or those that a model gives for the split's pictures."""
-    pictures, path = pictures_of(corpus, split), Path(source)
-    if not path.is_file():
-        descriptions, _ = describe_pictures(Captioner(source), pictures)
-        return System(path.name, {key: (d.text or "") if d.tokens else "" for key, d in descriptions.items()})
-    given = read_captions(path)
-    names = NameMatcher(given)
-    found = {p.id: given[key] for p in pictures if (key := names.find(p.id)) is not None}
+def load_systems(
+    corpus: Path, captions: Path | None, sources: Sequence[str], split: str, roles: RoleMap = None
+) -> tuple[Corpus, list[System]]:
+    """The corpus, and for each source the captions in that file, or those that that model gives."""
+    with mapped(roles):
+        read = scored_corpus(corpus, captions)
+        files = {own: read_captions(Path(own), "hypothesis") for own in sources if Path(own).is_file()}
+    systems = [
+        _of_file(Path(own), files[own], read, split) if own in files else _of_model(own, read, split) for own in sources
+    ]
+    for source, system in zip(sources, systems, strict=True):
+        if not any(system.captions.values()):
+            raise SeesayError(
+                f"{source} gives no written caption, and these analyses count words. "
+                "For phones, use `seesay score --unit phones --compare`."
+            )
+    return read, systems
+
+
+def _of_model(model: str, corpus: Corpus, split: str) -> System:
+    descriptions, _ = describe_pictures(Captioner(model), pictures_of(corpus, split))
+    return System(Path(model).name, {key: (d.text or "") if d.tokens else "" for key, d in descriptions.items()})
+
+
+def _of_file(path: Path, given: dict[str, list[Caption]], corpus: Corpus, split: str) -> System:
+    pictures, known = pictures_of(corpus, split), for_pictures(given, corpus.pictures)
+    found = {picture.id: known[picture.id] for picture in pictures if picture.id in known}
     if not found:
         raise SeesayError(
             f"{path} describes no picture of the {split} split. It names {first_few(list(given)) or 'none'}, "
