@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.captioner.captioner import Captioner
+from seesay.captioner.corrections import write_corrections
 from seesay.captioner.fingerprint import early_fingerprints, fingerprint
 from seesay.captioner.results_file import Record, ResultsFile
 from seesay.captioner.speech_files import SpeechFiles
-from seesay.corpus.names import seen_from
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.audio import Audio
 from seesay.files.locks import sole_writer
-from seesay.files.tables import check_table_suffix, write_table
+from seesay.files.tables import check_table_suffix
 
 
 @dataclass(frozen=True)
@@ -75,20 +75,4 @@ def open_outputs(captioner: Captioner, run: Run) -> Iterator[Outputs]:
         outputs = Outputs(captioner, run)
         yield outputs
         if run.table:
-            _write_corrections(run.table, outputs.rows, captioner.folder.info.kind, bool(run.read))
-
-
-def _write_corrections(table: Path, results: list[tuple[Path, Record]], tokens: str, read: bool) -> None:
-    """A corpus table whose `phones` or `caption` column can be corrected and trained on."""
-    spelled, marks = tokens in ("words", "chars"), ["confidence", "unsure", "kind"]
-    if any(record.get("source") for _, record in results):
-        marks.append("source")
-    rows = []
-    for picture, record in results:
-        phones = record.get("marked_phones") or record.get("phones") or " ".join(record["tokens"])
-        said = record["text"] if spelled else phones
-        described = record["tokens"] or record.get("source")
-        row = [seen_from(table, picture), said if described else "", *map(record.get, marks)]
-        rows.append([*row, " / ".join(record.get("writing", ()))] if read else row)
-    header = ["image", "caption" if spelled else "phones", *marks]
-    write_table(table, [*header, "writing"] if read else header, rows)
+            write_corrections(run.table, outputs.rows, captioner.folder.info.kind, bool(run.read))

@@ -33,6 +33,8 @@ class SearchSettings(BaseModel):
     # Ask for a caption this many deviations more like other people's than usual.
     typicality: float | None = Field(None, ge=-100, le=100)
     guards: Guards | None = None
+    samples: int = Field(0, ge=0, le=1000)  # captions that are drawn, to choose by their consensus
+    temperature: float = Field(1.0, ge=0.05, le=2)  # of those draws
 
     # Phrase search only.
     phrases: int = Field(6, ge=1, le=100)  # the paper's K

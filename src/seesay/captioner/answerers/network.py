@@ -8,6 +8,7 @@ from seesay.language.vocabulary import Vocabulary
 from seesay.model.confidence import Familiar, judge
 from seesay.model.folder import ModelFolder
 from seesay.model.graphs import OnnxGraphs
+from seesay.model.rarity import load_rarity
 from seesay.search.decode import decode
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
@@ -23,6 +24,9 @@ class NetworkAnswerer:
             )
         if (search.typicality is None) != (info.search.typicality is None):
             raise UsageError("Only the recipes words, phones and units have the setting 'typicality'. Leave it out.")
+        if search.samples and not info.search.samples:
+            raise UsageError("Only a model that started from `en` draws samples. Leave that setting out.")
+        self._rarity = load_rarity(model.path) if info.search.samples else None
         self.graphs = OnnxGraphs(model)
         self._search, self._calibration = search, info.calibration
         self._vocabulary = Vocabulary(info.vocabulary)
@@ -31,7 +35,7 @@ class NetworkAnswerer:
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         search = self._search.model_copy(update={"beam": max(self._search.beam, best)})
-        found = decode(self.graphs, features, self._vocabulary, search)
+        found = decode(self.graphs, features, self._vocabulary, search, self._rarity)
         likeness = self._familiar.likeness(features.pooled) if self._familiar else np.ones(len(features))
         return [[self._judged(one, float(likeness[n])) for one in own[:best]] for n, own in enumerate(found)]
 
