@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from seesay.errors import SeesayError
-from seesay.files.atomic import atomic_folder, atomic_path, write_text
+from seesay.files.atomic import atomic_folder, write_text
 from seesay.files.drafts import clear_abandoned
 
 DIES_WRITING = """
@@ -17,21 +17,22 @@ with atomic_path(pathlib.Path("a.txt")) as file, atomic_folder(pathlib.Path("b")
 """
 
 
-def test_the_next_write_clears_away_a_dead_writer_s_drafts(tmp_path):
+def test_a_write_clears_away_drafts_that_are_a_day_old(tmp_path):
     subprocess.run([sys.executable, "-c", DIES_WRITING], cwd=tmp_path, check=True)
-    assert len(os.listdir(tmp_path)) == 2
     (tmp_path / ".mine.part").touch()
+    assert len(os.listdir(tmp_path)) == 3
+    for path in tmp_path.iterdir():
+        os.utime(path, (0, 0))
     write_text(tmp_path / "c.txt", "whole")
     assert sorted(os.listdir(tmp_path)) == [".mine.part", "c.txt"]
 
 
-def test_a_live_writer_keeps_its_draft_and_another_machine_s_lasts_a_week(tmp_path):
-    new, old = (tmp_path / f".seesay-00000000-999999999-0000000{n}.part.wav" for n in range(2))
-    new.touch(), old.touch(), os.utime(old, (0, 0))
-    with atomic_path(tmp_path / "a.txt") as draft:
-        draft.touch()
-        clear_abandoned(tmp_path)
-        assert set(tmp_path.iterdir()) == {draft, new}
+def test_a_new_draft_is_kept_unless_the_folder_is_ours_alone(tmp_path):
+    subprocess.run([sys.executable, "-c", DIES_WRITING], cwd=tmp_path, check=True)
+    clear_abandoned(tmp_path)
+    assert len(os.listdir(tmp_path)) == 2
+    clear_abandoned(tmp_path, seconds=0)
+    assert not os.listdir(tmp_path)
 
 
 def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):

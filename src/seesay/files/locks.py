@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_folder, cannot_write
+from seesay.files.drafts import clear_abandoned
 
 _QUIET_SECONDS = 3
 
@@ -51,6 +52,7 @@ def build_once(home: Path, build: Callable[[Path], None], work: str) -> Path:
     if not folder.is_dir():
         with locked(home / "lock", work):
             if not folder.is_dir():
+                clear_abandoned(home, seconds=0)
                 with atomic_folder(folder) as draft:
                     build(draft)
     return folder

@@ -13,13 +13,8 @@ MAX_FILE_BYTES = 512 * 2**20  # Karpathy's COCO file, the largest in common use,
 MAX_NESTING = 64
 MAX_JSON_VALUES = 30_000_000
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, which begins it
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_NOT_WESTERN = re.compile(rb"[\0\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}")  # other code pages have long runs
 _SAVE_AS_UTF8 = "Save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8' or .xlsx)."
 
 
@@ -48,12 +43,13 @@ def decode(data: bytes, source: Path | str) -> str:
 
     A lone carriage return ends a line only in a file without line feeds. Elsewhere it belongs to its line.
     """
-    encoding = _declared_encoding(data)
+    encoding = _unicode_form(data)
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding or "utf-8", "replace").count("\n") + 1
-        if encoding or not _looks_western(data):
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        # UTF-8 with one damaged byte is not Windows-1252.
+        if encoding != "utf-8" or _NOT_WESTERN.search(data) or not data.decode("utf-8", "ignore").isascii():
             raise SeesayError(f"{source}, line {line}: this is not Unicode text. {_SAVE_AS_UTF8}") from None
         warn(f"{source}, line {line}: not UTF-8, so the file was read as Windows-1252. Check its accents.")
         text = data.decode("cp1252")
@@ -66,21 +62,18 @@ def decode(data: bytes, source: Path | str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
+def _unicode_form(data: bytes) -> str:
+    """By the byte-order mark, or else by the zero bytes of UTF-16.
+
+    The rule is fixed because detectors misread, even when limited to our encodings: charset-normalizer
+    takes Windows-1252 "niño" for UTF-16, and chardet takes Chinese and Russian code pages for Windows-1252.
+    """
+    if data.startswith(_BYTE_ORDER_MARKS):
+        return json.detect_encoding(data)
     even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
     if max(even, odd) > 4 * min(even, odd) + min(len(data), 4096) // 20:
         return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _looks_western(data: bytes) -> bool:
-    """Western European text has a few accents among plain letters. Other code pages have long runs."""
-    if b"\0" in data or re.search(rb"[\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}", data):
-        return False
-    return data.decode("utf-8", "ignore").isascii()  # UTF-8 with a damaged byte is not Windows-1252
+    return "utf-8"
 
 
 def escaped(text: str) -> str:
