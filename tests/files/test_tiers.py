@@ -1,3 +1,4 @@
+import struct
 from xml.etree import ElementTree
 
 import pytest
@@ -82,3 +83,46 @@ def test_unaligned_slots_are_interpolated(tmp_path):
 def test_damaged_files_are_refused(tmp_path, name, text, message):
     with pytest.raises(SeesayError, match=message):
         read_tiers(make_file(tmp_path / name, text))
+
+
+def long_form(start, items):
+    head = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = {start}\nxmax = 9\ntiers? <exists>\nsize = 1'
+    tier = f'item []:\n item [1]:\n class = "IntervalTier"\n name = "a"\n xmin = {start}\n xmax = 9'
+    rows = [f'intervals [{n}]:\n xmin = {a}\n xmax = {b}\n text = "{text}"' for n, (a, b, text) in enumerate(items, 1)]
+    return "\n".join([head, tier, f"intervals: size = {len(items)}", *rows])
+
+
+def test_negative_times_and_labels_that_look_like_the_format(tmp_path):
+    items = [(-0.4, -0.1, "item [3]"), (-0.1, 1, 'two intervals [x] ""hi""'), (1, 2, '""'), (2, 9, "xmin = 7 ! no")]
+    read = read_tiers(make_file(tmp_path / "a.TextGrid", long_form(-0.4, items)))
+    assert list(read.tiers[0].intervals) == [(a, b, text.replace('""', '"')) for a, b, text in items]
+    assert read.media[0].origin == 0.4
+
+
+def test_chronological_and_binary_textgrids(tmp_path):
+    text = '"Praat chronological TextGrid text file"\n0 3 ! Time domain.\n2\n"IntervalTier" "a" 0 3\n"TextTier" "b" 0 3'
+    make_file(tmp_path / "a.TextGrid", text + '\n! a:\n1 0 3\n"ʃ𝼆"\n! b:\n2 0.5\n"x"', "utf-16")
+    span = struct.pack(">dd", 0, 3)
+    first = b"\x0cIntervalTier\0\1a" + span + b"\0\0\0\1" + span + b"\xff\xff\0\2" + "ʃ𝼆".encode("utf-16-be")
+    second = b"\x08TextTier\0\1b" + span + b"\0\0\0\1" + struct.pack(">d", 0.5) + b"\0\1x"
+    (tmp_path / "b.TextGrid").write_bytes(b"ooBinaryFile\x08TextGrid" + span + b"\1\0\0\0\2" + first + second)
+    for name in ("a.TextGrid", "b.TextGrid"):
+        assert tiers_of(tmp_path / name) == {"a": ((0, 3, "ʃ𝼆"),), "b": ((0.5, 0.5, "x"),)}
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"\dh\sw \shi\:fp \ct\~^ 5\% ", "ðə ʃiːp ɔ̃ 5%"),
+        (r"r\ a r\a j\ ?\ i", r"r\ a r\a j\ ?\ i"),
+        (r"photos\sheep.jpg", r"photos\sheep.jpg"),
+    ],
+)
+def test_trigraphs_become_letters_but_xsampa_and_paths_stay(tmp_path, typed, shown):
+    assert tiers_of(make_file(tmp_path / "a.TextGrid", praat_text({"a": [(0, 1, typed)]})))["a"][0].label == shown
+
+
+def test_another_praat_object_is_named(tmp_path):
+    path = make_file(tmp_path / "a.TextGrid", 'File type = "ooTextFile"\nObject class = "Collection"\nsize = 2')
+    with pytest.raises(SeesayError, match="holds a 'Collection'"):
+        read_tiers(path)

@@ -1,44 +1,154 @@
-"""Praat's TextGrid files."""
+"""Praat's TextGrid files: text (long, short or chronological) and binary.
 
+All four hold the same values. In text they are the free-standing numbers, strings and flags, and
+all else is comment. praatio is not used: it drops minus signs, and trips over labels like "item [".
+"""
+
+import io
+import json
+import math
 import re
+import struct
+from functools import cache
 from pathlib import Path
 
-from seesay.errors import SeesayError, require
-from seesay.files.text import read_text
-from seesay.files.tiers.annotations import Annotations, Interval, Tier, labelled
+from seesay.errors import SeesayError
+from seesay.files.text import decode, read_bytes
+from seesay.files.tiers.annotations import Annotations, Interval, Media, Tier, labelled
 
-_PRAAT_TIER = re.compile(
-    r'"(?:IntervalTier|TextTier)"[^"]*+"(?:[^"]|"")*+"(?:[^\d"]*+\d[\d.e+-]*+){2}[^\d"]*+(\d{1,9})'
-)
+_BINARY = b"ooBinaryFile"
+_CHRONOLOGICAL = "Praat chronological TextGrid text file"
+_VALUE = re.compile(r'"(?P<text>[^"]*+(?:""[^"]*+)*+)"|!.*|(?P<word>[-+<\d][^\s!]*)|[^\s="]+')
+_PICTURE_OR_SOUND = re.compile(r".*\.(jpe?g|png|webp|gif|tiff?|bmp|hei[cf]|avif|wav)\s*", re.I)
+
+
+class _TextValues:
+    def __init__(self, text: str) -> None:
+        self._values = (found for found in _VALUE.finditer(text) if found.lastgroup)
+
+    def _next(self, kind: str) -> str:
+        found = next(self._values, None)
+        if found is None:
+            raise EOFError
+        if found.lastgroup != kind:
+            raise ValueError(found[0])
+        return found[kind]
+
+    def time(self) -> float:
+        return float(self._next("word"))
+
+    def count(self) -> int:
+        return int(self._next("word"))
+
+    def exists(self) -> bool:
+        return self._next("word") == "<exists>"
+
+    def label(self) -> str:
+        return self._next("text").replace('""', '"')
+
+    kind = label
+
+
+class _BinaryValues:
+    def __init__(self, data: bytes) -> None:
+        self._stream = io.BytesIO(data.removeprefix(_BINARY))
+
+    def _read(self, size: int) -> bytes:
+        if len(data := self._stream.read(size)) < size:
+            raise EOFError
+        return data
+
+    def time(self) -> float:
+        return struct.unpack(">d", self._read(8))[0]
+
+    def count(self, size: int = 4) -> int:
+        return int.from_bytes(self._read(size))
+
+    def exists(self) -> bool:
+        return bool(self.count(1))
+
+    def kind(self) -> str:
+        return self._read(self.count(1)).decode("ascii")
+
+    def label(self) -> str:
+        """ASCII; or, after a length of 0xFFFF, a number of letters in UTF-16."""
+        if (size := self.count(2)) < 0xFFFF:
+            return self._read(size).decode("latin-1")
+        data = bytearray()
+        for _ in range(self.count(2)):
+            data += (unit := self._read(2))
+            if 0xD8 <= unit[0] <= 0xDB:  # the first half of a surrogate pair
+                data += self._read(2)
+        return data.decode("utf-16-be")
+
+
+_Values = _TextValues | _BinaryValues
 
 
 def read_praat(path: Path) -> Annotations:
-    text = read_text(path)
-    praatio = require("praatio.utilities.textgrid_io", "train", f"Reading {path}")
-    damaged = f"{path} is not a whole TextGrid. Open it in Praat and choose 'Save as text file'."
+    data = read_bytes(path)
+    values = _BinaryValues(data) if data.startswith(_BINARY) else _TextValues(decode(data, path))
     try:
-        plain = _as_praat_writes(text)
-        found = praatio.parseTextgridStr(plain, includeEmptyIntervals=True)["tiers"]
-        tiers = [Tier(tier["name"], labelled(list(map(_praat_item, tier["entries"])))) for tier in found]
-    except Exception:  # praatio lets any error of its string handling through
-        raise SeesayError(damaged) from None
-    # It also stops in silence where a file is cut short.
-    sizes = list(map(int, _PRAAT_TIER.findall(plain)))
-    declared = re.search(r"<exists>\D{0,40}(\d{1,9})", plain)
-    if not declared or len(found) != int(declared[1]) or sizes != [len(tier["entries"]) for tier in found]:
-        raise SeesayError(damaged)
-    return Annotations(tuple(tiers))
+        form = values.kind()
+        kind = values.kind() if form.startswith("ooTextFile") else form
+        if kind not in ("TextGrid", _CHRONOLOGICAL):
+            raise SeesayError(f"{path} holds a {kind[:30]!r}. In Praat, select one TextGrid and save that.")
+        start, _ = _time(values), _time(values)
+        tiers = _chronological(values) if kind == _CHRONOLOGICAL else _tier_by_tier(values)
+    except (EOFError, ValueError, KeyError):
+        raise SeesayError(f"{path} is not a whole TextGrid. Open it in Praat and choose 'Save as text file'.") from None
+    # A sound file has no negative times, so it begins where such a grid begins.
+    return Annotations(tuple(tiers), (Media((), -start),) if start < 0 else ())
 
 
-def _as_praat_writes(text: str) -> str:
-    """praatio counts lines, and reads no comments or exponents. Quoted labels stay as they are."""
-
-    def mend(part: re.Match[str]) -> str:
-        return part["label"] or (f"{float(part['tiny']):.12f}" if part["tiny"] else "\n")
-
-    parts = r'(?P<label>"[^"]*")|(?P<tiny>\b\d[\d.]{0,30}e-\d{1,3})|(?:!.*+)?\n(?:\s++|!.*+)*+'
-    return re.sub(r"(Object class.*\n)", r"\1\n", re.sub(parts, mend, text.strip() + "\n"), count=1)
+def _tier_by_tier(values: _Values) -> list[Tier]:
+    tiers = []
+    for _ in range(values.count() if values.exists() else 0):
+        kind, name = _heading(values)
+        tiers.append(Tier(name, labelled(_item(values, kind) for _ in range(values.count()))))
+    return tiers
 
 
-def _praat_item(item: tuple[str, ...]) -> Interval:
-    return Interval(float(item[0]), float(item[-2]), item[-1])
+def _chronological(values: _Values) -> list[Tier]:
+    headings = {number: _heading(values) for number in range(1, values.count() + 1)}
+    items: dict[int, list[Interval]] = {number: [] for number in headings}
+    while True:
+        try:
+            number = values.count()
+        except EOFError:
+            return [Tier(name, labelled(items[number])) for number, (_, name) in headings.items()]
+        items[number].append(_item(values, headings[number][0]))
+
+
+def _heading(values: _Values) -> tuple[str, str]:
+    kind, name = values.kind(), _without_trigraphs(values.label())
+    _time(values), _time(values)
+    if kind not in ("IntervalTier", "TextTier"):
+        raise ValueError(kind)
+    return kind, name
+
+
+def _item(values: _Values, kind: str) -> Interval:
+    start = _time(values)
+    end = _time(values) if kind == "IntervalTier" else start
+    return Interval(start, end, _without_trigraphs(values.label()).strip())
+
+
+def _time(values: _Values) -> float:
+    if not math.isfinite(time := values.time()):
+        raise ValueError(time)
+    return time
+
+
+def _without_trigraphs(label: str) -> str:
+    r"""As Praat shows it: \sw is ə. The backslashes of a Windows path stay."""
+    if "\\" not in label or _PICTURE_OR_SOUND.fullmatch(label):
+        return label
+    pattern, letters = _trigraphs()
+    return pattern.sub(lambda found: letters[found[0]], label)
+
+
+@cache
+def _trigraphs() -> tuple[re.Pattern[str], dict[str, str]]:
+    letters = json.loads(Path(__file__).with_name("trigraphs.json").read_bytes())
+    return re.compile("|".join(map(re.escape, letters))), letters
