@@ -8,7 +8,7 @@ import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from seesay.errors import SeesayError
 from seesay.files.pictures import PictureError, find_pictures, load_picture, picture_bytes
@@ -125,8 +125,8 @@ def test_heic_names_its_extra(monkeypatch):
 
 
 def test_other_objects_are_refused():
-    with pytest.raises(SeesayError, match="not ndarray"):
-        load_picture(np.zeros((4, 4, 3)))
+    with pytest.raises(SeesayError, match="not list"):
+        load_picture([1, 2])
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -160,3 +160,28 @@ def test_picture_bytes_drop_metadata():
     content = picture_bytes(saved(noise(200, 100), "JPEG", exif=exif, comment="Owner"), 50)
     assert b"Owner" not in content
     assert Image.open(io.BytesIO(content)).size == (25, 50)
+
+
+def test_avif_whose_first_brand_is_the_general_one():
+    stream = io.BytesIO()
+    Image.new("RGB", (32, 32), "red").save(stream, "AVIF")
+    data = stream.getvalue()
+    red, green, _ = load_picture(data[:8] + b"mif1" + data[12:]).getpixel((9, 9))
+    assert red > 200 and green < 50
+
+
+@pytest.mark.parametrize(
+    ("fill", "outline", "page"), [("white", None, 0), ("white", "black", 255), ("navy", "white", 255)]
+)
+def test_what_would_vanish_on_white_is_put_on_black(fill, outline, page):
+    logo = Image.new("RGBA", (200, 200), (255, 255, 255, 0))
+    ImageDraw.Draw(logo).ellipse((40, 40, 160, 160), fill, outline, width=3)
+    assert load_picture(logo).getpixel((0, 0)) == (page, page, page)
+
+
+def test_pictures_in_other_formats_are_named(tmp_path, caplog):
+    Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
+    for name in ("b.SVG", "c.pdf", "notes.txt"):
+        (tmp_path / name).write_text("<svg/>")
+    assert list(find_pictures([tmp_path])) == [tmp_path / "a.png"]
+    assert "b.SVG" in caplog.text and "c.pdf" in caplog.text and "notes" not in caplog.text

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFilter, UnidentifiedImageError
 
-from seesay.errors import MissingExtraError, SeesayError, require, warn
+from seesay.errors import MissingExtraError, SeesayError, counted, first_few, require, warn
 
 PictureSource: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
 
@@ -21,10 +21,21 @@ PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".avif"}
     | {".gif", ".tif", ".tiff", ".bmp"}
 )
+# Drawings, documents, camera raw files, rarer formats and films: a user may take them for pictures.
+UNREAD_SUFFIXES = frozenset(
+    f".{suffix}"
+    for group in (
+        "svg svgz eps ps ai wmf emf odg psd xcf kra pdf djvu doc docx odt ppt pptx odp",
+        "raw dng cr2 cr3 crw nef nrw arw sr2 orf rw2 raf pef srw x3f",
+        "jxl jp2 j2k jpx jxr apng mpo ico icns tga pcx ppm pgm pbm pnm qoi exr hdr dds dcm fits",
+        "mp4 m4v mov avi mkv wmv mpg mpeg mts",
+    )
+    for suffix in group.split()
+)
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF")  # none of them starts another program
 _SIGNATURE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8|BM.{4}\0{4}|RIFF.{4}WEBP|II\*\0|MM\0\*|.{4}ftyp(avif|hei|hev|m[is]f1)", re.S
+    rb"\xff\xd8\xff|\x89PNG|GIF8|BM.{4}\0{4}|RIFF.{4}WEBP|II\*\0|MM\0\*|.{4}ftyp(avi[fs]|hei|hev|m[is]f1)", re.S
 )
 _HEIC = re.compile(rb".{4}ftyp(hei|hev|m[is]f1)", re.S)
 _TURNS = {
@@ -128,12 +139,26 @@ def _pictures_in(folder: Path) -> Iterator[Path]:
     def skipped(error: OSError) -> None:
         warn(f"Cannot look into {error.filename}: {error.strerror}.")
 
+    others = []
     for parent, folders, names in os.walk(folder, onerror=skipped):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir")))
         for name in sorted(names):
             path = Path(parent, name)
-            if not name.startswith(".") and _is_picture(path):
+            if name.startswith("."):
+                continue
+            if _is_picture(path):
                 yield path
+            elif path.suffix.lower() in UNREAD_SUFFIXES:
+                others.append(str(path))
+    if others:
+        warn(skipped_formats(others))
+
+
+def skipped_formats(names: list[str]) -> str:
+    return (
+        f"Skipped {counted(len(names), 'file')} in a format that seesay does not read: "
+        f"{first_few(names)}. Export pictures as JPEG or PNG."
+    )
 
 
 def _is_picture(path: Path) -> bool:
@@ -147,11 +172,11 @@ def _is_picture(path: Path) -> bool:
 
 
 def _open(stream: BinaryIO, source: PictureSource) -> Image.Image:
-    head = stream.read(16)
+    head = stream.read(256)
     stream.seek(0)
     if not head:
         raise unreadable(source, "the file is empty. Copy or export it again")
-    if _HEIC.match(head):
+    if _HEIC.match(head) and not _is_avif(head):
         require("pillow_heif", "media", "HEIC").register_heif_opener()
         return Image.open(stream, formats=["HEIF"])
     try:
@@ -161,6 +186,12 @@ def _open(stream: BinaryIO, source: PictureSource) -> Image.Image:
             raise
         known = "JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP"
         raise unreadable(source, f"it is not a {known} picture. Export it as one of these") from None
+
+
+def _is_avif(head: bytes) -> bool:
+    """AVIF and HEIC share a container. Either may give the general brand first, and its own later."""
+    brands = head[8 : int.from_bytes(head[:4])]
+    return b"avif" in brands or b"avis" in brands
 
 
 def _from_array(array: np.ndarray) -> Image.Image:
@@ -199,10 +230,19 @@ def _to_rgb(picture: Image.Image) -> Image.Image:
             picture = ImageCms.profileToProfile(picture, profile, srgb, outputMode="RGB") or picture  # type: ignore[arg-type]
     if picture.has_transparency_data:
         colours = (picture.convert("LA") if picture.mode == "La" else picture).convert("RGBA")
-        page = Image.new("RGB", picture.size, "white")
+        page = Image.new("RGB", picture.size, "black" if _vanishes_on_white(colours) else "white")
         page.paste(colours, mask=colours)
         return page
     return picture.convert("RGB")
+
+
+def _vanishes_on_white(picture: Image.Image) -> bool:
+    """Whether most of what shows, and most of its outline, is white, as in a logo for dark pages."""
+    small = picture.resize((min(picture.width, 512), min(picture.height, 512)), Image.Resampling.NEAREST)
+    alpha = small.getchannel("A")
+    shown, light = np.asarray(alpha) > 32, np.asarray(small.convert("L")) > 224
+    outline = shown & (np.asarray(alpha.filter(ImageFilter.MinFilter(3))) <= 32)
+    return bool(outline.any() and light[shown].mean() > 0.5 and light[outline].mean() > 0.5)
 
 
 def _to_eight_bits(picture: Image.Image) -> Image.Image:
