@@ -54,7 +54,22 @@ def test_missing_file(hub):
 def test_no_network_and_no_cache_says_what_to_do(hub):
     message = run(hub, "fetch('maker/model', 'weights.bin')", HF_HUB_OFFLINE="1")
     assert "weights.bin of maker/model" in message
-    assert "SEESAY_MODELS" in message
+    assert "SEESAY_MODELS" in message and "HF_HUB_OFFLINE" in message and "Connect" not in message
+
+
+@pytest.mark.parametrize("call", ["fetch('maker/model', 'weights.bin')", "fetch_folder('maker/model', ['*'])"])
+def test_a_refusal_is_not_called_a_lost_connection(hub, call):
+    hub.status = 403
+    message = run(hub, call)
+    assert "refused (403)" in message and "Connect" not in message
+
+
+def test_part_of_a_snapshot_is_never_recorded_as_whole(hub):
+    """Older clients hand back the part that they have when the hub cannot be reached."""
+    part = Path(run(hub, "fetch('maker/model', 'config.json')")).parent
+    old_client = f"setattr(__import__('huggingface_hub'), 'snapshot_download', lambda *_, **__: {str(part)!r})"
+    run(hub, f"{old_client} or fetch_folder('maker/model', ['*'])")
+    assert (Path(run(hub, "fetch_folder('maker/model', ['*'])")) / "weights.bin").is_file()
 
 
 def test_local_folders(tmp_path, monkeypatch):

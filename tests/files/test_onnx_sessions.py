@@ -5,6 +5,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from seesay.errors import SeesayError
+from seesay.files import onnx_sessions
 from seesay.files.onnx_sessions import gpu_providers, open_session
 
 VALUES = np.arange(512, dtype=np.float32)
@@ -63,10 +64,15 @@ def test_bad_graph(tmp_path, content, message):
         open_session(tmp_path / "graph.onnx")
 
 
-def test_gpu_provider_is_chosen_when_installed(monkeypatch):
+@pytest.mark.filterwarnings("ignore:Specified provider")
+@pytest.mark.parametrize("starts", [True, False])
+def test_a_gpu_provider_counts_only_if_it_starts(monkeypatch, starts):
     monkeypatch.delenv("SEESAY_DEVICE", raising=False)
-    installed = ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: installed)
-    assert gpu_providers() == ["CUDAExecutionProvider"]
+    compiled_in = ["TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: compiled_in)
+    running = compiled_in[1:] if starts else compiled_in[2:]
+    monkeypatch.setattr(onnxruntime.InferenceSession, "get_providers", lambda _: running)
+    monkeypatch.setattr(onnx_sessions, "_works", onnx_sessions._works.__wrapped__)
+    assert gpu_providers() == running[:-1]
     monkeypatch.setenv("SEESAY_DEVICE", "cpu")
     assert gpu_providers() == []

@@ -26,7 +26,7 @@ class Hub(BaseHTTPRequestHandler):
             content = json.dumps({"id": "maker/model", "sha": COMMIT, "siblings": siblings}).encode()
         else:
             content = self.server.files.get(name, b"")
-        self.send_response(200 if content else 404)
+        self.send_response(self.server.status or (200 if content else 404))
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", etag(content))
         self.send_header("Content-Length", str(len(content)))
@@ -57,6 +57,7 @@ def serving(files):
     """The server, with the `environment` that sends the hub's client to it."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.requests, server.stall, server.stalled = files, 0, False, threading.Event()
+        server.status = None  # to give for every request
         server.handle_error = lambda *_: None  # clients get killed
         server.environment = {key: value for key, value in os.environ.items() if not key.startswith("HF_")} | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
 from seesay.corpus.corpus import Corpus
+from seesay.corpus.names import person_key
 from seesay.errors import SeesayError, counted, first_few, note, place, warn
 
 Use = Literal["train", "voice", "share"]
@@ -82,8 +83,7 @@ def settled(items: Sequence[Spoken], warnings: list[str]) -> list[Consent]:
 
 
 def _person(item: Spoken) -> str | None:
-    name = unicodedata.normalize("NFKC", item.speaker or "")
-    return " ".join(name.casefold().split()) or None
+    return person_key(item.speaker or "") or None
 
 
 def _who(items: Iterable[Spoken]) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from seesay.errors import SeesayError, note
@@ -45,21 +46,21 @@ def fetch_folder(source: str | Path, patterns: Sequence[str], revision: str | No
     if snapshot and listed and all((snapshot / name).is_file() for name in listed):
         return snapshot
 
-    from huggingface_hub import constants, snapshot_download
+    from huggingface_hub import constants, list_repo_files, snapshot_download
+    from huggingface_hub.utils import filter_repo_objects
 
-    if snapshot and constants.HF_HUB_OFFLINE and _matches(snapshot, patterns):
+    if snapshot and constants.HF_HUB_OFFLINE and any(any(snapshot.rglob(glob)) for glob in patterns):
         return snapshot
     note(f"Downloading {source}. This happens once.")
     try:
         folder = Path(snapshot_download(str(source), allow_patterns=list(patterns), revision=revision))
     except Exception as error:
         raise _failure(str(source), "the files", error) from error
-    write_text(receipt, "\n".join(_matches(folder, patterns)))
+    # Without a network, older clients hand back whatever part they have. So only the hub's list counts.
+    with suppress(Exception):
+        names = list_repo_files(str(source), revision=folder.name)
+        write_text(receipt, "\n".join(filter_repo_objects(names, allow_patterns=list(patterns))))
     return folder
-
-
-def _matches(folder: Path, patterns: Sequence[str]) -> list[str]:
-    return sorted({path.relative_to(folder).as_posix() for glob in patterns for path in folder.rglob(glob)})
 
 
 def _local_folder(source: str | Path) -> Path | None:
@@ -85,14 +86,31 @@ def _snapshot(repo: str, revision: str | None) -> Path | None:
 
 
 def _failure(repo: str, wanted: str, error: Exception) -> SeesayError:
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
-        cause = f"{error.strerror}. Make room, or set HF_HOME to another place, and run again"
-    elif status in (401, 403, 404):
-        cause = "the hub does not have it, or wants a login. Check the name"
-    else:
-        cause = "the hub cannot be reached, or the transfer broke off. Connect and run again"
     return SeesayError(
-        f"Cannot download {wanted} of {repo}: {cause}. Or copy it from https://huggingface.co/{repo} "
-        f"into FOLDER/{repo}/ and set SEESAY_MODELS=FOLDER."
+        f"Cannot download {wanted} of {repo}: {_cause(error)}. Or copy it from "
+        f"https://huggingface.co/{repo} into FOLDER/{repo}/ and set SEESAY_MODELS=FOLDER."
     )
+
+
+def _cause(error: BaseException) -> str:
+    from huggingface_hub.constants import HF_HUB_OFFLINE
+
+    if HF_HUB_OFFLINE:
+        return "HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE is set, and it is not in the cache. Unset that"
+    if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
+        return f"{error.strerror}. Make room, or set HF_HOME to another place, and run again"
+    match _status(error):
+        case 401 | 404:
+            return "the hub does not have it, or wants a login. Check the name"
+        case 403:
+            return "access was refused (403). Accept the model's terms and set HF_TOKEN, or check your proxy"
+        case int(status) if status == 429 or status >= 500:
+            return f"the hub is busy or out of order ({status}). Run again later"
+    return "the hub cannot be reached, or the transfer broke off. Connect and run again"
+
+
+def _status(error: BaseException | None) -> int | None:
+    """The client hides most answers behind a general error about the connection."""
+    if error is None:
+        return None
+    return getattr(getattr(error, "response", None), "status_code", None) or _status(error.__cause__)

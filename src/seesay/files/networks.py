@@ -15,7 +15,7 @@ def from_pretrained(class_name: str, name: str, folder: Path, **overrides: Any) 
     logging.disable_progress_bar()
     try:
         network, report = getattr(transformers, class_name).from_pretrained(
-            folder, trust_remote_code=False, output_loading_info=True, **overrides
+            folder, trust_remote_code=False, local_files_only=True, output_loading_info=True, **overrides
         )
     except Exception as error:  # each file format raises errors of its own
         raise wrong_weights(folder, name, error) from error

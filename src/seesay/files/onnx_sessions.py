@@ -4,14 +4,17 @@ import hashlib
 import mmap
 import os
 import platform
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, note
 from seesay.files.cache import cache_folder
 from seesay.files.locks import build_once
 
@@ -20,12 +23,34 @@ _CPU_PROVIDER = "CPUExecutionProvider"
 _MOST_THREADS = 8  # our graphs are too small to gain from more
 _LEVEL = onnxruntime.GraphOptimizationLevel
 
+# Some Windows builds ignore the variable, and a program may have loaded ONNX Runtime before seesay.
+if os.environ["ORT_DISABLE_TELEMETRY"].lower() not in ("0", "false"):
+    onnxruntime.disable_telemetry_events()
+
 
 def gpu_providers() -> list[str]:
-    """The GPU providers of the installed ONNX Runtime; none with SEESAY_DEVICE=cpu."""
+    """The GPU providers that work here; none with SEESAY_DEVICE=cpu."""
     if os.environ.get("SEESAY_DEVICE", "").lower() == "cpu":
         return []
-    return [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
+    compiled_in = onnxruntime.get_available_providers()
+    return [name for name in _GPU_PROVIDERS if name in compiled_in and _works(name)]
+
+
+@cache
+def _works(provider: str) -> bool:
+    """Try a tiny graph. Without the GPU or its libraries, ONNX Runtime falls back to the CPU."""
+    from onnx import parser
+
+    graph = '<ir_version: 8, opset_import: ["": 17]> g (float[1] x) => (float[1] y) { y = Add(x, x) }'
+    with suppress(Exception), redirect_stdout(sys.stderr):  # it prints that it falls back
+        model = parser.parse_model(graph).SerializeToString()
+        options = _options(1, _LEVEL.ORT_DISABLE_ALL)
+        session = onnxruntime.InferenceSession(model, options, providers=[provider, _CPU_PROVIDER])
+        session.run(None, {"x": np.ones(1, np.float32)})
+        if provider in session.get_providers():
+            return True
+    note(f"{provider} is installed but does not start, so it is not used. SEESAY_DEVICE=cpu skips this.")
+    return False
 
 
 def thread_count() -> int:
@@ -45,7 +70,7 @@ def open_session(
     keep_optimised: bool = False,
     own: bool = False,
 ) -> onnxruntime.InferenceSession:
-    """Open a graph, on a GPU if a provider is installed. A graph may name no file outside its folder.
+    """Open a graph, on a GPU if one works. A graph may name no file outside its folder.
 
     `keep_optimised` saves the optimised graph in the cache, for one that is slow to load. `own` skips the
     check, which has to parse the graph, for one that seesay itself wrote into the cache.
