@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seesay import files  # noqa: F401  (it switches telemetry off before any library loads)
 from seesay.errors import SeesayError
 
 if TYPE_CHECKING:

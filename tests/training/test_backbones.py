@@ -14,7 +14,7 @@ from seesay.training import backbones
 from seesay.training.backbones import caption_vectors, training_features
 from seesay.training.export import export_encoder
 from seesay.vision.cache import cached_features
-from seesay.vision.prepare import prepare_picture
+from seesay.vision.encoder import prepare_picture
 from seesay.vision.settings import encoder_settings
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"

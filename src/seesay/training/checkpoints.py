@@ -61,7 +61,7 @@ class Checkpoints:
 
     def remove(self) -> None:
         """Delete what a run writes, and nothing else that may be in a folder of this name."""
-        clear_abandoned(self.folder)
+        clear_abandoned(self.folder, seconds=0)
         for path in (self.file, self.curves, self.lock):
             path.unlink(missing_ok=True)
         with suppress(OSError):
