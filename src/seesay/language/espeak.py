@@ -98,6 +98,12 @@ def knows(language: str) -> bool:
         return False
 
 
+def has_language(language: str) -> bool:
+    """As `knows`, but it answers without espeak-ng too, for the common languages."""
+    is_listed = any(row[0] == base_language(language) for row in packaged_table("languages"))
+    return is_listed or (language != "und" and is_installed() and knows(language))
+
+
 def _encode(text: str) -> bytes:
     return re.sub(r"[\x00-\x1f]", " ", text).encode("utf-8", "ignore")
 

@@ -57,6 +57,13 @@ def spell(phones: Sequence[str], inventory: Inventory) -> str:
     return unicodedata.normalize("NFC", "".join(parts))
 
 
+def is_in_sounds(rows: Sequence[str], inventory: Inventory) -> bool:
+    """Whether spaced phones have sounds that are none of the inventory's letters, and not the reverse."""
+    phones = {ipa.letters(phone) for row in rows for phone in row.split()}
+    letters, sounds = set(map(ipa.letters, inventory)), set(map(ipa.letters, inventory.values()))
+    return bool(phones & (sounds - letters - {""})) and not phones & (letters - sounds - {""})
+
+
 @lru_cache(maxsize=1 << 16)
 def _letters(word: str, inventory: _Items) -> tuple[_Letter, ...]:
     matches = list(_matches(word, _entries(inventory)))
@@ -89,12 +96,12 @@ def _unlisted_sound(sound: str, before: str) -> str:
 def _clusters(text: str) -> list[str]:
     """Each character with the combining marks that follow it."""
     clusters: list[str] = []
-    for char in unicodedata.normalize("NFD", text):
+    for char in unicodedata.normalize("NFC", text):
         if clusters and unicodedata.category(char)[0] == "M":
             clusters[-1] += char
         else:
             clusters.append(char)
-    return clusters
+    return [unicodedata.normalize("NFD", cluster) for cluster in clusters]
 
 
 def _key(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from seesay.language.vocabulary import SPECIALS, TokenKind
+from seesay.language.writing import Writing
 from seesay.search.settings import SearchSettings
 from seesay.vision.settings import EncoderSettings
 
@@ -34,6 +35,7 @@ class ModelInfo(BaseModel):
     answerer: str = Field("network", pattern="^[a-z]+$")  # a file in captioner/answerers/
     kind: TokenKind
     language: PlainName
+    writing: Writing | None = None  # None for English, for units, and in format 1
     voice: PlainName
     encoder: EncoderSettings
     search: SearchSettings

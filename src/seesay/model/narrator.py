@@ -11,4 +11,4 @@ def narrator_of(model: ModelFolder, voice: str | None = None) -> Narrator:
     own = model.info.voice if is_voice_name(model.info.voice) else None
     if not (voice or own):
         warn(f"{model.path} names a file as its voice, so the default one speaks. Or give --voice {model.info.voice}")
-    return Narrator(model.path, model.info.kind, model.info.language, voice or own)
+    return Narrator(model.path, model.info.kind, model.info.language, voice or own, model.info.writing)

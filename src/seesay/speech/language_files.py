@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.language import espeak
-from seesay.language.lexicon import build_lexicon
+from seesay.language.lexicon import Lexicon, build_lexicon
 from seesay.language.lexicon_files import LEXICON_FILE, write_lexicon
 from seesay.language.pronounce import is_english, spoken_words
 from seesay.language.sentences import written_words
 from seesay.language.word_model import WORD_MODEL_FILE, train_word_model
+from seesay.language.writing import Writing
 
 DOUBT = "I am not sure, but"
 MOST_WORDS = 12_000
@@ -21,18 +22,29 @@ _REMARKS = (
 )
 
 
-def write_language_files(folder: Path, kind: str, language: str, sentences: Sequence[Sequence[str]]) -> None:
+def write_language_files(
+    folder: Path, kind: str, language: str, sentences: Sequence[Sequence[str]], writing: Writing | None = None
+) -> None:
     """Write both files from the word tokens of the training captions, if their language can be pronounced."""
-    if kind not in ("words", "phones") or not (is_english(language) or espeak.knows(language)):
+    inventory = writing.inventory if writing else {}
+    if kind not in ("words", "phones") or not (inventory or is_english(language) or espeak.knows(language)):
         return
-    texts = [written_words(sentence) for sentence in sentences]
-    # A token counts too: a network may put "dog" alone, although the captions have only "dog's".
-    counts = Counter(token for sentence in sentences for token in sentence if token[:1].isalnum() and token != "n't")
-    counts |= Counter(word for text in texts for word in text)
+    if writing:
+        texts = [list(filter(writing.spelling.is_word, sentence)) for sentence in sentences]
+        counts = Counter(word for text in texts for word in text)
+    else:
+        texts = [written_words(sentence) for sentence in sentences]
+        # A token counts too: a network may put "dog" alone, although the captions have only "dog's".
+        counts = Counter(token for tokens in sentences for token in tokens if token[:1].isalnum() and token != "n't")
+        counts |= Counter(word for text in texts for word in text)
     if not counts:
         return
     words = [word for word, _ in counts.most_common(MOST_WORDS)]
-    lexicon = build_lexicon(dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)), language)
+    if writing and inventory:
+        sounds = {word: " ".join(writing.word_phones(word, language)) for word in words}
+        lexicon = Lexicon({word: [phones] for word, phones in sounds.items() if phones}, is_arpabet=False)
+    else:
+        lexicon = build_lexicon(dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)), language)
     if lexicon.entries:
         write_lexicon(folder / LEXICON_FILE, lexicon)
         train_word_model(texts, list(lexicon.entries)).save(folder / WORD_MODEL_FILE)

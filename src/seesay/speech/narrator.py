@@ -2,38 +2,47 @@
 
 import threading
 from collections.abc import Collection
-from functools import cached_property
 from pathlib import Path
 
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import Audio
-from seesay.language import espeak, ipa
 from seesay.language.arpabet import as_arpabet
 from seesay.language.identify import is_english
 from seesay.language.lexicon import Lexicon
 from seesay.language.phones import is_arpabet, strip_stress
-from seesay.language.pronounce import pronounce_words
 from seesay.language.transducer import MAX_PHONES
+from seesay.language.writing import Writing
 from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import Words, split_into_pieces
-from seesay.speech.reader import Reader, Reading, Script
+from seesay.speech.reader import Reader, Reading, Script, WritingReader
 from seesay.speech.voices import TextVoice, Voice, default_voice, load_voice
 
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech
 
 
 class Narrator:
-    def __init__(self, folder: Path | None, kind: str, language: str, voice: str | None = None) -> None:
+    def __init__(
+        self, folder: Path | None, kind: str, language: str, voice: str | None = None, writing: Writing | None = None
+    ) -> None:
         self.folder, self.kind, self.language = Path(folder) if folder else None, kind, language
         self.voice_name = voice or default_voice(language)
-        self._reader = Reader(self.folder, kind, language)
+        self.writing = writing
+        self._reader = (
+            WritingReader(self.folder, kind, language, writing) if writing else Reader(self.folder, kind, language)
+        )
         self._loading = threading.Lock()
         self._voice: Voice | None = None
 
     def __reduce__(self) -> tuple[type["Narrator"], tuple[object, ...]]:
         """A copy loads its voice again when it first speaks."""
-        return Narrator, (self.folder and self.folder.absolute(), self.kind, self.language, self.voice_name)
+        return Narrator, (
+            self.folder and self.folder.absolute(),
+            self.kind,
+            self.language,
+            self.voice_name,
+            self.writing,
+        )
 
     @property
     def lexicon(self) -> Lexicon | None:
@@ -53,12 +62,16 @@ class Narrator:
         """A piece is one word, one character, or a word-like run of phones or units."""
         return self._reader.read(pieces)
 
+    def phones_of(self, text: str) -> list[list[str]]:
+        """The phones of each word of a text, as a recorded voice is asked for them."""
+        return list(map(list, self._reader.phones_of(text)))
+
     def speak(self, pieces: Words, rate: float = 1.0, unsure: bool = False) -> Audio:
         """Say a description. Doubt is put in words where the lexicon has them, and else is a short tone."""
         check_rate(rate)
         if not any(pieces):
             return after_doubt(joined([])) if unsure else joined([])
-        in_words = is_english(self.language) and self.lexicon and isinstance(self.voice, TextVoice)
+        in_words = is_english(self.language) and self.lexicon and not self.writing and isinstance(self.voice, TextVoice)
         opening = DOUBT if unsure and in_words else ""
         if (text := self._reader.text(pieces)) is not None:
             audio = self.speak_text(f"{opening} {text}", rate)
@@ -103,14 +116,6 @@ class Narrator:
         if self.kind == "units":
             raise UsageError("A recorded voice of sound units cannot read text. Choose another model.")
         text, voice = " ".join(text.split()), self.voice
-        if not isinstance(voice, TextVoice):
-            return voice.speak_phones(pronounce_words(text, self.language), rate)
-        if self._has_rules:
+        if isinstance(voice, TextVoice) and not self._reader.reads_letters:
             return voice.speak_text(text, rate)
-        return voice.speak_phones([strip_stress(ipa.segment(word)) for word in text.lower().split()], rate)
-
-    @cached_property
-    def _has_rules(self) -> bool:
-        if not (known := is_english(self.language) or espeak.knows(self.language)):
-            warn(f"espeak-ng has no language '{self.language}', so the letters are read as IPA.")
-        return known
+        return voice.speak_phones(self.phones_of(text), rate)

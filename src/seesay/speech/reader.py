@@ -1,17 +1,22 @@
 """A model's tokens as text, phones and IPA, and as the script that a voice is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from seesay.errors import warn
+from seesay.language import espeak
 from seesay.language.arpabet import is_english_ipa
+from seesay.language.letters import letter_phones, spell
 from seesay.language.lexicon import Lexicon
 from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
 from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
+from seesay.language.pronounce import pronounce_words
 from seesay.language.sentences import as_sentence, written_words
 from seesay.language.transducer import Segment, Transducer, show, word_model_beside
+from seesay.language.writing import Writing
 from seesay.speech.phrasing import Words, ipa_words
 
 
@@ -20,6 +25,12 @@ class Reading:
     text: str | None
     phones: str | None
     ipa: str | None
+    phone_words: Words = field(default=(), compare=False)  # only if the breaks are the corpus's own
+
+    @property
+    def marked_phones(self) -> str | None:
+        """The phones, with | between the words where the model knows them."""
+        return " | ".join(map(" ".join, self.phone_words)) or self.phones
 
 
 class Script(NamedTuple):
@@ -30,6 +41,8 @@ class Script(NamedTuple):
 
 
 class Reader:
+    """For English, for units, and for models of format 1."""
+
     def __init__(self, folder: Path | None, kind: str, language: str) -> None:
         self.folder, self.kind, self.language = folder, kind, language
 
@@ -72,6 +85,19 @@ class Reader:
         tokens = [token for piece in pieces for token in piece]
         return {"words": " ".join(written_words(tokens)), "chars": "".join(tokens)}.get(self.kind)
 
+    def phones_of(self, text: str) -> Words:
+        """The phones of each word of a written text."""
+        if self.reads_letters:
+            return letter_phones(text)
+        return pronounce_words(text, self.language)
+
+    @cached_property
+    def reads_letters(self) -> bool:
+        """Whether spelling is read letter by letter, where otherwise a voice may pronounce it itself."""
+        if not (known := espeak.has_language(self.language)):
+            warn(f"espeak-ng has no language '{self.language}', so the letters are read as IPA.")
+        return not known
+
     def script(self, pieces: Words) -> Script | None:
         """A model's phones, with the word breaks, stress and spelling that its lexicon finds."""
         phones = [phone for piece in pieces for phone in piece]
@@ -92,6 +118,73 @@ class Reader:
         """The segment's phones, with the lexicon's stress if they are exactly a word."""
         ways = self.lexicon.variants(segment.word) if self.lexicon and segment.word else []
         return next((way for way in ways if tuple(fold_to_cmu(way)) == segment.phones), segment.phones)
+
+
+class WritingReader(Reader):
+    """For a model that learnt its language's own spelling and word breaks."""
+
+    def __init__(self, folder: Path | None, kind: str, language: str, writing: Writing) -> None:
+        super().__init__(folder, kind, language)
+        self._writing = writing
+        self.reads_letters = writing.by_letters
+
+    def read(self, pieces: Words) -> Reading:
+        text, writing = self.text(pieces), self._writing
+        if text is None:
+            words = pieces if writing.word_breaks else [[phone for piece in pieces for phone in piece]]
+            text = self._spelled(words)
+        else:
+            words = self._phone_words(pieces)
+        if not (words and all(words)):
+            return Reading(text, None, None)
+        phones = " ".join(phone for word in words for phone in word)
+        shown = ipa_words(words) if phones.isupper() else words
+        return Reading(text, phones, " ".join(map("".join, shown)), words)
+
+    def text(self, pieces: Words) -> str | None:
+        if self.kind != "words":
+            return super().text(pieces)
+        return self._writing.spelling.sentence([token for piece in pieces for token in piece])
+
+    def _phone_words(self, pieces: Words) -> Words:
+        """Letters with no inventory give only a guess, which is good for speech and not for print."""
+        if self._writing.inventory:
+            return self.phones_of(self.text(pieces) or "")
+        if self.lexicon is None:
+            return []
+        return [self._look_up(self.lexicon, word) for (word,) in pieces if self._writing.spelling.is_word(word)]
+
+    def _look_up(self, lexicon: Lexicon, word: str) -> Sequence[str]:
+        if ways := lexicon.variants(word):
+            return ways[0]
+        is_readable = espeak.is_installed() and espeak.can_read(word, self.language)
+        return self._writing.word_phones(word, self.language) if is_readable else []
+
+    def _spelled(self, words: Words) -> str | None:
+        """Each word as the corpus spelled it, or else by the inventory read backwards."""
+        inventory = self._writing.inventory
+        if self.lexicon is None and all(letter == sound for letter, sound in inventory.items()):
+            return None
+        spelled = [self._spellings.get(" ".join(word)) or spell(word, inventory) for word in words]
+        return self._writing.spelling.sentence(list(filter(None, spelled)))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Phones -> word. Of two words that sound alike, the commoner."""
+        if self.folder is None or self.lexicon is None:
+            return {}
+        model, entries = word_model_beside(self.folder / LEXICON_FILE), self.lexicon.entries
+        words = [*(model.words if model else ()), *entries]
+        return {phones: word for word in reversed(words) for phones in entries.get(word, ())}
+
+    def phones_of(self, text: str) -> Words:
+        return self._writing.phones(text, self.language)
+
+    def script(self, pieces: Words) -> Script | None:
+        return None
+
+    def exact_script(self, phones: list[str], is_arpabet: bool) -> Script | None:
+        return None if self.reads_letters else super().exact_script(phones, is_arpabet)
 
 
 def _ipa(words: Words) -> str:

@@ -53,6 +53,7 @@ def write_model(
             recipe=recipe.name,
             kind=recipe.kind,
             language=recipe.language,
+            writing=recipe.writing,
             voice=recipe.voice(),
             encoder=encoder,
             search=search,
@@ -65,7 +66,7 @@ def write_model(
         familiar.save(draft)
         export_encoder(encoder, draft)
         spelled = recipe.spelled_sentences(examples, dataset.plan.vocabulary)
-        write_language_files(draft, info.kind, info.language, spelled)
+        write_language_files(draft, info.kind, info.language, spelled, info.writing)
         if info.kind in ("phones", "units"):
             fit_meaning_map(examples.sentences, pooled[examples.pictures]).save(draft)
         remarks = recipe.write_parts(draft, examples)

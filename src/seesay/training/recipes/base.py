@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
+from seesay.language.writing import Writing
 from seesay.model.info import PlainName
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
@@ -91,6 +92,7 @@ class Recipe(Generic[S]):
     default_encoder: ClassVar[str] = DEFAULT_ENCODER
     kind: TokenKind = "words"
     language: str = "und"
+    writing: Writing | None = None  # how a language other than English is written
 
     def __init__(self, settings: S, corpora: Sequence[Corpus]) -> None:
         """Settle `kind` and `language`, and refuse corpora that cannot serve, before any long work."""

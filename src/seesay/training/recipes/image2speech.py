@@ -14,7 +14,7 @@ from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.image2speech import Image2Speech
 from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
-from seesay.training.recipes.transcription import Transcription
+from seesay.training.recipes.transcription import transcription_of
 
 _SEARCHES = ((1, 1.0), (3, 0.5), (3, 1.0), (5, 0.7))  # beam, length penalty
 
@@ -46,13 +46,15 @@ class Image2SpeechRecipe(Recipe[Image2SpeechSettings]):
 
     def __init__(self, settings: Image2SpeechSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
-        self._transcription = Transcription(settings, corpora)
+        self._transcription = transcription_of(corpora, "phones", settings.language, settings.inventory)
         self.language = self._transcription.language
+        if writing := self._transcription.writing:  # the paper's network learns no word breaks
+            self.writing = writing.model_copy(update={"word_breaks": False})
         if settings.encoder_layers == 1:
             self.settings = with_defaults(self.settings, attention_state=128)
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        return self._transcription.phones(captions)
+        return list(map(self._transcription.tokens, captions))
 
     def plan(self, examples: Examples) -> Plan[Image2SpeechSettings]:
         vocabulary = Vocabulary.count(examples.sentences, self.settings.min_count)

@@ -10,6 +10,7 @@ from pydantic import Field
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, note
 from seesay.language.chunks import split_words
+from seesay.language.identify import guess_language
 from seesay.language.vocabulary import UNKNOWN, Vocabulary
 from seesay.metrics.bleu import corpus_bleu
 from seesay.search.graphs import Graphs
@@ -17,7 +18,7 @@ from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import Network
 from seesay.training.recipes.base import Plan, Recipe, Settings, with_defaults
-from seesay.training.recipes.written import guess_language, sample_texts
+from seesay.training.recipes.transcription import sample_texts
 
 _BEAMS = (2, 3, 5, 10)
 _WARM_UP = 0.03  # of the training; RMSprop's first steps are ten times too long

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from seesay.corpus.corpus import Caption, Corpus
+from seesay.language.pieces import phone_entries
 from seesay.language.vocabulary import Vocabulary
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
-from seesay.training.recipes.transcription import Transcription
+from seesay.training.recipes.transcription import transcription_of
 
 
 class PhonesRecipe(PiecesRecipe[PiecesSettings]):
@@ -17,14 +18,20 @@ class PhonesRecipe(PiecesRecipe[PiecesSettings]):
 
     def __init__(self, settings: PiecesSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
-        self._transcription = Transcription(settings, corpora)
-        self.language = self._transcription.language
+        self.transcription = transcription_of(corpora, "phones", settings.language, settings.inventory)
+        self.language, self.writing = self.transcription.language, self.transcription.writing
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        return self._transcription.phones(captions)
+        return list(map(self.transcription.tokens, captions))
+
+    def entries(self, examples: Examples, settings: PiecesSettings) -> Sequence[list[str]]:
+        if not (self.writing and self.writing.word_breaks):
+            return super().entries(examples, settings)
+        sentences = list(map(self.transcription.pieces, examples.captions))
+        return phone_entries(sentences, settings.pieces, settings.piece_length, settings.piece_count)
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
-        return self._transcription.spelled(examples.captions)
+        return self.transcription.spelled(examples.captions)
 
 
 RECIPE = PhonesRecipe

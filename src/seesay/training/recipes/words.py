@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from seesay.corpus.corpus import Caption, Corpus
-from seesay.errors import SeesayError, note, warn
-from seesay.language.words import BRACKET, looks_unspaced, tokenize_chars, tokenize_words
+from seesay.language.pieces import word_entries
+from seesay.language.vocabulary import Vocabulary
+from seesay.training.recipes.base import Examples
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
-from seesay.training.recipes.written import guess_language, sample_texts
+from seesay.training.recipes.transcription import transcription_of
 
 
 class WordsSettings(DecoderSettings):
@@ -21,19 +22,25 @@ class WordsRecipe(DecoderRecipe[WordsSettings]):
 
     def __init__(self, settings: WordsSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
-        texts = sample_texts(corpora)
-        if not texts:
-            raise SeesayError("The corpus has no written captions. Use --recipe phones for phones, or units for audio.")
-        self.kind = settings.unit or ("chars" if looks_unspaced(texts) else "words")
-        self.language = settings.language or guess_language(texts)
-        if self.kind == "chars" and not settings.unit:
-            note("This script has no spaces between words, so the model will write characters.")
-        if self.language == "und":
-            warn("The captions do not look English. For the model to speak, name the language: --language de.")
+        self.transcription = found = transcription_of(corpora, settings.unit, settings.language, settings.inventory)
+        self.kind, self.language, self.writing = found.kind, found.language, found.writing
+        self._cuts_words = self.kind == "words" and self.writing is not None
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        split = tokenize_chars if self.kind == "chars" else tokenize_words
-        return [[token for token in split(caption.text or "") if not BRACKET.fullmatch(token)] for caption in captions]
+        return list(map(self.transcription.tokens, captions))
+
+    def fitted_settings(self, captions: int) -> WordsSettings:
+        """Where rare words are cut into pieces, every piece is kept."""
+        settings = super().fitted_settings(captions)
+        return settings.model_copy(update={"min_count": 1}) if self._cuts_words else settings
+
+    def entries(self, examples: Examples, settings: WordsSettings) -> Sequence[list[str]]:
+        if not self._cuts_words:
+            return examples.sentences
+        return word_entries(examples.sentences, super().fitted_settings(len(examples.sentences)).min_count)
+
+    def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
+        return examples.sentences if self._cuts_words else super().spelled_sentences(examples, vocabulary)
 
 
 RECIPE = WordsRecipe

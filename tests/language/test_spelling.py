@@ -1,0 +1,76 @@
+import pytest
+
+from seesay.language.letters import graphemes, letter_phones, spell
+from seesay.language.spelling import Spelling
+
+FIELD = ["'ó:kwa ts'i' ka'", "!xóõ ǂ'an", "kuTa ma˧˥", "Ta ma55 ka: m+k+", "?a?a ha?"]
+INVENTORY = {"ny": "ɲ", "y": "j", "j": "dʒ", "aa": "aː", "ö": "o", "\u0331": "\u0303", "mb": "mb", "7": "ʔ"}
+
+
+@pytest.mark.parametrize("text", FIELD)
+def test_every_sign_of_a_field_orthography_is_a_letter(text):
+    spelling = Spelling.learn(FIELD)
+    assert spelling.tokens(text) == spelling.compared(text) == text.split()
+    assert spelling.sentence(text.split()) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ein Hund (braun) läuft, und bellt.", "Er sagt: „Halt!“ Sie geht.", "¿Qué es?", "Hund und Katze - 3,5 m."],
+)
+def test_punctuation_comes_back(text):
+    spelling = Spelling.learn([text, "Der Hund.", "Ein Mann.", "Ein Kind."], "de")
+    assert spelling.sentence(spelling.tokens(text)) == text
+
+
+def test_only_a_sentences_capital_is_dropped():
+    spelling = Spelling.learn(["Ein Hund.", "Hund im Gras.", "LKW fährt."], "de")
+    assert [spelling.tokens(text)[0] for text in ("Ein Hund.", "Hund im Gras.", "LKW fährt.")] == ["ein", "Hund", "LKW"]
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("tur", "İki IŞIK.", "iki ışık"),
+        ("und", "İki ırmak, Işık", "iki ırmak ışık"),
+        ("hi", "एक कुत्ता है।", "एक कुत्ता है"),
+        ("ar", "كلب يجري، وقطة؟", "كلب يجري وقطة"),
+        ("ja", "犬 が、走る 。", "犬 が 走る"),
+        ("el", "ΣΚΎΛΟΣ", "σκύλος"),
+        ("de", "Er sagt: „Halt!“", "er sagt halt"),
+        ("und", "Sku’ a\u0301", "sku' á"),
+    ],
+)
+def test_one_thing_written_in_two_ways(language, one, other):
+    spelling = Spelling.learn([one], language)
+    assert spelling.compared(one) == spelling.compared(other) == [word.replace("ς", "σ") for word in other.split()]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("ka'", "ka"), ("kuTa", "kuta"), ("!xo", "xo"), ("má", "mà"), ("Maße", "Masse"), ("a:b", "ab")]
+)
+def test_different_words_stay_different(one, other):
+    spelling = Spelling.learn([other])
+    assert spelling.compared(one) != spelling.compared(other)
+
+
+def test_quotation_marks_are_told_from_glottal_stops():
+    texts = ["Ein Schild mit 'Halt' darauf", *["Ein Hund"] * 9]
+    assert "halt" in Spelling.learn(texts).compared(texts[0])
+    assert "'halt'" in Spelling.learn([*texts, *["ka' 'a"] * 3]).compared(texts[0])
+
+
+def test_an_inventory_reads_a_sentence_and_spells_it_again():
+    words = letter_phones("Nyámba, yajaá 7ö̱ga.", INVENTORY)
+    assert list(map(" ".join, words)) == ["ɲ á mb a", "j a d͡ʒ áː", "ʔ õ ɡ a"]
+    assert [spell(word, INVENTORY) for word in words] == ["nyámba", "yajaá", "7ö̱ga"]
+
+
+def test_letters_without_an_inventory():
+    words = letter_phones("'ó:kwa ts'i' !xo m+ tsʰa˧˥ a-b")
+    assert list(map(" ".join, words)) == ["ʔ óː k w a", "t͡sʼ i ʔ", "ǃ x o", "m ɨ", "t͡sʰ a˧˥", "a b"]
+
+
+@pytest.mark.parametrize("word", [*" ".join(FIELD).split(), "-ka-", "ꜜbá", "कुत्ता", "한국"])
+def test_graphemes_join_back(word):
+    assert "".join(graphemes(word)) == "".join(graphemes(word, INVENTORY)) == word
