@@ -76,6 +76,9 @@ class RecordedVoice:
             raise _damaged(folder)
         return cls(folder, info, segments)
 
+    def speak_phones(self, words: Sequence[Sequence[str]], rate: float = 1.0) -> Audio:
+        return self.speak([label for word in words for label in (*word, "|")], rate)
+
     def speak(self, labels: Sequence[str], rate: float = 1.0) -> Audio:
         """Say phones or units, with "|" between words, `rate` times as fast as the speaker did."""
         if not (math.isfinite(rate) and 0.1 <= rate <= 10):
