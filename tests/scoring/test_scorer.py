@@ -1,6 +1,5 @@
 import json
 import random
-import unicodedata
 
 import pytest
 from support.metrics import HYPOTHESES, REFERENCES, write_coco
@@ -10,10 +9,6 @@ from seesay.errors import UsageError
 from seesay.scoring.scorer import ScoreOptions, Scorer
 
 QUICK = "bleu1,bleu4,rouge_l,cider,wer"
-
-
-def per(hypothesis, reference, **options):
-    return score([hypothesis], [reference], "phones", "per", **options)["per"]
 
 
 @pytest.mark.parametrize("space", ["\n", "\r", "\r\n", "\u2028", "\t", "  "])
@@ -93,31 +88,6 @@ def test_cider_of_one_picture_is_undefined_without_a_corpus(caplog):
     with pytest.raises(SeesayError, match="CIDEr is undefined"):
         score(*one, metrics="cider")
     assert score(*one, metrics="cider", idf=REFERENCES)["cider"] == pytest.approx(227.27890)
-
-
-@pytest.mark.parametrize(
-    ("hypothesis", "reference"),
-    [
-        ("ç ã", unicodedata.normalize("NFD", "ç ã")),
-        ("t͡ʃ a", "tʃ a"),
-        ("g a", "ɡ a"),
-        ("t͡ʃaːɡ", "tʃ a ː g"),
-        ("SIL D AO G +BREATH+", "D AO G"),
-        ("DH AH D AO G IH NG", "DH AX D AO G IX NG"),
-        ("D AO1 G", "D AO G"),
-        ("D AO G", "d ɔ ɡ"),
-        ("DH AH D AO G", "The dog."),
-    ],
-)
-def test_equal_phones(hypothesis, reference):
-    assert per(hypothesis, reference) == 0
-
-
-def test_different_phones():
-    assert per("S E t", "s E t") == pytest.approx(100 / 3)
-    assert per("D AO1 G", "D AO2 G") == pytest.approx(100 / 3)
-    assert per("DH AH", "DH AX", fold=False) == per("DH IX", "DH AX") == 50
-    assert per("DH AH IX", "DH AX IH", fold=True) == 0
 
 
 def test_unspaced_chinese_gets_a_warning_under_words(caplog):

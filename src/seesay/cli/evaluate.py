@@ -56,6 +56,6 @@ def evaluate(
     from seesay.reports import evaluation_files
 
     result = evaluation_files.evaluate(references=references, **keywords(context, "references"))
-    show_scores(result.scores, intervals, markdown, as_json)
+    show_scores(result.scores, intervals, markdown, as_json, record=result.to_json())
     if result.failed:
         raise typer.Exit(1)

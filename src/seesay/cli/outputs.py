@@ -37,12 +37,13 @@ def show_scores(
     as_json: bool,
     name: str = "",
     others: Mapping[str, "Scores"] | None = None,
+    record: Mapping[str, Any] | None = None,
 ) -> None:
-    """Print a system's scores, and its paired tests against the others."""
+    """Print a system's scores, and its paired tests against the others. `record` adds keys to the JSON."""
     from seesay.reports.score_tables import format_table, score_record, score_report
 
     bounds = scores.intervals() if intervals else None
     if as_json:
-        print(json.dumps(score_record(scores, bounds, others or {})))
+        print(json.dumps(score_record(scores, bounds, others or {}) | dict(record or {})))
     else:
         print(format_table(*score_report(scores, bounds, name, others or {}), markdown))

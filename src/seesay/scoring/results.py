@@ -90,7 +90,8 @@ class Scores:
             raise UsageError(
                 "A paired test needs the same ids and the same metrics for both systems. Score them alike."
             )
-        ours, theirs = self.signature.split("|"), other.signature.split("|")
+        # Two systems may be written in different notations, if they were read into the same tokens.
+        ours, theirs = ([s for s in one.signature.split("|") if not s.startswith("read:")] for one in (self, other))
         if set(ours) != set(theirs):
             unlike = [" ".join(s for s in a if s not in b) for a, b in ((ours, theirs), (theirs, ours))]
             raise UsageError(

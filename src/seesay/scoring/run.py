@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seesay.errors import note, warn
+from seesay.language.identify import is_english
 from seesay.language.phones import phone_set
-from seesay.language.pronounce import is_english
 from seesay.metrics.bleu import bleu_statistics
 from seesay.metrics.chair import chair
 from seesay.metrics.chrf import chrf_statistics
@@ -50,6 +50,10 @@ class Run:
     def _sentences(self) -> Sentences:
         return Sentences(self.hypotheses, self.references)
 
+    @property
+    def _typed_references(self) -> list[list[str]]:
+        return [[caption_text(c, self.options.unit) for c in group] for group in self.items.references or []]
+
     def bleu(self, order: int) -> Statistics:
         return bleu_statistics(self._sentences, order)
 
@@ -90,7 +94,7 @@ class Run:
             groups = [list(map(" ".join, group)) for group in self.references]
             return chrf_statistics(list(map(" ".join, self.hypotheses)), groups)
         texts = [caption_text(caption, unit) for caption in self.items.hypotheses]
-        groups = [[caption_text(c, unit) for c in group] for group in self.items.references or []]
+        groups = self._typed_references
         typed = chrf_statistics(texts, groups)
         composed_texts, composed_groups = _composed(texts), list(map(_composed, groups))
         if (composed_texts == texts) != (composed_groups == groups):
@@ -109,10 +113,15 @@ class Run:
 
     def _english_tables(self) -> EnglishTables | None:
         unit, language = self.options.unit, self.options.language
-        flat = [tokens for group in self.references for tokens in group]
-        if unit == "chars" or not is_english(language or "en"):
+        if unit == "phones":
+            flat = [tokens for group in self.references for tokens in group]
+            if not is_english(language or "en") or phone_set(flat) not in ("cmu", "janus"):
+                return None
+        elif unit == "chars":
             return None
-        if unit == "phones" and phone_set(flat) not in ("cmu", "janus"):
+        elif not self.options.tokenizer.is_english([text for group in self._typed_references for text in group]):
+            if language is None:
+                note("The references do not look English, so METEOR ran in its language-neutral form (see --language).")
             return None
         tables = find_english_tables(self.options.meteor_data)
         if tables is None:
@@ -120,9 +129,6 @@ class Run:
                 "METEOR's English tables were not found, so it ran in its language-neutral form, whose scores do "
                 "not compare with published ones. Install pycocoevalcap, or pass --meteor-data FOLDER."
             )
-        elif unit == "words" and language is None and not tables.is_english(flat):
-            note("The references do not look English, so METEOR ran in its language-neutral form (see --language).")
-            return None
         return tables
 
 

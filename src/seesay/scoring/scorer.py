@@ -101,7 +101,7 @@ class Scorer:
     language: str | None = None  # of spelled captions; by default English is told from the rest
     tokenize: bool = True  # False: captions are split at white space and not changed
     fold: bool | None = None  # ARPABET to CMU's 39 phones; by default when the sides use different sets
-    inventory: PathLike | None = None  # a file of phones, for splitting unspaced IPA
+    inventory: PathLike | None = None  # the language's phones, or its letters and their sounds
     one_at_a_time: bool = False  # pool the counts over all pairs of a hypothesis and one reference
     error_rule: str = "lowest-rate"
     idf: Source | None = None  # a corpus, or captions by id, for CIDEr's frequencies
@@ -111,8 +111,8 @@ class Scorer:
         for what, value, choices in (("unit", self.unit, UNITS), ("error rule", self.error_rule, ERROR_RULES)):
             if value not in choices:
                 raise UsageError(f"There is no {what} '{value}'. Choose from: {', '.join(choices)}.")
-        if self.unit != "phones" and (self.fold or self.inventory):
-            raise UsageError("Folding and inventories are for phones. Add --unit phones.")
+        if self.unit != "phones" and self.fold:
+            raise UsageError("Folding is for phones. Add --unit phones.")
         self._names = None if self.metrics is None else metric_names(self.metrics, self.unit)
         self.folder = None
         if self.model is not None:
@@ -216,7 +216,7 @@ class Scorer:
     def similarity(self) -> "Similarity":
         from seesay.scoring.similarity import Similarity
 
-        return Similarity(self.unit, self.language, self.folder, self.images)
+        return Similarity(self.unit, self.language, self.folder, self.images, self.tokenizer.inventory)
 
 
 def _without_empty_references(items: Items, hypotheses: Side, references: list[Side]) -> tuple[Items, Side, list[Side]]:

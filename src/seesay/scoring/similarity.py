@@ -15,8 +15,11 @@ from seesay.arrays import regrouped
 from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, counted, first_few, note
 from seesay.files.pictures import find_pictures
-from seesay.language.phones import fold_to_cmu
-from seesay.language.pronounce import is_english, pronounce_all
+from seesay.language import ipa
+from seesay.language.identify import is_english
+from seesay.language.inventories import Inventory
+from seesay.language.phones import fold_to_cmu, split_phones
+from seesay.language.pronounce import pronounce_all
 from seesay.metrics.meaning import MEANING_FILE, MeaningMap
 from seesay.metrics.phonesim import phonesim, picturesim, text_match
 from seesay.model.folder import ModelFolder, open_model
@@ -35,6 +38,7 @@ class Similarity:
     language: str | None
     model: ModelFolder | None
     images: str | os.PathLike[str] | Mapping[Any, Any] | None
+    inventory: Inventory | None = None
 
     def measure(self, name: str, items: Items, hypotheses: Side, references: list[Side]) -> tuple[np.ndarray, str]:
         """Each caption's phonesim or picturesim, and what the signature says of how it was made."""
@@ -44,7 +48,10 @@ class Similarity:
         if self.unit == "words":
             captions = chain(items.hypotheses, *(items.references or []))
             texts = [caption_text(caption, "words") for caption in captions]
-            sentences = pronounce_all(texts, language)
+            if self.inventory:
+                sentences = [split_phones(text, self.inventory) for text in texts]
+            else:
+                sentences = pronounce_all(texts, language)
         if mapped:
             sentences = self._in_known_phones(sentences)
         phones, *known = regrouped(sentences, [hypotheses, *references])
@@ -87,7 +94,7 @@ class Similarity:
     def _in_known_phones(self, sentences: Side) -> Side:
         """Fold each phone that the map lacks to CMU's set, without stress. Refuse another phone set."""
         counts = Counter(chain.from_iterable(sentences))
-        table = {phone: [phone] if self._meaning.knows(phone) else fold_to_cmu([phone]) for phone in counts}
+        table = {phone: self._known_form(phone) for phone in counts}
         unknown = [phone for phone, _ in counts.most_common() if not all(map(self._meaning.knows, table[phone]))]
         if sum(counts[phone] for phone in unknown) > _MOST_UNKNOWN * counts.total():
             raise SeesayError(
@@ -95,6 +102,11 @@ class Similarity:
                 f"({first_few(unknown)}). Name a model that was trained on this phone set with --model."
             )
         return [list(chain.from_iterable(map(table.__getitem__, sentence))) for sentence in sentences]
+
+    def _known_form(self, phone: str) -> list[str]:
+        """A map knows phones as its corpus typed them: perhaps ARPABET in small letters, or a colon for length."""
+        forms = (phone, ipa.normalise(phone.lower()), phone.replace("ː", ":"))
+        return next(([form] for form in forms if self._meaning.knows(form)), None) or fold_to_cmu([phone])
 
     def _paths(self, ids: Sequence[str]) -> list[Path]:
         if isinstance(self.images, Mapping):

@@ -1,85 +1,107 @@
 """Turning the captions of a run into tokens that can be compared."""
 
+import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any
 
-from seesay.errors import UsageError, note, warn
-from seesay.language import ipa
+from seesay.errors import UsageError, first_few, note, warn
+from seesay.language.identify import is_english, looks_english
 from seesay.language.inventories import Inventory
-from seesay.language.phones import fold_to_cmu, phone_set, split_phones, strip_stress, to_ipa
+from seesay.language.phones import phone_set
 from seesay.language.pronounce import pronounce_all
+from seesay.language.spelling import Spelling
 from seesay.language.words import looks_unspaced, tokenize_chars, tokenize_words
+from seesay.scoring.phone_tokens import Side, in_one_set, is_spelling, notations_of, read_side, rewriting
 
 UNITS = ("words", "phones", "chars")
 
 _SIDE_NAMES = ("hypotheses", "references", "captions for CIDEr's frequencies")
-_COMMON_ENGLISH = frozenset(["the", "of", "with", "and", "is", "are", "in", "on", "at", "two"])
-
-Side = list[list[str]]  # the tokens of all hypotheses, or of all references
+_MARKER = re.compile(r"[<\[][|/]?(?i:start|end|s|[bes]os|pad|cls|sep|(?:start|end)oftext)\|?[>\]]")
+_BARE_MARKERS = ("startseq", "endseq")
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     unit: str = "words"
     tokenize: bool = True  # False: split at white space and change nothing
-    language: str | None = None  # for pronouncing spelled captions when the unit is phones
+    language: str | None = None
     inventory: Inventory | None = None
     fold: bool | None = None  # to CMU's 39 phones; None: when the sides use different ARPABET sets
 
     def sides(self, *sides: Sequence[Any]) -> tuple[list[Side], str]:
-        """The tokens of each side (hypotheses first), and a name for how they were made."""
+        """The tokens of each side, and the signature's name for how they were made.
+
+        The hypotheses come first. The references, second, show what the language and its letters are.
+        """
         texts = [[caption_text(caption, self.unit) for caption in side] for side in sides]
-        if not self.tokenize:
-            return self._alike([list(map(_split, side)) for side in texts], "none")
-        if self.unit == "phones":
-            names = chain(_SIDE_NAMES, repeat("compared captions"))
-            return self._alike(list(map(self._phones, sides, texts, names)), "phones")
-        if self.unit == "chars":
-            return [list(map(tokenize_chars, side)) for side in texts], "chars"
-        if any(map(looks_unspaced, texts)):
+        names = [name for name, _ in zip(chain(_SIDE_NAMES, repeat("compared captions")), sides, strict=False)]
+        if self.unit == "phones" and self.tokenize:
+            return self._phones(sides, texts, names)
+        for side, name in zip(texts, names, strict=True):
+            _warn_of_markers(side, name)
+        if self.tokenize:
+            return self._spelled(texts)
+        split = [list(map(_split, side)) for side in texts]
+        tokens, ending = in_one_set(split, True) if self.fold else (split, "")
+        return tokens, "none" + ending
+
+    def is_english(self, texts: Sequence[str]) -> bool:
+        """Captions too short to tell by count as English."""
+        if self.language not in (None, "und"):
+            return is_english(self.language or "")
+        return looks_english(texts) or not any(not t.isascii() or re.search("[A-Za-z]{3}", t) for t in texts)
+
+    def _spelled(self, texts: list[list[str]]) -> tuple[list[Side], str]:
+        in_words = self.unit == "words"
+        if in_words and any(map(looks_unspaced, texts)):
             warn("These captions have no spaces between words, so each counts as one word. Use --unit chars.")
-        elif any(phone_set([text.split() for text in side[:50]]) in ("cmu", "janus") for side in texts):
+        elif in_words and any(phone_set([t.split() for t in side[:50]]) in ("cmu", "janus") for side in texts):
             warn("These captions look like phones, and are being scored as words. Use --unit phones.")
-        return [list(map(tokenize_words, side)) for side in texts], "ptb"
+        known = texts[1] if any(texts[1:2]) else texts[0]
+        if not self.inventory and self.is_english(known):
+            split, name = (tokenize_words, "ptb") if in_words else (tokenize_chars, "chars")
+        else:
+            if in_words and not (self.language or self.inventory):
+                note(
+                    "The references do not look English, so words follow their own spelling. "
+                    "For the COCO evaluation's English rules, give --language en."
+                )
+            spelling = Spelling.learn(known, self.language or "und", self.inventory)
+            split = spelling.compared if in_words else spelling.compared_chars
+            name = ("spelling" if in_words else "chars+spelling") + "+dotless-i" * spelling.dotless_i
+        return [list(map(split, side)) for side in texts], name
 
-    def _phones(self, captions: Sequence[Any], texts: list[str], name: str) -> Side:
+    def _phones(
+        self, sides: Sequence[Sequence[Any]], texts: list[list[str]], names: list[str]
+    ) -> tuple[list[Side], str]:
+        spelled = [self._is_spelled(*side) for side in zip(sides, texts, strict=True)]
+        transcribed = [[] if skip or self.inventory else own for own, skip in zip(texts, spelled, strict=True)]
+        read: list[Side] = []
+        changes = {"inventory" if self.inventory else None}
+        for own, name, say, notation in zip(texts, names, spelled, notations_of(transcribed), strict=True):
+            if say:
+                read.append(self._pronounced(own, name))
+                changes.add(f"said-{self.language or 'en'}")
+            else:
+                read.append(read_side(own, notation, self.inventory))
+                changes.add(None if self.inventory else rewriting(own, notation, name))
+        tokens, ending = in_one_set(read, self.fold)
+        how = "+".join(sorted(filter(None, changes)))
+        return tokens, f"phones{ending}" + (f"|read:{how}" if how else "")
+
+    def _is_spelled(self, captions: Sequence[Any], texts: list[str]) -> bool:
         labelled = any(getattr(caption, "phones", None) for caption in captions[:200])
-        if not labelled and not self.inventory and _is_spelling(texts, self.language):
-            note(f"The {name} are spelled words, so they were pronounced (language {self.language or 'en'}).")
-            distinct = list(dict.fromkeys(texts))
-            said = dict(zip(distinct, pronounce_all(distinct, self.language or "en"), strict=True))
-            return [said[text] for text in texts]
-        spaced = list(map(_split, texts))
-        phones = {token: split_phones(token, self.inventory) for token in _symbols(spaced)}
-        if any(len(own) > 1 or _needs_context(token) for token, own in phones.items()):
-            return [split_phones(text, self.inventory) for text in texts]
-        return _mapped(spaced, phones)  # one phone a token: far quicker than caption by caption
+        return not labelled and not self.inventory and is_spelling(texts, self.language)
 
-    def _alike(self, sides: list[Side], name: str) -> tuple[list[Side], str]:
-        """Bring all sides to one phone set."""
-        if self.unit != "phones" or not (self.tokenize or self.fold):
-            return sides, name
-        symbols = list(map(_symbols, sides))
-        sets = {phone_set([own]) for own in symbols if own}
-        change: Callable[[list[str]], list[str]] | None = None
-        if self.fold or (self.fold is None and sets == {"cmu", "janus"}):
-            if not self.fold:
-                note("The two sides use different ARPABET sets, so both were folded to CMU's 39 phones.")
-            change, name = fold_to_cmu, name + "+cmu39"
-        elif self.fold is None and "ipa" in sets and sets & {"cmu", "janus"}:
-            warn("One side is in ARPABET and the other in IPA, so both were scored in IPA, without stress.")
-            change, name = (lambda phones: strip_stress(to_ipa(phones))), name + "+ipa"
-        elif self.fold is None and len({strip_stress(own) == own for own in symbols if own}) > 1:
-            note("Only one side marks stress, so stress was left out.")
-            change, name = strip_stress, name + "+unstressed"
-        elif any(symbols[1:2]) and len(symbols[0]) > 9 and set(symbols[0]).isdisjoint(symbols[1]):
-            warn("The hypotheses and the references share no phone. Check that they use one phone set.")
-        if change:
-            sides = [_mapped(side, {s: change([s]) for s in own}) for side, own in zip(sides, symbols, strict=True)]
-        return sides, name
+    def _pronounced(self, texts: list[str], name: str) -> Side:
+        language = self.language or "en"
+        note(f"The {name} are spelled words, so they were pronounced (language {language}).")
+        distinct = list(dict.fromkeys(texts))
+        said = dict(zip(distinct, pronounce_all(distinct, language), strict=True))
+        return [said[text] for text in texts]
 
 
 def caption_text(caption: Any, unit: str) -> str:
@@ -90,35 +112,18 @@ def caption_text(caption: Any, unit: str) -> str:
         return caption["caption"]
     if not hasattr(caption, "phones"):
         raise UsageError(f"A caption must be a string, not {caption!r:.60}. Join tokens with spaces.")
+    if getattr(caption, "unsure", False) and getattr(caption, "declined", False):
+        return ""  # its text only says why there is no description
     forms = (caption.phones, caption.text) if unit == "phones" else (caption.text, caption.phones)
     return forms[0] or forms[1] or " ".join(getattr(caption, "tokens", None) or ())
 
 
-def _is_spelling(texts: list[str], language: str | None) -> bool:
-    """Whether these are ordinary words and no phones. With no language given, only English is recognised."""
-    sample = texts[:: len(texts) // 200 + 1]
-    words = [word for text in sample for word in text.lower().split() if word.isalpha()]
-    if 2 * sum(ipa.has_own_signs(text) for text in sample) >= len(sample) or not words:
-        return False
-    if language is None:
-        return sum(word in _COMMON_ENGLISH for word in words) > 0.08 * len(words)
-    return sum(len(word) > 2 and word not in ("sil", "axr", "garbage") for word in words) > 0.4 * len(words)
-
-
-def _needs_context(token: str) -> bool:
-    """Stress, length and tone marks may belong to a neighbouring token."""
-    return not token.isascii() and (token[0] in ipa.STRESS_MARKS or ipa.is_modifier(token[0]))
+def _warn_of_markers(texts: list[str], name: str) -> None:
+    """A model's own tokens for start and end stay, as in the COCO evaluation, and spoil every score."""
+    text = " ".join(texts)
+    if markers := [*dict.fromkeys(_MARKER.findall(text)), *(word for word in _BARE_MARKERS if word in text)]:
+        warn(f"The {name} hold {first_few(markers)}, which are scored as part of the caption. Remove them.")
 
 
 def _split(text: str) -> list[str]:
     return list(map(sys.intern, text.split()))  # one string for each symbol, not for each of millions of tokens
-
-
-def _symbols(side: Side) -> list[str]:
-    return sorted(set(chain.from_iterable(side)))
-
-
-def _mapped(side: Side, table: dict[str, list[str]]) -> Side:
-    if all(new == [old] for old, new in table.items()):
-        return side
-    return [list(chain.from_iterable(map(table.__getitem__, tokens))) for tokens in side]

@@ -20,7 +20,6 @@ _ENDINGS = [
         *("ed>e", "ed>", "ing>e", "ing>", "er>", "est>", "er>e", "est>e"),
     ]
 ]
-_ENGLISH_SHARE = 0.7
 
 
 class EnglishTables:
@@ -53,13 +52,6 @@ class EnglishTables:
 
     def normalise(self, tokens: Sequence[str]) -> tuple[str, ...]:
         return normalise(" ".join(tokens), self._abbreviations)
-
-    def is_english(self, sentences: Sequence[Sequence[str]]) -> bool:
-        """Whether the tables know most of these words."""
-        sample = sentences[:: len(sentences) // 500 + 1]
-        words = [word for sentence in sample for word in self.normalise(sentence) if word.isalpha()]
-        known = sum(word in self.function_words or bool(self.synsets(word)) for word in words)
-        return known >= _ENGLISH_SHARE * len(words)
 
     def _synsets(self, word: str) -> frozenset[str]:
         """The synonym sets of a word and of its base forms."""
