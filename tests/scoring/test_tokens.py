@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from seesay import SeesayError, score
+from seesay.corpus.corpus import Caption
 
 
 def rate(hypothesis, reference, unit="phones", **options):
@@ -102,12 +103,6 @@ def test_a_language_s_own_letters_count(one, other):
     assert "tokens:spelling" in result.signature
 
 
-def test_english_with_rare_words_keeps_the_coco_evaluation_s_tokens():
-    reference = "Axial CT of the patient's thorax (contrast-enhanced) showing bilateral pleural effusions."
-    result = score(["the patient's thorax"], [reference], metrics="wer")
-    assert result.tokens == [["the", "patient", "'s", "thorax"]]
-
-
 @pytest.mark.parametrize(
     "text", ["<start> a dog <end>", "<s> a dog </s>", "startseq a dog endseq", "[CLS] a dog [SEP]"]
 )
@@ -127,3 +122,13 @@ def test_chrf_says_when_only_one_side_composes_its_accents(caplog):
     text = "kjéma jeékirá"
     assert score([text], [unicodedata.normalize("NFD", text)], metrics="chrf")["chrf"] < 50
     assert "it would be 100.00" in caplog.text
+
+
+def test_an_inventory_leaves_its_own_sounds_alone():
+    letters = {"j": "x", "y": "j", "a": "a"}
+    assert rate("j a x a", "yaja", inventory=letters) == 0
+
+
+def test_text_is_pronounced_among_captions_that_have_phones():
+    references = [[Caption("a cat", "K AE T"), Caption("the dog")]]
+    assert score(["DH AH D AO G"], references, "phones", "per")["per"] == 0

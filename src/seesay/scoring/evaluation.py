@@ -14,8 +14,7 @@ from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.progress import track
 from seesay.files.roles import RoleMap, mapped
-from seesay.language.pronounce import is_english, pronounce_all
-from seesay.language.vocabulary import SPECIALS, Vocabulary
+from seesay.language.pronounce import is_english
 from seesay.metrics.bleu import best_by_bleu
 from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
@@ -23,7 +22,7 @@ from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
 from seesay.model.overrides import parse_assignments
 from seesay.scoring.consent import scored_corpus
-from seesay.scoring.joining import for_pictures
+from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
 from seesay.scoring.score_files import Source, read_references
@@ -120,6 +119,8 @@ def scorer_for(
         extra.append("chrf")
     elif unit == "words" and not has_map:
         extra.append("chair")
+    if unit != "phones" and model.info.writing and not options.get("inventory"):
+        options["inventory"] = model.info.writing.inventory  # it says which signs are letters
     return Scorer(
         unit,
         default_metrics(unit) + extra if metrics is None else metrics,
@@ -140,7 +141,7 @@ def evaluate_split(
     fixed_by: str | None = None,
 ) -> Evaluation:
     model, pictures = captioner.folder, pictures_of(corpus, split)
-    known = _own_captions(pictures, model) if references is None else _matching(references, corpus, pictures)
+    known = own_captions(pictures, model) if references is None else given_captions(references, corpus, pictures, model)
     if left_out := [picture.id for picture in pictures if picture.id not in known]:
         note(
             f"Left out {len(left_out):,} of {len(pictures):,} pictures, which have no reference: {first_few(left_out)}."
@@ -182,50 +183,6 @@ def pictures_of(corpus: Corpus, split: str) -> list[Picture]:
     return pictures
 
 
-def _own_captions(pictures: Sequence[Picture], model: ModelFolder) -> dict[str, list[Caption]]:
-    """Each picture's captions in the form that the model gives: spelled, in phones, or in its sound units."""
-    kind, language = model.info.kind, model.info.language
-    owners = [picture.id for picture in pictures for _ in picture.captions]
-    captions = [caption for picture in pictures for caption in picture.captions]
-    made = None
-    if kind == "units" and set(" ".join(c.phones or "" for c in captions).split()).isdisjoint(_single_units(model)):
-        from seesay.listening.discovery import units_of
-
-        made = units_of(captions, model.path) if any(c.audio for c in captions) else [[] for _ in captions]
-    elif kind == "phones" and language != "und" and not any(caption.phones for caption in captions):
-        made = pronounce_all([caption.text or "" for caption in captions], language)
-    if made is not None:
-        captions = [replace(c, phones=" ".join(phones)) for c, phones in zip(captions, made, strict=True)]
-    found: dict[str, list[Caption]] = {}
-    for owner, caption in zip(owners, captions, strict=True):
-        if caption.text if kind in ("words", "chars") else caption.phones:
-            found.setdefault(owner, []).append(caption)
-    if not found:
-        raise SeesayError(
-            f"The model gives {kind}, and these pictures have no captions in {kind}. "
-            "Name a file that has them with --references."
-        )
-    return found
-
-
-def _single_units(model: ModelFolder) -> set[str]:
-    vocabulary = Vocabulary(model.info.vocabulary)
-    return set(vocabulary.tokens(range(len(SPECIALS), len(vocabulary))))
-
-
-def _matching(
-    references: Mapping[str, list[Any]], corpus: Corpus, pictures: Sequence[Picture]
-) -> dict[str, list[Caption]]:
-    known = for_pictures(references, corpus.pictures)
-    groups = {picture.id: known[picture.id] for picture in pictures if picture.id in known}
-    if not groups:
-        raise SeesayError(
-            f"The references are for none of these pictures. They name {first_few(list(references)) or 'none'}, "
-            f"and the split has {first_few([picture.id for picture in pictures])}. Check --split."
-        )
-    return {own: [Caption(c) if isinstance(c, str) else c for c in group] for own, group in groups.items()}
-
-
 def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tuple[dict[str, Description], list[str]]:
     features = cached_features([p.path for p in pictures], captioner.folder.info.encoder, captioner.folder.path)
     for reason in features.failed.values():
@@ -250,7 +207,7 @@ def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) 
         raise UsageError(f"A fixed caption is chosen by {' or '.join(_CHOOSERS)}, not by '{by}'.")
     pictures = pictures_of(corpus, "train")
     allowed = [replace(p, captions=tuple(c for c in p.captions if allows(c, "train"))) for p in pictures]
-    groups = _own_captions(allowed, model)
+    groups = own_captions(allowed, model)
     captions = [caption for group in groups.values() for caption in group]
     (tokens,), _ = scorer.tokenizer.sides(captions)
     best = _CHOOSERS[by](regrouped(tokens, groups.values()))

@@ -92,11 +92,15 @@ def in_one_set(sides: list[Side], fold: bool | None) -> tuple[list[Side], str]:
         note("Only one side marks stress, so stress was left out.")
         change, ending = strip_stress, "+unstressed"
     else:
-        if any(symbols[1:2]) and len(symbols[0]) > 9 and set(symbols[0]).isdisjoint(symbols[1]):
-            warn("The hypotheses and the references share no phone. Check that they use one phone set.")
         return sides, ""
     tables = [{symbol: change([symbol]) for symbol in own} for own in symbols]
     return list(map(_mapped, sides, tables)), ending
+
+
+def warn_if_strangers(hypotheses: Side, references: Side) -> None:
+    ours = set(chain.from_iterable(hypotheses))
+    if references and len(ours) > 9 and ours.isdisjoint(chain.from_iterable(references)):
+        warn("The hypotheses and the references share no phone. Check that they use one phone set.")
 
 
 def _alike_in_arpabet(symbols: list[list[str]]) -> dict[str, str]:

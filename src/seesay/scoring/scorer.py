@@ -13,7 +13,7 @@ from seesay import __version__
 from seesay.arrays import regrouped
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
-from seesay.language.inventories import load_inventory
+from seesay.language.inventories import Inventory, load_inventory
 from seesay.metrics.error_rate import ERROR_RULES
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items, by_id, join, on_shared_ids
@@ -101,7 +101,7 @@ class Scorer:
     language: str | None = None  # of spelled captions; by default English is told from the rest
     tokenize: bool = True  # False: captions are split at white space and not changed
     fold: bool | None = None  # ARPABET to CMU's 39 phones; by default when the sides use different sets
-    inventory: PathLike | None = None  # the language's phones, or its letters and their sounds
+    inventory: PathLike | Inventory | None = None  # the language's phones, or its letters and their sounds
     one_at_a_time: bool = False  # pool the counts over all pairs of a hypothesis and one reference
     error_rule: str = "lowest-rate"
     idf: Source | None = None  # a corpus, or captions by id, for CIDEr's frequencies
@@ -119,7 +119,9 @@ class Scorer:
             from seesay.model.folder import open_model
 
             self.folder = open_model(self.model if isinstance(self.model, str) else Path(self.model))
-        inventory = load_inventory(Path(self.inventory)) if self.inventory else None
+        inventory = self.inventory or None
+        if isinstance(inventory, str | os.PathLike):
+            inventory = load_inventory(Path(inventory))
         self.tokenizer = Tokenizer(self.unit, self.tokenize, self.language, inventory, self.fold)
 
     def score(self, hypotheses: Source, references: Source | None = None) -> Scores:

@@ -5,22 +5,31 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from seesay.errors import UsageError, first_few, note, warn
 from seesay.language.identify import is_english, looks_english
 from seesay.language.inventories import Inventory
+from seesay.language.letters import is_in_sounds
 from seesay.language.phones import phone_set
 from seesay.language.pronounce import pronounce_all
 from seesay.language.spelling import Spelling
 from seesay.language.words import looks_unspaced, tokenize_chars, tokenize_words
-from seesay.scoring.phone_tokens import Side, in_one_set, is_spelling, notations_of, read_side, rewriting
+from seesay.scoring import phone_tokens
+from seesay.scoring.phone_tokens import Side
 
 UNITS = ("words", "phones", "chars")
 
 _SIDE_NAMES = ("hypotheses", "references", "captions for CIDEr's frequencies")
 _MARKER = re.compile(r"[<\[][|/]?(?i:start|end|s|[bes]os|pad|cls|sep|(?:start|end)oftext)\|?[>\]]")
+_LONG_WORD = re.compile(r"[A-Za-z]\S+[A-Za-z]")
 _BARE_MARKERS = ("startseq", "endseq")
+
+
+class _Part(NamedTuple):
+    texts: list[str]
+    side: str
+    labelled: bool  # whether the texts were given as phones
 
 
 @dataclass(frozen=True)
@@ -45,14 +54,14 @@ class Tokenizer:
         if self.tokenize:
             return self._spelled(texts)
         split = [list(map(_split, side)) for side in texts]
-        tokens, ending = in_one_set(split, True) if self.fold else (split, "")
+        tokens, ending = phone_tokens.in_one_set(split, True) if self.fold else (split, "")
         return tokens, "none" + ending
 
     def is_english(self, texts: Sequence[str]) -> bool:
         """Captions too short to tell by count as English."""
         if self.language not in (None, "und"):
             return is_english(self.language or "")
-        return looks_english(texts) or not any(not t.isascii() or re.search("[A-Za-z]{3}", t) for t in texts)
+        return looks_english(texts) or not any(not t.isascii() or _LONG_WORD.search(t) for t in texts)
 
     def _spelled(self, texts: list[list[str]]) -> tuple[list[Side], str]:
         in_words = self.unit == "words"
@@ -77,24 +86,39 @@ class Tokenizer:
     def _phones(
         self, sides: Sequence[Sequence[Any]], texts: list[list[str]], names: list[str]
     ) -> tuple[list[Side], str]:
-        spelled = [self._is_spelled(*side) for side in zip(sides, texts, strict=True)]
-        transcribed = [[] if skip or self.inventory else own for own, skip in zip(texts, spelled, strict=True)]
-        read: list[Side] = []
-        changes = {"inventory" if self.inventory else None}
-        for own, name, say, notation in zip(texts, names, spelled, notations_of(transcribed), strict=True):
-            if say:
-                read.append(self._pronounced(own, name))
-                changes.add(f"said-{self.language or 'en'}")
-            else:
-                read.append(read_side(own, notation, self.inventory))
-                changes.add(None if self.inventory else rewriting(own, notation, name))
-        tokens, ending = in_one_set(read, self.fold)
-        how = "+".join(sorted(filter(None, changes)))
+        """A side may have captions with phones and captions with text alone. Each kind is read by itself."""
+        kinds = [[bool(getattr(caption, "phones", None)) for caption in side] for side in sides]
+        parts = [
+            _Part([text for text, own in zip(side, kind, strict=True) if own == labelled], name, labelled)
+            for side, kind, name in zip(texts, kinds, names, strict=True)
+            for labelled in (False, True)
+        ]
+        read, how = self._read(parts)
+        read, ending = phone_tokens.in_one_set(read, self.fold)
+        left = list(map(iter, read))
+        tokens = [[next(left[2 * n + own]) for own in kind] for n, kind in enumerate(kinds)]
+        if len(tokens) > 1:
+            phone_tokens.warn_if_strangers(tokens[0], tokens[1])
         return tokens, f"phones{ending}" + (f"|read:{how}" if how else "")
 
-    def _is_spelled(self, captions: Sequence[Any], texts: list[str]) -> bool:
-        labelled = any(getattr(caption, "phones", None) for caption in captions[:200])
-        return not labelled and not self.inventory and is_spelling(texts, self.language)
+    def _read(self, parts: list[_Part]) -> tuple[list[Side], str]:
+        """Each part's phones, and the signature's words for what reading them changed."""
+        if self.inventory:
+            # What a model wrote is in the inventory's sounds already, and not in its letters.
+            tables = [None if is_in_sounds(part.texts, self.inventory) else self.inventory for part in parts]
+            read = [phone_tokens.read_side(part.texts, None, own) for part, own in zip(parts, tables, strict=True)]
+            return read, "inventory"
+        spelled = [not part.labelled and phone_tokens.is_spelling(part.texts, self.language) for part in parts]
+        notations = phone_tokens.notations_of([[] if say else p.texts for p, say in zip(parts, spelled, strict=True)])
+        read, changes = [], set()
+        for (texts, name, _), say, notation in zip(parts, spelled, notations, strict=True):
+            if say:
+                read.append(self._pronounced(texts, name))
+                changes.add(f"said-{self.language or 'en'}")
+            else:
+                read.append(phone_tokens.read_side(texts, notation, None))
+                changes.add(phone_tokens.rewriting(texts, notation, name) or "")
+        return read, "+".join(sorted(filter(None, changes)))
 
     def _pronounced(self, texts: list[str], name: str) -> Side:
         language = self.language or "en"
