@@ -143,3 +143,25 @@ def test_ratings_are_never_overwritten(create, tmp_path):
         rate_list(study, "anna", stop_after=1)
     outcome = create(*captions, "--overwrite")
     assert outcome.code == 1 and "holds ratings" in outcome.err
+
+
+def test_columns_are_mapped_and_a_system_column_is_found_beside_any_others(cli, tmp_path):
+    write_inputs(tmp_path, 2)
+    rows = [(f"p{n}", f"{system} says {n}", "wrong", system) for n in range(2) for system in "ab"]
+    write_table(tmp_path / "c.csv", ["photo", "output", "caption", "run"], rows)
+    places = ["--images", tmp_path / "pictures", "--out", tmp_path / "s", "--controls", 0]
+    cli("study", "create", tmp_path / "c.csv", *places, "--map", "caption=output", "--map", "system=run")
+    with Study(tmp_path / "s") as study:
+        assert sorted((item.system, item.text) for item in study.items.values()) == sorted((r[3], r[1]) for r in rows)
+
+
+def test_what_may_not_be_shared_never_enters_a_study(cli, tmp_path):
+    write_inputs(tmp_path, 2)
+    people = [("Ana", "an open word", "yes"), ("Ben", "a secret word", "train voice")]
+    rows = [(f"p{n}.png", *person) for n in range(4) for person in people]
+    for name in ("c.csv", "r.csv"):
+        write_table(tmp_path / name, ["image", "speaker", "caption", "consent"], rows)
+    places = ["--images", tmp_path / "pictures", "--out", tmp_path / "s", "--references", tmp_path / "r.csv"]
+    outcome = cli("study", "create", tmp_path / "c.csv", *places)
+    assert outcome.code == 0 and outcome.err.count("4 captions of Ben") == 2
+    assert b"an open word" in (tmp_path / "s").read_bytes() and b"a secret word" not in (tmp_path / "s").read_bytes()

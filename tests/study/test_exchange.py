@@ -65,6 +65,11 @@ def test_export_then_import_loses_nothing(cli, tmp_path, style):
     assert (json.loads(first.out)["added"], json.loads(again.out)["added"]) == (99, 0)
 
 
+def test_an_export_for_mechanical_turk_says_that_it_has_closed(study, cli, tmp_path):
+    outcome = cli("study", "export", study.path, "--out", tmp_path / "batch")
+    assert outcome.code == 0 and "Mechanical Turk closed" in outcome.err
+
+
 def test_the_batch_fits_its_template_and_gives_nothing_away(cli, tmp_path):
     with make_study(tmp_path, 7, ("secretsystem",), text=AWKWARD, wording={"title": "${oops} 🐕"}) as study:
         cli("study", "export", study.path, "--out", tmp_path / "b", "--base-url", "https://example.org/m")

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from seesay.cli.options import Json
+from seesay.cli.options import Json, Map
 from seesay.errors import counted
 
 study = typer.Typer(
-    help="Have people rate captions: from a file of captions to a table of results.\n\n"
+    help="Have people rate captions, on your own server or through Prolific.\n\n"
     "Example: seesay study create captions.jsonl --images photos --out my.study",
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -48,6 +48,7 @@ def create(
     completion_code: Annotated[str | None, Option(help="Shown when a list is finished.")] = None,
     seed: Annotated[int | None, Option(help="For the shuffling.  [default: 0]")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a study that has no ratings yet.")] = False,
+    roles: Map = None,
     as_json: Json = False,
 ) -> None:
     """Deal captions into lists with controls. The defaults are the Image2Speech paper's.
@@ -55,7 +56,7 @@ def create(
     Example: seesay study create ours.jsonl theirs.json --images photos --references people.tsv --out my.study
     """
     from seesay.errors import UsageError, note
-    from seesay.study.create import Speech, check_place, create_study
+    from seesay.study.create import Speech, claimed_place, create_study
     from seesay.study.database import Study
     from seesay.study.inputs import read_inputs
     from seesay.study.settings import read_settings
@@ -66,9 +67,9 @@ def create(
         design = design.asking(questions.replace(",", " ").lower().split())
     if (model or voice) and not design.listen:
         raise UsageError("--model and --voice choose what raters hear. Add --listen.")
-    path = check_place(out, overwrite)
-    inputs = read_inputs(captions, images, references, control_file)
-    create_study(inputs, design, path, Speech(model, voice, spoken_instructions))
+    with claimed_place(out, overwrite) as path:
+        inputs = read_inputs(captions, images, references, control_file, roles)
+        create_study(inputs, design, path, Speech(model, voice, spoken_instructions))
     with Study(path) as made:
         lengths = " or ".join(map(str, sorted({len(items) for items in made.lists.values()})))
         if as_json:
@@ -164,7 +165,7 @@ def _overrule(path: Path, rater: str, number: int | None, accept: bool, reason: 
 
     with Study(path) as opened:
         changed = overrule(opened, rater, number, accept, reason)
-    lines = [f"List {work.list}: {work.status}" + f" ({work.reason})" * bool(work.reason) for work in changed]
+    lines = [f"List {work.list}: {work.verdict}" + f" ({work.reason})" * bool(work.reason) for work in changed]
     print("\n".join(lines) or "Nothing changed.")
 
 
@@ -176,16 +177,16 @@ def export(
         str | None,
         Option(
             "--format",
-            help="mturk: a batch, its template and its pictures. sheet: a blank table to fill in. ratings: all "
-            "ratings so far.  [default: ratings if --out names a table and there are any, else mturk]",
+            help="ratings: all ratings so far. sheet: a blank table to fill in. mturk: a batch for Mechanical Turk, "
+            "which has closed.  [default: ratings if --out names a table and there are any, else mturk]",
         ),
     ] = None,
     base_url: Annotated[str | None, Option(help="Where you will host the exported media folder.")] = None,
     unfinished: Annotated[bool, Option("--unfinished", help="Only lists that still need raters.")] = False,
 ) -> None:
-    """Write a Mechanical Turk batch, a blank sheet, or the ratings.
+    """Write the ratings, or a blank sheet. To reach raters, use `study serve`, with Prolific or without.
 
-    Example: seesay study export my.study --out batch --base-url https://example.org/media
+    Example: seesay study export my.study --format ratings --out ratings.csv
     """
     from seesay.study.database import Study
     from seesay.study.exchange import export_study
@@ -198,14 +199,15 @@ def export(
 @study.command(name="import")
 def import_(
     path: StudyPath,
-    files: Annotated[list[Path], Argument(metavar="FILE", help="Mechanical Turk results or ratings tables.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Ratings tables, or old Mechanical Turk results.")],
     rater: Annotated[str | None, Option(help="Whose ratings they are, if the table does not say.")] = None,
     replace: Annotated[bool, Option("--replace", help="Let a new rating replace one that differs.")] = False,
+    roles: Map = None,
     as_json: Json = False,
 ) -> None:
     """Add ratings that were collected elsewhere. Importing a file twice does no harm.
 
-    Example: seesay study import my.study Batch_123_batch_results.csv
+    Example: seesay study import my.study anna.xlsx
     """
     from dataclasses import asdict
 
@@ -213,7 +215,7 @@ def import_(
     from seesay.study.exchange import import_files
 
     with Study(path) as opened:
-        merged = import_files(opened, files, rater, replace)
+        merged = import_files(opened, files, rater, replace, roles)
     print(json.dumps(asdict(merged)) if as_json else merged)
 
 
@@ -230,6 +232,7 @@ def report(
     metrics: Annotated[str | None, Option(help="Names, with commas.  [default: the paper's]")] = None,
     model: Annotated[str | None, Option(help="For phonesim and picturesim.")] = None,
     language: Annotated[str | None, Option(help="Of the captions, if they are not English.")] = None,
+    roles: Map = None,
     as_json: Json = False,
 ) -> None:
     """Write the results as one HTML page and as CSV files.
@@ -241,7 +244,7 @@ def report(
     from seesay.study.metric_scores import Scoring
     from seesay.study.report import analyse, write_report
 
-    scoring = Scoring(references, unit, metrics, model, language)
+    scoring = Scoring(references, unit, metrics, model, language, roles)
     with Study(path) as opened:
         results = analyse(opened, scoring)
         page = write_report(results, out or Path(f"{path}-report"))

@@ -113,8 +113,7 @@ class Analysis:
 
     def raters(self) -> Iterator[Row]:
         for work in self._assignments:
-            status = "unfinished" if work.status == "open" else work.status
-            row = {"rater": work.rater, "list": work.list, "status": status, "reason": work.reason}
+            row = {"rater": work.rater, "list": work.list, "status": work.verdict, "reason": work.reason}
             row |= {"ratings": len(work.ratings), "assignment": work.key}
             yield row | {name: value for name, value in work.details.items() if name not in row}
 

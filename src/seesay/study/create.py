@@ -2,7 +2,8 @@
 
 import hashlib
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from PIL import Image, ImageDraw
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.audio import read_audio
+from seesay.files.locks import sole_writer
 from seesay.files.pictures import picture_bytes
 from seesay.files.progress import track
 from seesay.study.controls import ControlMaker
@@ -37,16 +39,23 @@ class Speech:
     instructions: Path | None = None
 
 
-def check_place(out: Path, overwrite: bool) -> Path:
-    """The file that the study will be. Ratings are never overwritten."""
+@contextmanager
+def claimed_place(out: Path, overwrite: bool) -> Iterator[Path]:
+    """The file that the study will be, which no other process may make meanwhile."""
     path = study_file(out)
-    if path.exists():
-        if not overwrite:
+    with sole_writer(path):
+        if path.exists() and not overwrite:
             raise SeesayError(f"{path} exists. Give --out another name, or add --overwrite.")
+        _refuse_rated(path)
+        yield path
+
+
+def _refuse_rated(path: Path) -> None:
+    """Ratings are never overwritten, nor is a file that is no study."""
+    if path.exists():
         with Study(path) as old:
             if old.query("SELECT 1 FROM ratings LIMIT 1"):
                 raise SeesayError(f"{path} holds ratings. Give --out another name, or delete it yourself.")
-    return path
 
 
 def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech | None = None) -> None:
@@ -85,6 +94,7 @@ def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech 
         for picture in dict.fromkeys(pair.picture for pair in inputs.pairs):
             for caption in inputs.references.get(picture, []):
                 draft.add_reference(picture, caption)
+        _refuse_rated(path)  # the study that this replaces may have been served meanwhile
 
 
 def _fill_lists(inputs: Inputs, settings: Settings, presentable: Callable[[Caption], bool]) -> dict[int, list[Pair]]:

@@ -3,13 +3,16 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from seesay.errors import SeesayError, UsageError, note, warn
+from seesay.errors import SeesayError, UsageError, first_few, note, warn
 from seesay.files.atomic import write_bytes
+from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import TABLE_SUFFIXES, check_table_suffix, read_table
 from seesay.study import mturk, rating_tables
 from seesay.study.database import Study
 from seesay.study.merge import Merged, merge
-from seesay.study.pool import accepted_by_list
+from seesay.study.own_files import is_own_export, is_own_template, refuse_foreign
+from seesay.study.pool import accepted_by_list, items_rated, lacks_pairs
+from seesay.study.raters import Raters
 from seesay.study.records import Item
 
 _FILE_IN_FOLDER = {"mturk": "batch.csv", "sheet": "sheet.csv", "ratings": "ratings.csv"}
@@ -27,6 +30,13 @@ def export_study(
     table = out if named else out / _FILE_IN_FOLDER[form]
     if table.resolve() == study.path.resolve():
         raise UsageError(f"{table} is the study itself. Give --out another name.")
+    if form == "mturk" and check_table_suffix(table) != ".csv":
+        raise UsageError("A Mechanical Turk batch is a .csv file. For another table, choose its --format.")
+    template = table.with_name(f"{table.stem}-template.html" if named else "template.html")
+    foreign = [table] if table.exists() and not is_own_export(study, table) else []
+    if form == "mturk" and template.exists() and not is_own_template(template):
+        foreign.append(template)
+    refuse_foreign(foreign, "export", "Give --out another name. `study import` reads a table of ratings.")
     if form == "ratings":
         note(f"Wrote {rating_tables.write_ratings(study, table):,} rows of ratings.")
         return [table]
@@ -38,14 +48,10 @@ def export_study(
     media = table.with_name("media")
     prefix = quote(base_url.rstrip("/"), safe=":/%~@[]") + "/" if base_url else "media/"
     if form == "sheet":
-        if table.exists():
-            raise SeesayError(f"{table} exists, and may have been filled in. Give --out another name.")
         rating_tables.write_blank_sheet(study, numbers, table, prefix)
         written = [table, media]
     else:
-        if check_table_suffix(table) != ".csv":
-            raise UsageError("A Mechanical Turk batch is a .csv file. For another table, choose its --format.")
-        template = table.with_name(f"{table.stem}-template.html" if named else "template.html")
+        warn(mturk.CLOSED)
         mturk.write_batch(study, numbers, table, template, prefix)
         written = [table, template, media]
         note(f"Wrote {len(numbers)} HITs. Ask for {study.settings.raters} assignments of each.")
@@ -63,17 +69,34 @@ def _write_media(study: Study, items: list[Item], folder: Path) -> None:
         write_bytes(folder / Path(name).name, study.media(name) or b"")
 
 
-def import_files(study: Study, paths: list[Path], rater: str | None = None, replace: bool = False) -> Merged:
+def import_files(
+    study: Study, paths: list[Path], rater: str | None = None, replace: bool = False, roles: RoleMap = None
+) -> Merged:
     """Add result files of Mechanical Turk and plain tables, telling them apart by their columns."""
-    arrivals = []
-    for path in paths:
-        table = read_table(path, mturk.RESULT_COLUMNS | rating_tables.table_columns(study))
-        if "Input.list" in table.columns:
-            results = read_table(path, mturk.RESULT_COLUMNS, required=["WorkerId", "Input.list"], others=True)
-            arrivals += mturk.read_results(study, results)
-        else:
-            arrivals += rating_tables.read_ratings(study, read_table(path, rating_tables.table_columns(study)), rater)
+    arrivals, raters = [], Raters(study)
+    with mapped(roles):
+        for path in paths:
+            table = read_table(path, {"Input.list": ()} | rating_tables.table_columns(study), others=True)
+            if "Input.list" in table.columns:
+                results = read_table(path, mturk.RESULT_COLUMNS, required=["WorkerId", "Input.list"], others=True)
+                arrivals += mturk.read_results(study, results, raters)
+            else:
+                arrivals += rating_tables.read_ratings(study, table, raters, rater)
     merged = merge(study, arrivals, replace)
+    _warn_of_parts(study, {arrival.work.key for arrival in arrivals})
     if crowded := sum(count > study.settings.raters for count in accepted_by_list(study).values()):
         note(f"{crowded} lists now have more than {study.settings.raters} raters. The report uses them all.")
     return merged
+
+
+def _warn_of_parts(study: Study, keys: set[str]) -> None:
+    parts = [
+        f"{work.rater} ({items_rated(work)} of {len(study.lists[work.list])} in list {work.list})"
+        for work in study.assignments(status="accepted")
+        if work.key in keys and lacks_pairs(study, work)
+    ]
+    if parts:
+        warn(
+            f"Only part of a list was rated by {first_few(parts)}. "
+            "These ratings count, but the other items still need a rater."
+        )

@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from seesay.corpus.assemble import FileFinder, recording_finder, usable_caption
+from seesay.corpus.assemble import FileFinder, recording_finder, settle_consent, usable_caption
 from seesay.corpus.caption_files import read_listing
+from seesay.corpus.consent import allows, consenting
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
-from seesay.corpus.listing import Entry
+from seesay.corpus.layouts.table import COLUMNS
+from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import NameMatcher, short_ids
 from seesay.corpus.read import captions_by_id
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.tables import MissingColumnError, column_key, read_table
+from seesay.files.roles import RoleMap, asked_for, column_key, mapped
+from seesay.files.tables import read_table
+from seesay.study.raters import person_key
 from seesay.study.records import Pair, Role
 
 MAX_PAIRS = 200_000
@@ -31,7 +34,14 @@ class Inputs:
     examples: list[Pair] = field(default_factory=list)
 
 
-def read_inputs(captions: list[Path], images: Path, references: Path | None, controls: Path | None) -> Inputs:
+def read_inputs(
+    captions: list[Path], images: Path, references: Path | None, controls: Path | None, roles: RoleMap = None
+) -> Inputs:
+    with mapped(roles):
+        return _read_inputs(captions, images, references, controls)
+
+
+def _read_inputs(captions: list[Path], images: Path, references: Path | None, controls: Path | None) -> Inputs:
     if not images.is_dir():
         raise SeesayError(f"{images} is not a folder. Give --images the folder that holds the pictures.")
     if len({path.resolve() for path in captions}) < len(captions):
@@ -48,15 +58,18 @@ def read_inputs(captions: list[Path], images: Path, references: Path | None, con
         return name
 
     for path, system in zip(captions, _system_names(captions), strict=True):
-        systems = _column(path, "system", ("model",))
-        for entry, picture, caption in _captioned_pictures(path, folder):
+        listing = _shareable(read_listing(path, "hypothesis"), path)
+        systems = _column(path, listing, "system", ("model",))
+        for entry, picture, caption in _captioned_pictures(path, listing, folder):
             inputs.pairs.append(Pair(identify(picture), caption, systems.get(entry.line) or system))
+    _warn_of_like_systems(inputs.pairs)
     if len(inputs.pairs) > MAX_PAIRS:
         raise SeesayError(f"A study holds at most {MAX_PAIRS:,} captions. Rate a sample of them.")
 
     if controls:
-        roles = _column(controls, "role", ("kind", "quality", "control", "type"))
-        for entry, picture, caption in _captioned_pictures(controls, folder):
+        listing = _shareable(read_listing(controls), controls)
+        roles = _column(controls, listing, "role", ("kind", "quality", "control", "type"))
+        for entry, picture, caption in _captioned_pictures(controls, listing, folder):
             said = column_key(roles.get(entry.line, "")).removeprefix("very").removesuffix("control")
             if said.removesuffix("example") not in ("good", "bad"):
                 raise SeesayError(
@@ -67,7 +80,7 @@ def read_inputs(captions: list[Path], images: Path, references: Path | None, con
             pair = Pair(identify(picture), caption, role=role)
             (inputs.examples if said.endswith("example") else inputs.controls).append(pair)
 
-    known = read_references(references) if references else _flickr_references(folder.path, inputs.pairs)
+    known = _shareable_references(references) if references else _flickr_references(folder.path, inputs.pairs)
     inputs.references = references_for(list(inputs.pictures), known)
     if references and not inputs.references:
         raise SeesayError(f"{references} has no caption for any of these pictures. Name them alike in both files.")
@@ -81,8 +94,9 @@ def read_inputs(captions: list[Path], images: Path, references: Path | None, con
 def read_references(path: Path) -> dict[str, list[Caption]]:
     """People's captions, from a corpus folder or a file of captions."""
     if path.is_dir():
-        return captions_by_id(path)
-    listing = read_listing(path)
+        return captions_by_id(path, "reference")
+    listing = read_listing(path, "reference")
+    settle_consent(listing)
     found, recordings = defaultdict(list), recording_finder(Folder(path.parent), listing)
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
@@ -90,6 +104,26 @@ def read_references(path: Path) -> dict[str, list[Caption]]:
     for message in listing.warnings:
         warn(message)
     return found
+
+
+def _shareable_references(path: Path) -> dict[str, list[Caption]]:
+    """Raters see or hear references as controls, and the study's file holds them all."""
+    known = read_references(path)
+    _check_consent([caption for own in known.values() for caption in own], path)
+    kept = {name: [caption for caption in own if allows(caption, "share")] for name, own in known.items()}
+    return {name: own for name, own in kept.items() if own}
+
+
+def _shareable(listing: Listing, path: Path) -> Listing:
+    settle_consent(listing)
+    _check_consent([entry.caption for entry in listing.entries], path)
+    return replace(listing, entries=[entry for entry in listing.entries if allows(entry.caption, "share")])
+
+
+def _check_consent(captions: list[Caption], path: Path) -> None:
+    """Say who is left out, or that no consent is recorded. A model's captions need none."""
+    if any(caption.consent is not None or caption.speaker or caption.audio for caption in captions):
+        consenting(captions, "share", path)
 
 
 def references_for(pictures: list[str], known: dict[str, list[Caption]]) -> dict[str, list[Caption]]:
@@ -117,18 +151,26 @@ def _system_names(paths: list[Path]) -> list[str]:
     return next((names for names in choices if len(set(names)) == len(paths)), [str(p) for p in paths])
 
 
-def _column(path: Path, name: str, aliases: tuple[str, ...]) -> dict[int | None, str]:
+def _warn_of_like_systems(pairs: list[Pair]) -> None:
+    spellings = defaultdict(list)
+    for system in dict.fromkeys(pair.system for pair in pairs):
+        spellings[person_key(system)].append(repr(system))
+    for names in spellings.values():
+        if len(names) > 1:
+            warn(f"{' and '.join(names)} count as different systems. If they are one, spell them alike.")
+
+
+def _column(path: Path, listing: Listing, name: str, aliases: tuple[str, ...]) -> dict[int | None, str]:
     """A further column of a table of captions, by line."""
-    with suppress(MissingColumnError):
-        if path.suffix.lower() != ".json":
-            columns = {name: aliases, "caption": ("text",), "image": ("id", "image_id", "picture", "file_name")}
-            table = read_table(path, columns, required=[name, "image"], free_text=["caption"])
-            return {row.line: row[name] for row in table}
-    return {}
+    if listing.layout != "table" or (len(listing.entries) < 2 and path.suffix.lower() == ".json"):
+        return {}
+    table = read_table(path, {name: aliases, **COLUMNS.aliases}, free_text=COLUMNS.free_text)
+    if "tokens" in table.columns and not asked_for(name):  # `describe` keeps a fingerprint under "model"
+        table = read_table(path, {name: (), **COLUMNS.aliases}, free_text=COLUMNS.free_text)
+    return {row.line: row.get(name, "") for row in table}
 
 
-def _captioned_pictures(path: Path, folder: Folder) -> Iterator[tuple[Entry, Path, Caption]]:
-    listing = read_listing(path)
+def _captioned_pictures(path: Path, listing: Listing, folder: Folder) -> Iterator[tuple[Entry, Path, Caption]]:
     recordings = recording_finder(Folder(path.parent), listing)
     # A picture's name counts from --images, wherever the file of captions lies.
     moved = [entry._replace(source=folder.path / path.name) for entry in listing.entries]

@@ -1,6 +1,7 @@
 """Adding ratings that were collected elsewhere to a study."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from seesay.errors import SeesayError
@@ -38,8 +39,7 @@ class Merged:
 
 def parse_rating(cell: str, question: Question, source: str) -> int | None:
     """A point on the question's scale, from its number, its label or both. None for no answer."""
-    cell = " ".join(cell.casefold().split())
-    labels = [" ".join(label.casefold().split()) for label in question.labels]
+    cell, labels = _plain(cell), list(map(_plain, question.labels))
     number = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?(?:e\+0+)?(?:[ .:=)(–-]+(\D.*?)\)?)?", cell)
     if number and 1 <= (point := int(number[1])) <= question.points and number[2] in (None, labels[point - 1]):
         return point
@@ -51,6 +51,10 @@ def parse_rating(cell: str, question: Question, source: str) -> int | None:
         f"{source}: {question.name} is {cell[:40]!r}. Write a whole number from 1 to {question.points}, "
         "or leave it empty. Nothing was imported."
     )
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
 def merge(study: Study, arrivals: list[Incoming], replace: bool = False) -> Merged:

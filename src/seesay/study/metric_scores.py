@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import MissingExtraError, SeesayError, note
+from seesay.files.roles import RoleMap, mapped
 from seesay.language.words import looks_unspaced
 from seesay.scoring import score
 from seesay.study.database import Study
@@ -22,6 +23,7 @@ class Scoring:
     metrics: str | None = None
     model: str | None = None
     language: str | None = None
+    roles: RoleMap = None
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class MetricScores:
 def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[MetricScores]:
     """Each metric for those of the items whose pictures have references. All systems are scored in one run."""
     known = study.references()
-    if scoring.references:
-        known = references_for([item.picture for item in study.items.values()], read_references(scoring.references))
+    with mapped(scoring.roles):
+        given = read_references(scoring.references) if scoring.references else None
+    if given is not None:
+        known = references_for([item.picture for item in study.items.values()], given)
         if not known:
             raise SeesayError(f"{scoring.references} has no caption for any picture of the study. Name them alike.")
     references = _fair_references([item for item in items if item.text or item.phones], known)

@@ -1,4 +1,4 @@
-"""Mechanical Turk: a batch with its template going out, and the result file coming back."""
+"""Mechanical Turk, which has closed: a batch with its template going out, and the result file coming back."""
 
 import csv
 import hashlib
@@ -8,15 +8,21 @@ from collections import defaultdict
 from pathlib import Path
 from urllib.parse import quote
 
-from seesay.errors import SeesayError, warn
+from seesay.errors import SeesayError, first_few, warn
 from seesay.files.atomic import write_text
 from seesay.files.tables import Row, Table
 from seesay.files.text import parse_json
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
 from seesay.study.pages import render
+from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Ratings
 
+CLOSED = (
+    "Mechanical Turk closed on 30 September 2026, so this batch cannot be posted there. "
+    "`seesay study serve` runs the study itself, with Prolific or without. "
+    "For a table, add --format sheet or --format ratings."
+)
 RESULT_COLUMNS = {
     "AssignmentId": (),
     "WorkerId": (),
@@ -58,10 +64,11 @@ def _encoded(text: str) -> str:
     return _UNSAFE.sub(lambda match: quote(match[0], safe="").replace("-", "%2D"), text)
 
 
-def read_results(study: Study, table: Table) -> list[Incoming]:
+def read_results(study: Study, table: Table, raters: Raters) -> list[Incoming]:
     """The assignments in a result file. Every cell that is no rating and no input is kept as a detail."""
     numbers = {list_key(study, number): number for number in study.lists}
     arrivals, gaps = [], 0
+    unasked: dict[str, None] = {}
     for row in table:
         source = f"{table.path}, line {row.line}"
         if (number := numbers.get(row["Input.list"])) is None:
@@ -70,7 +77,7 @@ def read_results(study: Study, table: Table) -> list[Incoming]:
                 "Import the file into the study that its batch came from. Nothing was imported."
             )
         if not row["WorkerId"]:
-            raise SeesayError(f"{source}: WorkerId is empty. Download the results again.")
+            raise SeesayError(f"{source}: WorkerId is empty. Fill it in.")
         answers = _answers(row, source)
         ratings: Ratings = {}
         for place, item in enumerate(study.lists[number], 1):
@@ -84,15 +91,19 @@ def read_results(study: Study, table: Table) -> list[Incoming]:
         gaps += len(ratings) < len(study.lists[number]) * len(study.settings.questions)
         details = {name: cell for name, cell in row.items() if not name.lower().startswith(("input.", "answer."))}
         details |= {f"Answer.{name}": " ".join(cells) for name, cells in answers.items()}
-        key = details.pop("AssignmentId", "") or f"{row['WorkerId']}/{number}"
-        work = Assignment(key, details.pop("WorkerId"), number, "open", ratings=ratings)
+        unasked |= dict.fromkeys(f"Answer.{name}" for name in answers if re.search(r"_\d+$", name))
+        worker = raters.identify(details.pop("WorkerId"), source)
+        key = details.pop("AssignmentId", "") or f"{worker}/{number}"
+        work = Assignment(key, worker, number, "open", ratings=ratings)
         work.details = {name: cell for name, cell in details.items() if cell not in ("", "{}")}
         if refused := row.get("AssignmentStatus", "").casefold() == "rejected":
             work.status, work.reason = "rejected", "rejected on Mechanical Turk"
         arrivals.append(Incoming(work, source, decided=refused))
     if arrivals and not any(arrival.work.ratings for arrival in arrivals):
         example = f"Answer.{study.settings.questions[0].name}_1"
-        raise SeesayError(f"{table.path} has no answers, such as {example}. Download the batch's results again.")
+        raise SeesayError(f"{table.path} has no answers, such as {example}. Give the results, not the batch.")
+    if unasked:
+        warn(f"{table.path}: {first_few(list(unasked))} fit no question of the study, and count as no ratings.")
     if gaps:
         warn(f"{table.path}: {gaps} of {len(arrivals)} assignments left some questions unanswered.")
     return arrivals
@@ -109,7 +120,7 @@ def _answers(row: Row, source: str) -> dict[str, list[str]]:
                 cells |= {name if option is None else f"{name}.{option}": str(v) for option, v in options}
         except (SeesayError, ValueError, TypeError, AttributeError) as error:
             raise SeesayError(
-                f"{source}: Answer.taskAnswers is not a JSON list of one object. Download the results again."
+                f"{source}: Answer.taskAnswers is not a JSON list of one object. Mend or delete the row."
             ) from error
     answers = defaultdict(list)
     for name, cell in cells.items():

@@ -5,11 +5,15 @@ import secrets
 import time
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, warn
 from seesay.study.controls import strayed
 from seesay.study.database import Study
+from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Item
+
+CORRECTION_MINUTES = 10  # for which a finished list can still be corrected
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ def current_ticket(study: Study, rater: str, session: str | None = None) -> str 
     return rows[0][0] if rows else None
 
 
+def last_ticket(study: Study, rater: str) -> str | None:
+    """The ticket of the rater's latest list, finished or not."""
+    rows = study.query("SELECT ticket FROM assignments WHERE rater = ? AND ticket NOT NULL ORDER BY rowid", rater)
+    return rows[-1][0] if rows else None
+
+
 def next_list(study: Study, rater: str) -> int | None:
     """A list with room that this rater has never had: one with pictures new to them, then the emptiest."""
     settings = study.settings
@@ -48,15 +58,9 @@ def next_list(study: Study, rater: str) -> int | None:
     strikes = sum(status == "rejected" for _, status in had)
     if strikes >= settings.strikes or 0 < settings.lists_per_rater <= len(had):
         return None
-    taken = Counter(
-        dict(
-            study.query(
-                "SELECT list, count(*) FROM assignments "
-                "WHERE status = 'accepted' OR status = 'open' AND touched > ? GROUP BY list",
-                _abandoned_before(study),
-            )
-        )
-    )
+    under_way = "SELECT list FROM assignments WHERE status = 'open' AND touched > ?"
+    taken = accepted_by_list(study)
+    taken.update(number for (number,) in study.query(under_way, _abandoned_before(study)))
     done = {number for number, _ in had}
     seen = {item.picture for number in done for item in study.lists[number] if item.role == "pair"}
 
@@ -71,6 +75,7 @@ def next_list(study: Study, rater: str) -> int | None:
 def start(study: Study, rater: str, details: dict[str, str]) -> str | None:
     """The ticket of the list that the rater should work on now, or None if there is no list for them."""
     with study.transaction():
+        rater = Raters(study).fitting(rater)[0]
         if ticket := current_ticket(study, rater, details.get("session")):
             return ticket
         if (number := next_list(study, rater)) is None:
@@ -101,44 +106,107 @@ def rate(study: Study, ticket: str, place: int, answers: dict[str, int]) -> Assi
         (work,) = study.assignments(ticket=ticket)
         if work.status != "open":
             return work
-        item = items_in_order(study, work)[place - 1]
-        work.ratings |= {(item.key, question): rating for question, rating in answers.items()}
-        if first_unrated(study, work) is None:
-            work.details["finished"] = _now()
-            work.reason = strayed(study.lists[work.list], work.ratings, study.settings)
-            if work.reason:
-                work.status = "rejected"
-            else:
-                _accept(study, work)
-        study.save(work)
+        _store(study, work, place, answers)
     return work
+
+
+def is_correctable(work: Assignment) -> bool:
+    """Whether the rater finished this list a moment ago, and the owner has not judged it."""
+    if "finished" not in work.details or "overruled" in work.details:
+        return False
+    finished = datetime.fromisoformat(work.details["finished"]).timestamp()
+    return time.time() - finished < 60 * CORRECTION_MINUTES
+
+
+def correct(study: Study, ticket: str, place: int, answers: dict[str, int]) -> Assignment:
+    """Change the answers for one item of a list that was just finished. The controls judge it again."""
+    with study.transaction():
+        (work,) = study.assignments(ticket=ticket)
+        if is_correctable(work):
+            _store(study, work, place, answers)
+    return work
+
+
+def _store(study: Study, work: Assignment, place: int, answers: dict[str, int]) -> None:
+    item = items_in_order(study, work)[place - 1]
+    work.ratings |= {(item.key, question): rating for question, rating in answers.items()}
+    if first_unrated(study, work) is None:
+        work.details.setdefault("finished", _now())
+        if reason := strayed(study.lists[work.list], work.ratings, study.settings):
+            work.status, work.reason = "rejected", reason
+        elif work.status != "accepted":
+            _accept(study, work)
+    study.save(work)
+
+
+def answers_for(study: Study, work: Assignment, place: int) -> dict[str, int]:
+    item = items_in_order(study, work)[place - 1]
+    return {question: point for (key, question), point in work.ratings.items() if key == item.key}
+
+
+def items_rated(work: Assignment) -> int:
+    return len({key for key, _ in work.ratings})
 
 
 def overrule(study: Study, rater: str, number: int | None, accept: bool, reason: str = "") -> list[Assignment]:
     """The owner's verdict on a rater's lists. Returns those that changed."""
     with study.transaction():
-        works = [work for work in study.assignments(rater=rater) if number in (None, work.list)]
-        if not works:
-            if had := [work.list for work in study.assignments(rater=rater)]:
-                raise SeesayError(f"Rater '{rater}' has no list {number}. Choose from: {', '.join(map(str, had))}.")
+        rater = Raters(study).identify(rater, str(study.path))
+        had = study.assignments(rater=rater)
+        if not had:
             raise SeesayError(f"Rater '{rater}' has no list. `seesay study report` names the raters.")
+        works = [work for work in had if number in (None, work.list)]
+        if not works:
+            numbers = ", ".join(str(work.list) for work in had)
+            raise SeesayError(f"Rater '{rater}' has no list {number}. Choose from: {numbers}.")
         changed = []
         for work in works:
             before = work.status
-            if accept and before in ("rejected", "surplus") and work.ratings:
-                _accept(study, work)
-            elif not accept and before != "rejected":
+            if accept:
+                _restore(study, work)
+            elif before != "rejected":
                 work.status, work.reason = "rejected", reason or "rejected by the owner"
             if work.status != before:
                 work.details["overruled"] = _now()
+                if work.status == "open":  # the controls will judge it when it is finished
+                    del work.details["overruled"]
                 study.save(work)
                 changed.append(work)
     return changed
 
 
+def _restore(study: Study, work: Assignment) -> None:
+    """Work that the rater broke off goes back to being unfinished."""
+    rated = f"{items_rated(work)} of {len(study.lists[work.list])} items"
+    if work.status == "accepted":
+        return
+    if work.status == "open" or ("started" in work.details and first_unrated(study, work)):
+        work.status, work.reason = "open", ""
+        warn(f"List {work.list} is unfinished, with {rated} rated. It counts when {work.rater} has finished it.")
+    elif work.ratings:
+        _accept(study, work)
+        if work.status == "accepted" and lacks_pairs(study, work):
+            warn(f"List {work.list} has only {rated} rated. They count, but the rest still need a rater.")
+
+
+def lacks_pairs(study: Study, work: Assignment) -> bool:
+    rated = {key for key, _ in work.ratings}
+    return any(item.role == "pair" and item.key not in rated for item in study.lists[work.list])
+
+
 def accepted_by_list(study: Study) -> Counter[int]:
-    rows = study.query("SELECT list, count(*) FROM assignments WHERE status = 'accepted' GROUP BY list")
-    return Counter(dict(rows))
+    """How many accepted raters each list's least rated pair has. Imported work may cover only part of a list."""
+    finished = "json_extract(details, '$.finished') NOT NULL AND ticket NOT NULL"
+    whole = study.query(f"SELECT list FROM assignments WHERE status = 'accepted' AND {finished}")
+    counts = Counter(number for (number,) in whole)
+    others = study.query(
+        "SELECT item, count(DISTINCT assignment) FROM ratings WHERE assignment IN "
+        f"(SELECT key FROM assignments WHERE status = 'accepted' AND NOT ({finished})) GROUP BY item"
+    )
+    by_item = dict(others)
+    for number in {study.items[key].list for key in by_item}:
+        counts[number] += min(by_item.get(item.key, 0) for item in study.lists[number] if item.role == "pair")
+    return +counts
 
 
 def progress(study: Study) -> Progress:
@@ -157,7 +225,7 @@ def _accept(study: Study, work: Assignment) -> None:
     others = study.assignments(list=work.list, status="accepted")
     if any(other.rater == work.rater for other in others):
         work.status, work.reason = "surplus", "rated this list before"
-    elif len(others) >= study.settings.raters:
+    elif accepted_by_list(study)[work.list] >= study.settings.raters:
         work.status, work.reason = "surplus", "finished after the list had all its raters"
     else:
         work.status, work.reason = "accepted", ""

@@ -1,13 +1,17 @@
 """Plain tables of ratings: all that a study holds, blank sheets to fill in, and reading either back."""
 
+import shlex
+import unicodedata
 from collections import defaultdict
+from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import cast, get_args
 
-from seesay.errors import SeesayError, note
+from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.tables import Row, Table, column_key, write_table
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
+from seesay.study.raters import Raters, person_key
 from seesay.study.records import Assignment, Item, Status
 from seesay.study.settings import Question
 
@@ -57,15 +61,18 @@ def write_blank_sheet(study: Study, numbers: list[int], path: Path, base_url: st
     write_table(path, ["list", "item", "image", "audio" if study.settings.listen else "caption", *names], rows)
 
 
-def read_ratings(study: Study, table: Table, rater: str | None = None) -> list[Incoming]:
+def read_ratings(study: Study, table: Table, raters: Raters, rater: str | None = None) -> list[Incoming]:
     """The assignments in a table with a column for each question, or with `question` and `rating` columns."""
     questions = study.settings.questions
     columns = set(table.columns)
     if not columns & {"item", "id"} or not columns & {"rating", *(q.name for q in questions)}:
         raise SeesayError(
             f"{table.path} is neither a ratings table nor a result file of Mechanical Turk. A table needs the "
-            f"columns rater, id (the picture) and {' or '.join(q.name for q in questions)}."
+            f"columns rater, id (the picture) and {' or '.join(q.name for q in questions)}, and this has "
+            f"{', '.join(table.columns[:12])}. Rename them, or add --map {questions[0].name}=COLUMN."
         )
+    _name_skipped_columns(table, study)
+    _keep_exported_raters_apart(table, raters)
     if "rater" not in columns and not rater:
         rater = table.path.stem
         note(f"{table.path} has no rater column, so its rater is called '{rater}'. --rater gives a name.")
@@ -82,7 +89,7 @@ def read_ratings(study: Study, table: Table, rater: str | None = None) -> list[I
             continue
         if not (name := row.get("rater") or rater):
             raise SeesayError(f"{source}: the rater is missing. Fill it in, or give --rater NAME.")
-        item = finder.find(row, source)
+        name, item = raters.identify(name, source), finder.find(row, source)
         key = row.get("assignment") or keys.get((name, item.list)) or f"{name}/{item.list}"
         if (key, name, item.list) not in arrivals:
             status = row.get("status", "").casefold()
@@ -99,6 +106,40 @@ def read_ratings(study: Study, table: Table, rater: str | None = None) -> list[I
     if not arrivals:
         raise SeesayError(f"{table.path} has no ratings. Check that it was filled in and saved.")
     return list(arrivals.values())
+
+
+def _name_skipped_columns(table: Table, study: Study) -> None:
+    questions = [question.name for question in study.settings.questions]
+    absent = [name for name in questions if name not in table.columns]
+    read = {*table_columns(study), "audio"}
+    if absent != questions:  # each question has a column of its own
+        read -= {"question", "rating"}
+    skipped = [name for name in table.columns if name not in read and any(row[name] for row in table)]
+    if not skipped:
+        return
+    message = f"{table.path}: skipped {counted(len(skipped), 'column')}: {', '.join(map(repr, skipped[:20]))}."
+    guesses = [
+        f"--map {question}={shlex.quote(name)}"
+        for name in skipped
+        for question in get_close_matches(column_key(name), absent, 1)
+    ]
+    if guesses:
+        message += f" If ratings stand there, import again with {' '.join(guesses)}"
+    elif absent:
+        message += f" No column is called {' or '.join(absent)}. --map {absent[0]}=COLUMN chooses one."
+    warn(message)
+
+
+def _keep_exported_raters_apart(table: Table, raters: Raters) -> None:
+    """An export that spells one name in two ways comes from a study that holds them as two people."""
+    if not {"rater", "assignment", "status", "item"} <= set(table.columns):
+        return
+    spellings = defaultdict(set)
+    for row in table:
+        spellings[person_key(row["rater"])].add(row["rater"])
+    for names in spellings.values():
+        for name in sorted(names) if len(names) > 1 else ():
+            raters.add(name)
 
 
 def _cells(row: Row, questions: tuple[Question, ...], source: str) -> list[tuple[Question, str]]:
@@ -124,15 +165,13 @@ class _ItemFinder:
         self._by_name: dict[str, list[Item]] = defaultdict(list)
         for item in study.items.values():
             for name in {item.picture, PureWindowsPath(item.picture).stem}:
-                self._by_name[name.casefold()].append(item)
+                self._by_name[_folded(name)].append(item)
 
     def find(self, row: Row, source: str) -> Item:
         if item := self._items.get(row.get("item", "").lower()):
             return item
         name = row.get("id") or row.get("item", "")
-        path = PureWindowsPath(name.casefold())
-        names = (name.casefold(), path.name, path.stem)
-        found = next((self._by_name[name] for name in names if name in self._by_name), [])
+        found = self._of_picture(name)
         if not found:
             raise SeesayError(f"{source}: the study has no picture {name[:80]!r}. Mend or delete the row.")
         for column, value in (
@@ -142,7 +181,8 @@ class _ItemFinder:
             ("caption", _wording),
         ):
             if cell := column_key(row.get(column, "").removesuffix(".0")):
-                fitting = [item for item in found if column_key(value(item)) == cell]
+                fitting = [item for item in found if value(item) == row[column]]
+                fitting = fitting or [item for item in found if column_key(value(item)) == cell]
                 if not fitting:
                     raise SeesayError(
                         f"{source}: the study has no {name} with the {column} {row[column][:80]!r}. "
@@ -155,3 +195,16 @@ class _ItemFinder:
                 f"{source}: the study has {name} {len(found)} times. Add a system, caption or list column."
             )
         return found[0]
+
+    def _of_picture(self, name: str) -> list[Item]:
+        """By the whole name, or else without its folders and suffix. day2/1.jpg is never day1/1.jpg."""
+        path = PureWindowsPath(_folded(name))
+        forms = (path.as_posix(), path.name, path.stem)
+        found = next((self._by_name[form] for form in forms if form in self._by_name), [])
+        folders = {item: PureWindowsPath(_folded(item.picture)).parent.name for item in found}
+        found = [item for item in found if not path.parent.name or folders[item] in ("", path.parent.name)]
+        return [item for item in found if item.picture == name] or found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())

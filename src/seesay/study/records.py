@@ -49,3 +49,8 @@ class Assignment:
     reason: str = ""
     details: dict[str, str] = field(default_factory=dict)  # what Prolific or Mechanical Turk said of it
     ratings: Ratings = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str:
+        """The status, as the owner is told it."""
+        return "unfinished" if self.status == "open" else self.status

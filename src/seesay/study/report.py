@@ -13,6 +13,7 @@ from seesay.reports.study import histogram, study_page
 from seesay.study.analysis import ALL, Analysis, Row
 from seesay.study.database import Study
 from seesay.study.metric_scores import Scoring, metric_scores
+from seesay.study.own_files import EarlierReport, refuse_foreign, report_mark
 from seesay.study.pool import Progress, progress
 from seesay.study.settings import Settings
 
@@ -89,8 +90,12 @@ def _defined(row: Row) -> Row:
     return {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
 
 
+def _header(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
 def write_rows(path: Path, rows: list[Row]) -> None:
-    header = list(dict.fromkeys(name for row in rows for name in row))
+    header = _header(rows)
     write_table(path, header, ([row.get(name) for name in header] for row in rows))
 
 
@@ -99,10 +104,24 @@ def write_report(results: Results, out: Path) -> Path:
     named = out.suffix.lower() in (".html", ".htm", ".csv")
     page = (out.with_suffix(".html") if out.suffix.lower() == ".csv" else out) if named else out / "report.html"
     prefix, plots = f"{out.stem}-" if named else "", results.histograms()
+    tables = {name: page.with_name(f"{prefix}{name}.csv") for name in results.tables}
+    figures = {q.name: page.with_name(f"{prefix}histogram-{q.name}.svg") for q in results.settings.questions}
+    wanted = [path for name, path in tables.items() if results.tables[name]]
+    wanted += [figures[question] for question in plots]
+
+    earlier = EarlierReport(page)
+    own = [path for name, path in tables.items() if earlier.wrote(path, name, _header(results.tables[name]))]
+    own += [path for question, path in figures.items() if earlier.wrote(path, question)]
+    own += [page] if earlier.wrote_page else []
+    foreign = [path for path in (page, *wanted) if path.exists() and path not in own]
+    refuse_foreign(foreign, "report", "Give --out another folder, or a page's name such as results.html.")
+
+    for path in set(own) - set(wanted):  # the old page's mark, and figures that would be out of date
+        path.unlink()
     for name, rows in results.tables.items():
-        if rows or page.with_name(f"{prefix}{name}.csv").exists():  # leave no figures of an earlier report
-            write_rows(page.with_name(f"{prefix}{name}.csv"), rows)
+        if rows:
+            write_rows(tables[name], rows)
     for question, plot in plots.items():
-        write_bytes(page.with_name(f"{prefix}histogram-{question}.svg"), plot)
-    write_text(page, results.page(plots, {}))
+        write_bytes(figures[question], plot)
+    write_text(page, results.page(plots, {}) + report_mark(wanted))
     return page
