@@ -97,7 +97,10 @@ def sweep_phrases(
 
 
 def propose_phrases(graphs: Graphs, features: Features, settings: SearchSettings, count: int) -> Phrases:
-    """Beam-search the phrase level for each picture's best `count` phrases, and read them into vectors."""
+    """Beam-search the phrase level for each picture's best `count` phrases, and read them into vectors.
+
+    A phrase may be one word, although training has no such phrase.
+    """
     state = graphs.run("start", pooled=features.pooled, grid=features.grid)
     search = SearchSettings(beam=max(count, PHRASE_BEAM), max_length=settings.phrase_length, length_penalty=1)
     found = [candidates[:count] for candidates in beam_search(graphs, state, search)]

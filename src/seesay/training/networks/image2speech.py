@@ -1,5 +1,9 @@
 """Image2Speech (van der Hout et al. 2020): a pyramidal LSTM reads the picture's cells in a row, and an LSTM
-with attention writes phones. Details that the paper leaves to its toolkit follow XNMT."""
+with attention writes phones.
+
+The encoder, the attention and the decoder's input follow XNMT, the paper's toolkit. The decoder's
+first state does not: it comes from the mean of the encoder's states. docs/image2speech.md lists the rest.
+"""
 
 import torch
 from torch import Tensor, nn

@@ -18,6 +18,8 @@ def lstm_step(x: Tensor, state: State, weights: Sequence[Tensor]) -> State:
 
     i = sigmoid(W_i x + U_i h)    f = sigmoid(W_f x + U_f h)    o = sigmoid(W_o x + U_o h)
     u = tanh(W_u x + U_u h)       c' = i * u + f * c            h' = o * tanh(c')
+
+    Unlike in these equations, which are the phi-LSTM paper's, each of the four sums also has a bias.
     """
     (hidden, cell), (w, u, w_bias, u_bias) = state, weights
     i, f, update, o = (functional.linear(x, w, w_bias) + functional.linear(hidden, u, u_bias)).chunk(4, dim=1)
@@ -56,8 +58,8 @@ class PictureEmbedding(nn.Module):
         self.standardise = Standardise(features.pooled_mean, features.pooled_deviation)
         self.dropout = nn.Dropout(dropout)
         self.linear = nn.Linear(len(features.pooled_mean), size)
-        # RMSprop moves every weight by about the same step. This keeps the sum over thousands of
-        # features from moving faster than a word's embedding, which would saturate the LSTM.
+        # Not in the paper. RMSprop moves every weight by about the same step, so without this scale
+        # the sum over thousands of features would grow fast and saturate the LSTM.
         self.scale = 4 / math.sqrt(len(features.pooled_mean))
         nn.init.normal_(self.linear.weight, std=0.05)
 
