@@ -6,12 +6,16 @@ import typer
 
 from seesay import __version__
 from seesay.cli.analyse import analyse
+from seesay.cli.book import book
 from seesay.cli.check import check
 from seesay.cli.chunk import chunk
 from seesay.cli.correlate import correlate
+from seesay.cli.cut import cut
 from seesay.cli.describe import describe
 from seesay.cli.evaluate import evaluate
+from seesay.cli.pack import pack
 from seesay.cli.phones import phones
+from seesay.cli.record import record
 from seesay.cli.score import score
 from seesay.cli.serve import serve
 from seesay.cli.speak import speak
@@ -29,6 +33,8 @@ for _command in (
     phones,
     words,
     chunk,
+    record,
+    cut,
     check,
     train,
     transcribe,
@@ -37,6 +43,8 @@ for _command in (
     score,
     correlate,
     serve,
+    book,
+    pack,
 ):
     app.command()(_command)
 app.add_typer(analyse, name="analyse")

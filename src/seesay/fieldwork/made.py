@@ -5,30 +5,30 @@ The list is kept in the folder that `seesay record` wrote, since a model may nam
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
 
-from seesay.errors import SeesayError, warn
+from seesay.corpus.consent import USES
+from seesay.errors import SeesayError, note, warn
 from seesay.files.atomic import write_text
 from seesay.files.locks import locked
 from seesay.files.text import read_json
+from seesay.model.folder import BUNDLED, ModelFolder
+from seesay.model.info import INFO_FILE
 
 PRIVATE = ".record"  # in a folder of takes: keys, speakers, and this list
 AUDIO = "audio"  # in it, a folder for each speaker
 NOTICE = "WITHDRAWN.txt"  # put into a model that holds what a speaker has taken back
 
 _LIST = "made.json"
-_NOTICE_TEXT = (
-    "A speaker has taken back consent that this model relied on.\n"
-    "Do not use or share it. Train it again, and delete its copies.\n"
-)
+_NEEDS = {"model": {"train", "voice", "share"}, "voice": {"voice", "share"}, "book": {"share"}}
 
 
 @dataclass(frozen=True)
 class Made:
-    kind: str  # "model", "voice", "pack" or "book"
+    kind: str  # "model", "voice" or "book"
     path: str
     day: str
     speakers: list[str]
@@ -58,3 +58,47 @@ def _add(home: Path, made: Made) -> None:
 
 def _read(home: Path) -> list[Made]:
     return [Made(**one) for one in read_json(home / _LIST)] if (home / _LIST).is_file() else []
+
+
+def take_back(folder: Path, speakers: Collection[str], uses: Collection[str]) -> list[str]:
+    """What must be made again now that these speakers refuse these uses, a line each. Models get a notice."""
+    lines = []
+    for made in _read(folder / PRIVATE):
+        path, lost = Path(made.path), [use for use in USES if use in uses and use in _NEEDS[made.kind]]
+        if not lost or not set(speakers) & set(made.speakers):
+            continue
+        what = f"the voice of {path}" if made.kind == "voice" else f"the {made.kind} {path}"
+        gone = "" if path.exists() else " It is no longer there: look for where it went."
+        if made.kind != "book" and lost == ["share"]:
+            lines.append(f"Stop sharing {what} (made on {made.day}), and its packs, or train it again.{gone}")
+        else:
+            lines.append(f"Make {what} again (made on {made.day}), and delete its copies and packs.{gone}")
+        if (path / INFO_FILE).is_file():
+            lines += _leave_notice(path, lost)
+    return lines
+
+
+def _leave_notice(model: Path, lost: list[str]) -> list[str]:
+    refused = " or ".join(USES[use] for use in lost)
+    text = (
+        f"A speaker of this model's corpus no longer agrees that their words may {refused}.\n"
+        "Train it again. If they have agreed again since, delete this file.\n"
+    )
+    try:
+        write_text(model / NOTICE, text)
+    except SeesayError as error:
+        return [str(error)]
+    return []
+
+
+def require_shareable(model: ModelFolder) -> None:
+    """Stop unless the model, and what it says, may be given to others."""
+    if (model.path / NOTICE).exists():
+        raise SeesayError(f"A speaker has withdrawn consent that {model.path} relied on: see its {NOTICE}.")
+    if model.info.shareable is False:
+        raise SeesayError(
+            f"{model.path} holds the words of a speaker who has not agreed that they be shared. "
+            "Train it again with --shareable, which leaves those out."
+        )
+    if model.info.shareable is None and not model.path.is_relative_to(BUNDLED):
+        note(f"{model.path} records no consent. Make sure that what its speakers said may be shared.")

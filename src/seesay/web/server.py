@@ -12,9 +12,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seesay.errors import SeesayError
 
+POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; "
-    "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'",
+    "Content-Security-Policy": POLICY,
     "Referrer-Policy": "no-referrer",  # links hold tickets and tokens
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -53,8 +56,8 @@ def new_app(most_bytes: int, too_large: str, **options: Any) -> FastAPI:
     return app
 
 
-def listen(host: str, port: int, https: bool = False) -> tuple[socket.socket, str]:
-    """A listening socket and its address. Port 0 takes any free one."""
+def listen(host: str, port: int, https: bool = False, name: str | None = None) -> tuple[socket.socket, str]:
+    """A listening socket and its address. Port 0 takes any free one. `name` stands for the host in the address."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=512)
@@ -63,7 +66,8 @@ def listen(host: str, port: int, https: bool = False) -> tuple[socket.socket, st
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    name = name or (socket.gethostname() if host in ("0.0.0.0", "::") else host)
+    name = f"[{name}]" if ":" in name else name
     return listener, f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}/"
 
 

@@ -1,0 +1,134 @@
+"""A talking picture book: one HTML file that holds its pictures and sounds, and needs no script."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from seesay.captioner import Captioner
+from seesay.corpus.consent import with_consent
+from seesay.corpus.corpus import Caption, Corpus
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
+from seesay.fieldwork.cut import pictures_in_order
+from seesay.fieldwork.made import note_made, require_shareable
+from seesay.files.atomic import write_text
+from seesay.files.audio import Audio, AudioError, read_audio
+from seesay.files.pictures import PictureError, picture_bytes
+from seesay.files.progress import track
+from seesay.reports.kit.wording import Wording
+from seesay.reports.page import data_uri, templates
+from seesay.speech.narrator import Narrator
+
+_PICTURE_SIDE = 720
+_SOUND_RATE = 24_000
+_LARGE_BOOK = 50e6  # bytes, above which an old phone may not open it
+_MARK = '<meta name="generator" content="seesay book">'
+
+
+@dataclass(frozen=True)
+class Saying:
+    text: str | None
+    sound: str | None  # a data: URL
+    translation: str | None = None
+    unsure: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    picture: str  # a data: URL
+    sayings: list[Saying]
+
+
+def check_book_path(out: Path) -> None:
+    """A book replaces an earlier book, and no other file."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"A book is one HTML file. End {out} in .html.")
+    if out.exists():
+        with out.open("rb") as file:
+            if _MARK.encode() not in file.read(1000):
+                raise SeesayError(f"{out} exists, and is not a book of seesay's. Choose another --out.")
+
+
+def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | None = None) -> None:
+    """What the speakers said and allow to be shared. The voice of `language` reads what has no recording."""
+    corpus = with_consent(corpus, "share")
+    narrator = Narrator(None, "words", language) if language else None
+    pages = _pages(
+        (picture.path, [_saying(caption, narrator) for caption in picture.captions])
+        for picture in track(corpus.pictures, "Making pages")
+    )
+    _write(pages, out, wording, language or "", by_model=False)
+    captions = [caption for picture in corpus.pictures for caption in picture.captions]
+    note_made("book", out, (caption.audio.path for caption in captions if caption.audio))
+    if silent := [saying for page in pages for saying in page.sayings if not saying.sound]:
+        advice = "" if language else " With --language, a synthetic voice reads those that are spelled."
+        warn(f"The book has no sound for {counted(len(silent), 'description')}.{advice}")
+
+
+def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Wording) -> None:
+    """What the model says of each picture."""
+    require_shareable(captioner.folder)
+    paths, declined = pictures_in_order(pictures), []
+
+    def described() -> Iterator[tuple[Path, list[Saying]]]:
+        for path, said in track(zip(paths, captioner.describe_many(paths), strict=True), "Making pages", len(paths)):
+            if said.error:
+                warn(f"Left out: {said.error}")
+            elif said.declined:
+                declined.append(path.name)
+            else:
+                yield path, [Saying(said.text or said.ipa, _sound(said.speak()), unsure=said.unsure)]
+
+    pages = _pages(described())
+    if declined:
+        warn(f"Left out {counted(len(declined), 'picture')} that the model does not describe: {first_few(declined)}.")
+    _write(pages, out, wording, captioner.folder.info.language, by_model=True)
+
+
+def _saying(caption: Caption, narrator: Narrator | None) -> Saying:
+    sound = None
+    try:
+        if own := caption.audio:
+            sound = _sound(read_audio(own.path, _SOUND_RATE, own.start, own.end))
+        elif narrator and caption.text:
+            sound = _sound(narrator.speak_text(caption.text))
+    except AudioError as error:
+        warn(f"Left out: {error}")
+    return Saying(caption.text or caption.phones, sound, caption.translation)
+
+
+def _sound(audio: Audio) -> str | None:
+    """MP3, which every phone plays. All sounds get the same peak, since takes have no gain control."""
+    import soundfile
+
+    if audio.silent:
+        return None
+    samples = audio.resample(_SOUND_RATE).samples
+    stream = io.BytesIO()
+    soundfile.write(stream, samples * (0.9 / np.abs(samples).max()), _SOUND_RATE, format="MP3")
+    return data_uri(stream.getvalue(), "audio/mpeg")
+
+
+def _pages(described: Iterable[tuple[Path, list[Saying]]]) -> list[Page]:
+    """Each picture is coded anew, which drops its GPS position and all other metadata."""
+    pages = []
+    for path, sayings in described:
+        try:
+            if sayings := [saying for saying in sayings if saying.text or saying.sound]:
+                pages.append(Page(data_uri(picture_bytes(path, _PICTURE_SIDE), "image/jpeg"), sayings))
+        except PictureError as error:
+            warn(f"Left out: {error}")
+    return pages
+
+
+def _write(pages: list[Page], out: Path, wording: Wording, language: str, by_model: bool) -> None:
+    if not pages:
+        raise SeesayError("No picture is left for the book. Mend what is named above.")
+    template = templates("seesay.fieldwork", "seesay.reports.kit").get_template("book.html")
+    write_text(out, template.render(pages=pages, wording=wording, language=language, by_model=by_model, mark=_MARK))
+    size = out.stat().st_size
+    note(f"Wrote {counted(len(pages), 'page')} to {out} ({size / 1e6:.1f} MB).")
+    if size > _LARGE_BOOK:
+        warn("A phone may not open so large a file. Make several books of fewer pictures.")

@@ -1,0 +1,186 @@
+"""What happens while speakers record: they are shown pictures, hear the model, and keep takes."""
+
+import shutil
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from seesay.captioner import Captioner
+from seesay.errors import SeesayError, warn
+from seesay.fieldwork.consent import speaker_cells
+from seesay.fieldwork.made import AUDIO
+from seesay.fieldwork.offers import Offers
+from seesay.fieldwork.speakers import RefusedError, Register, Speaker
+from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, is_by, now, picture_id, safe_stem
+from seesay.fieldwork.take_sound import checked_sound
+from seesay.files.pictures import PictureError, picture_bytes
+
+_SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
+_LEAST_FREE = 100e6  # bytes that uploads leave on the disk
+_TAKE_LOAD, _SKIP_LOAD = 2, 1  # a picture that people skip comes later, as one that they have described
+
+
+@dataclass(frozen=True)
+class Said:
+    """The model's description."""
+
+    text: str
+    wav: bytes
+    unsure: bool
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    jpeg: bytes
+    said: Said | None
+
+
+class Recorder:
+    """Each method takes the key of a speaker. One that stores something returns once it is on disk."""
+
+    def __init__(self, store: Store, offers: Offers, captioner: Captioner | None = None) -> None:
+        self.store, self.offers, self.captioner = store, offers, captioner
+        self._showing: dict[str, str] = {}  # by speaker, the picture on their screen
+        self._one_picture = threading.Lock()  # which bounds the memory that decoded pictures take
+        self._show = lru_cache(maxsize=64)(self._prepare)
+        self.id_of = cache(self._id_of)
+
+    def _id_of(self, name: str) -> str:
+        path = self.store.folder / name
+        return picture_id(path.read_bytes()) if path.is_file() else name
+
+    def count(self, speaker: Speaker) -> int:
+        return sum(is_by(row, speaker) for row in self.store.rows(TAKES))
+
+    def next_picture(self, key: str) -> Shown | None:
+        """The same one until they describe or skip it. None when they have seen all."""
+        while True:
+            with self.store.turn() as register:
+                speaker = _recording(register, key)
+                chosen = self._choose(register, speaker)
+            if chosen is None:
+                return None
+            try:
+                return self._show(chosen, self._path(speaker, chosen))
+            except PictureError as error:
+                self.offers.leave_out(chosen, error)
+                self._showing.pop(speaker.id, None)
+
+    def _choose(self, register: Register, speaker: Speaker) -> str | None:
+        rows, entries = self.store.rows(TAKES), register.same_person(speaker)
+        seen = {self.id_of(row["image"]) for row in rows if any(is_by(row, one) for one in entries)}
+        seen.update(*(one.skipped for one in entries))
+        current = self._showing.pop(speaker.id, None)
+        if current is None or current in seen or not self._find(speaker, current):
+            described = [self.id_of(row["image"]) for row in rows if row["consent"] != "withdrawn"]
+            skipped = [picture for one in register.speakers for picture in one.skipped]
+            load = Counter([*described, *self._showing.values()] * _TAKE_LOAD + skipped * _SKIP_LOAD)
+            current = self.offers.choose(load, seen)
+        if current:
+            self._showing[speaker.id] = current
+        return current
+
+    def _prepare(self, picture: str, path: Path) -> Shown:
+        with self._one_picture:
+            return Shown(picture, picture_bytes(path, _SHOWN_SIDE), self._describe(path))
+
+    def _describe(self, path: Path) -> Said | None:
+        """Where the model has nothing to say, the speaker just describes the picture."""
+        if self.captioner is None:
+            return None
+        try:
+            found = self.captioner.describe(path)
+            if found.declined:
+                return None
+            return Said(found.text or found.ipa or "", found.speak().to_wav_bytes(), found.unsure, found.source)
+        except SeesayError as error:
+            warn(f"The model did not describe {path.name}. {error}")
+            return None
+
+    def _photo(self, speaker: Speaker, picture: str) -> Path:
+        return self.store.folder / PHOTOS / speaker.id / f"photo-{picture}.jpg"
+
+    def _find(self, speaker: Speaker, picture: str) -> Path | None:
+        own = self._photo(speaker, picture)
+        return own if own.is_file() else self.offers.paths.get(picture)
+
+    def _path(self, speaker: Speaker, picture: str) -> Path:
+        if path := self._find(speaker, picture):
+            return path
+        raise RefusedError("no_picture", f"The picture {picture} is not among those on offer.")
+
+    def _require_room(self) -> None:
+        if shutil.disk_usage(self.store.folder).free < _LEAST_FREE:
+            raise SeesayError(f"The disk of {self.store.folder} is nearly full. Make room: the phones will wait.")
+
+    def add_photo(self, key: str, data: bytes) -> None:
+        """It becomes their next picture. It is coded anew, without its GPS position or other metadata."""
+        try:
+            with self._one_picture:
+                jpeg = picture_bytes(data, _PHOTO_SIDE)
+        except PictureError as error:
+            raise RefusedError("not_picture", str(error)) from error
+        with self.store.turn() as register:
+            speaker, picture = _recording(register, key), picture_id(jpeg)
+            self._require_room()
+            self._drop_unused_photo(speaker, self._showing.get(speaker.id, ""))
+            self.store.save_file(self.store.name_of(self._photo(speaker, picture)), jpeg)
+            self._showing[speaker.id] = picture
+
+    def _drop_unused_photo(self, speaker: Speaker, picture: str) -> None:
+        photo = self._photo(speaker, picture)
+        if photo.is_file() and all(row["image"] != self.store.name_of(photo) for row in self.store.rows(TAKES)):
+            photo.unlink()
+
+    def skip(self, key: str, picture: str) -> None:
+        with self.store.turn() as register:
+            speaker = _recording(register, key)
+            self._drop_unused_photo(speaker, picture)
+            if picture in self.offers.paths and picture not in speaker.skipped:
+                speaker.skipped.append(picture)
+
+    def judge(self, key: str, picture: str, verdict: str) -> None:
+        """Note whether the model's description is right. Their last word on a picture stands."""
+        path = self._path(_recording(self.store.register(), key), picture)
+        if not self.captioner or not (said := self._show(picture, path).said):
+            raise RefusedError("no_picture", "No model has described this picture.")
+        with self.store.turn() as register:
+            which = {"shown": self.store.adopt(path), "by": _recording(register, key).id}
+            which["model"] = self.captioner.folder.fingerprint
+            others = [row for row in self.store.rows(VERDICTS) if not which.items() <= row.items()]
+            row = which | {"verdict": verdict, "said": said.text or f"as for {said.source}", "recorded": now()}
+            self.store.save_rows(VERDICTS, [*others, row])
+
+    def keep(self, key: str, take: str, picture: str, data: bytes, verdict: str = "") -> None:
+        """Store a take. The page gave it the id `take`, so one that is sent again is stored once."""
+        sound = checked_sound(data)
+        with self.store.turn() as register:
+            speaker, rows = _recording(register, key), self.store.rows(TAKES)
+            if any(is_by(row, speaker) and row["audio"].endswith(f"-{take}.wav") for row in rows):
+                return
+            self._require_room()
+            path = self._path(speaker, picture)
+            row = {"image": self.store.adopt(path), "audio": f"{AUDIO}/{speaker.id}/{safe_stem(path)}-{take}.wav"}
+            self.store.save_file(row["audio"], sound.wav)
+            row |= speaker_cells(speaker) | {"verdict": verdict, "note": sound.fault, "recorded": now()}
+            self.store.save_rows(TAKES, [*rows, row])
+
+    def keep_consent(self, key: str, take: str, data: bytes) -> None:
+        """Store their consent in their own words. It is no part of the corpus."""
+        sound = checked_sound(data)
+        with self.store.turn() as register:
+            self._require_room()
+            self.store.save_file(f"{CONSENT}/{_recording(register, key).id}/{take}.wav", sound.wav)
+
+
+def _recording(register: Register, key: str) -> Speaker:
+    speaker = register.holder_of(key)
+    if speaker is None:
+        raise RefusedError("not_allowed", "A speaker answers the questions of consent first.")
+    if speaker.withdrawn:
+        raise RefusedError("withdrawn", "This speaker has withdrawn.")
+    return speaker

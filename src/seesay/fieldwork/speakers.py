@@ -1,0 +1,88 @@
+"""Who records into a folder, and the secrets by which their phones and the linguist are known."""
+
+import secrets
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from seesay.corpus.consent import Use
+from seesay.corpus.names import person_key
+from seesay.errors import SeesayError, first_fault
+from seesay.files.atomic import write_text
+from seesay.files.text import read_json
+
+MOST_SPEAKERS = 1000
+
+
+class RefusedError(SeesayError):
+    """A request that will not succeed if it is sent again. `key` names the page's wording for it."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class Speaker(BaseModel):
+    number: int
+    key: str  # the secret that their phone holds
+    name: str = ""
+    consent: list[Use] = []
+    withdrawn: bool = False
+    skipped: list[str] = []  # ids of pictures
+    to_remake: list[str] = []  # what the linguist was told when they took consent back
+
+    @property
+    def id(self) -> str:
+        """Their folders are called so, whatever their name."""
+        return f"S{self.number}"
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+
+class Register(BaseModel):
+    """It outlasts the server, so that links and phones still work after a restart."""
+
+    link: str = Field(default_factory=lambda: secrets.token_urlsafe(12))  # lets a person record
+    token: str = Field(default_factory=lambda: secrets.token_urlsafe(18))  # opens the linguist's view
+    speakers: list[Speaker] = []
+
+    @classmethod
+    def load(cls, path: Path) -> "Register":
+        try:
+            return cls.model_validate(read_json(path))
+        except ValidationError as error:
+            raise SeesayError(f"{path} is damaged ({first_fault(error)[0]}). Restore it from a backup.") from error
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.model_dump_json(indent=1))
+
+    def holder_of(self, key: str) -> Speaker | None:
+        return next((one for one in self.speakers if is_secret(key, one.key)), None)
+
+    def add(self, key: str) -> Speaker:
+        if len(self.speakers) >= MOST_SPEAKERS:
+            raise RefusedError("not_allowed", f"A folder takes at most {MOST_SPEAKERS:,} speakers.")
+        self.speakers.append(Speaker(number=len(self.speakers) + 1, key=key))
+        return self.speakers[-1]
+
+    def called(self, name: str) -> Speaker:
+        """By their id, or else by their name in any letter case."""
+        by_id = [one for one in self.speakers if one.id == name.strip().upper()]
+        if found := by_id or [one for one in self.speakers if _same_name(one.name, name)]:
+            return found[0]
+        known = ", ".join(f"{one.id} ({one.name})" if one.name else one.id for one in self.speakers)
+        raise RefusedError("not_allowed", f"No speaker is called {name!r}. There are: {known or 'none'}.")
+
+    def same_person(self, speaker: Speaker) -> list[Speaker]:
+        """Somebody who used two phones has two entries, which the linguist gave one name."""
+        return [one for one in self.speakers if one is speaker or _same_name(one.label, speaker.label)]
+
+
+def _same_name(first: str, second: str) -> bool:
+    return bool(first) and person_key(first) == person_key(second)
+
+
+def is_secret(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())

@@ -1,0 +1,146 @@
+"""The folder that `seesay record` fills: its files, its tables, and taking turns to change them.
+
+The table is the store itself. It is read again before every change, so that the user's own edits stay.
+"""
+
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from seesay.corpus.layouts.table import ALIASES
+from seesay.errors import SeesayError, counted, first_few, warn
+from seesay.fieldwork.made import AUDIO, PRIVATE
+from seesay.fieldwork.speakers import Register, Speaker
+from seesay.files.atomic import cannot_write, write_bytes
+from seesay.files.locks import locked
+from seesay.files.tables import read_table, write_table
+
+TAKES = "captions.csv"
+VERDICTS = "verdicts.csv"
+HISTORY = "consent/history.csv"
+PICTURES, PHOTOS, CONSENT = "pictures", "photos", "consent"
+
+Row = dict[str, str]
+
+_COLUMNS = {
+    TAKES: ("image", "audio", "speaker", "consent", "caption", "translation", "verdict", "note", "recorded"),
+    VERDICTS: ("shown", "by", "verdict", "model", "said", "recorded"),
+    HISTORY: ("recorded", "by", "consent", "set by"),
+}
+_UNSAFE = re.compile(r'[\x00-\x1f\\/:*?"<>|\ud800-\udfff]')  # in a file's name, on some system
+
+
+def picture_id(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def safe_stem(path: Path) -> str:
+    return _UNSAFE.sub("_", path.stem).lstrip(". ")[:60] or "picture"
+
+
+def is_by(row: Row, speaker: Speaker) -> bool:
+    """By the take's folder, which a change of name leaves as it is."""
+    return row["audio"].startswith(f"{AUDIO}/{speaker.id}/")
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.private = self.folder / PRIVATE
+        self._register_file = self.private / "speakers.json"
+        self._threads = threading.Lock()
+        if not self._register_file.is_file():
+            raise SeesayError(f"{folder} is not a folder that `seesay record` wrote. Check --out.")
+
+    @classmethod
+    def open_or_create(cls, folder: Path) -> "Store":
+        register = folder / PRIVATE / "speakers.json"
+        if not register.is_file():
+            if taken := [name for name in (TAKES, VERDICTS, AUDIO, PHOTOS, CONSENT) if (folder / name).exists()]:
+                raise SeesayError(
+                    f"{folder} holds {first_few(taken)}, but not the hidden folder {PRIVATE} that "
+                    "`seesay record` keeps beside its own. Choose another --out."
+                )
+            try:
+                register.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise cannot_write(folder, error) from error
+            Register().save(register)
+        store = cls(folder)
+        store._warn_of_strays()
+        return store
+
+    def _warn_of_strays(self) -> None:
+        listed = {row["audio"] for row in self.rows(TAKES)}
+        files = map(self.name_of, sorted(self.folder.glob(f"{AUDIO}/*/[!.]*.wav")))
+        if strays := [name for name in files if name not in listed]:
+            warn(
+                f"{TAKES} has no row for {counted(len(strays), 'take')}: {first_few(strays)}. "
+                "If the server stopped before it confirmed a take, the phone sends it again. Else add the row."
+            )
+
+    def register(self) -> Register:
+        return Register.load(self._register_file)
+
+    @contextmanager
+    def turn(self) -> Iterator[Register]:
+        """Be the one thread of any process that changes the folder. Changes to the register are saved at the end."""
+        with self._threads, locked(self.private / "lock", f"changing {self.folder}"):
+            register = self.register()
+            before = register.model_copy(deep=True)
+            yield register
+            if register != before:
+                register.save(self._register_file)
+                _flush_name(self._register_file)
+
+    def rows(self, table: str) -> list[Row]:
+        """With every usual column, and those that the user has added."""
+        path, usual = self.folder / table, _COLUMNS[table]
+        if not path.exists():
+            return []
+        wanted = {name: ALIASES.get(name, ()) for name in usual}
+        found = read_table(path, wanted, required=usual[:2], others=True)
+        return [dict.fromkeys(usual, "") | row for row in found]
+
+    def save_rows(self, table: str, rows: Sequence[Row]) -> None:
+        header = list(dict.fromkeys([*_COLUMNS[table], *(name for row in rows for name in row)]))
+        write_table(self.folder / table, header, ([row.get(name) for name in header] for row in rows))
+        _flush_name(self.folder / table)
+
+    def save_file(self, name: str, content: bytes) -> None:
+        write_bytes(self.folder / name, content)
+        _flush_name(self.folder / name)
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    def adopt(self, picture: Path) -> str:
+        """The picture's name in the folder. One from outside is copied in, so that the folder is whole."""
+        if picture.is_relative_to(self.folder):
+            return self.name_of(picture)
+        content, stem = picture.read_bytes(), safe_stem(picture)
+        name = f"{PICTURES}/{stem}{picture.suffix}"
+        if (self.folder / name).exists() and (self.folder / name).read_bytes() != content:
+            name = f"{PICTURES}/{stem}-{picture_id(content)[:8]}{picture.suffix}"
+        if not (self.folder / name).exists():
+            self.save_file(name, content)
+        return name
+
+
+def _flush_name(path: Path) -> None:
+    """A file's new name survives a power cut only once its folder is flushed too. Windows cannot do that."""
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
