@@ -6,7 +6,7 @@ from itertools import groupby
 
 from onnx import parser, save
 
-from seesay.language import espeak, nearest
+from seesay.language import espeak
 from seesay.speech.language_files import write_language_files
 
 SYMBOLS = "_^$ !,.:;?abcdefghijklmnopqrstuvwxyzæðøŋœɐɑɒɔəɚɛɜɡɪɹɾʁʃʊʌʏʒʔθʰˈˌː\u0327\u0303"
@@ -66,4 +66,3 @@ def hide_modules(monkeypatch, *names):
     for name in names:
         monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.setattr(espeak, "_engine", espeak._Engine)
-    monkeypatch.setattr(nearest, "_features", nearest._features.__wrapped__)

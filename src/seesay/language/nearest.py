@@ -1,50 +1,65 @@
-"""The nearest sound by articulatory features, from PanPhon's table."""
+"""The nearest sound, by where two letters stand on the IPA's chart."""
 
-import csv
-import importlib.util
-import unicodedata
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
-from seesay.errors import MissingExtraError
+from seesay.language.inventories import packaged_table
 
-# Letters that PanPhon lacks: espeak-ng's own, older IPA, and look-alikes in practical orthographies.
-_STAND_INS = dict(zip("ɚɝᵻᵿɩɷεωαιυογφδλɫⱱʍʜʢʡ", "əɜɪʊɪʊɛɔɑɪʊoɣɸðllvwħʕʔ", strict=True))
-# Features by weight, after PanPhon's: the major classes count most, then manner, then place.
-_WEIGHTS = {"syl": 2.0, "son": 1.0, "cons": 1.0, "cont": 1.0, "nas": 1.0, "lat": 0.5, "voi": 0.5, "lab": 0.3}
-_OTHER_WEIGHT = 0.25
-# Two classes that listeners hear as alike, and that the features do not show: r sounds and throat sounds.
-_CLASSES = ("rɾɹɻɽʀʁɺ", "hɦʔħʕ")
-_CLASS_WEIGHT = 4.0
-_VALUES = {"+": 1.0, "0": 0.5, "-": 0.0}
+# Letters that are not on the chart: espeak-ng's own, older IPA, and look-alikes in practical orthographies.
+_STAND_INS = dict(zip("gɚɝᵻᵿɩɷεωαιυογφδλɫıłđɂþǝ", "ɡəɜɪʊɪʊɛɔɑɪʊoɣɸðllɯɬdʔθə", strict=True))
+# Manners as points, so that alike ones lie close: closure, then nasal, lateral and r-like, then hiss.
+_MANNERS = {
+    "stop": (0, 0, 0, 0, 0),
+    "implosive": (0.3, 0, 0, 0, 0),
+    "click": (0.4, 0, 0, 0, 0),
+    "nasal": (0, 5, 0, 0, 0),
+    "fricative": (2, 0, 0, 0, 0),
+    "sibilant": (2, 0, 0, 0, 2),
+    "lateral fricative": (2.5, 0, 2.5, 0, 1),
+    "approximant": (4, 0, 0, 0, 0),
+    "lateral": (4, 0, 3, 0, 0),
+    "r": (4, 0, 0, 9, 0),
+}
+_GLIDES = {"j": "i", "w": "u"}
+_THROAT = 11  # the first place behind the tongue
+
+
+class _Sound(NamedTuple):
+    is_vowel: bool
+    point: tuple[float, ...]
 
 
 @cache
-def _features() -> dict[str, dict[str, float]]:
-    # The table alone is read: importing PanPhon loads pandas, which takes longer than speaking a caption.
-    spec = importlib.util.find_spec("panphon")
-    if spec is None or spec.origin is None:
-        raise MissingExtraError("Finding the nearest phone that the voice has", "phones")
-    with (Path(spec.origin).parent / "data" / "ipa_bases.csv").open(encoding="utf-8", newline="") as file:
-        return {
-            unicodedata.normalize("NFC", row["ipa"]): {k: _VALUES[v] for k, v in row.items() if k != "ipa"}
-            for row in csv.DictReader(file)
-        }
+def _chart() -> dict[str, _Sound]:
+    """A vowel has its height, backness and rounding; a consonant its manner, place and voicing."""
+    chart = {}
+    for letter, manner, place, marked in packaged_table("ipa_chart"):
+        if manner.replace(".", "").isdecimal():
+            chart[letter] = _Sound(True, (float(manner), 1.2 * float(place), 1.3 * int(marked)))
+        else:
+            at = float(place)
+            point = (*_MANNERS[manner], 0.8 * at, 2 * (at < 2), 3 * (at >= _THROAT), 1.5 * int(marked))
+            chart[letter] = _Sound(False, point)
+    return chart
 
 
 def nearest_letter(letter: str, available: Collection[str]) -> str:
-    """The available IPA letter that is most like this one. For a sign that is not IPA, the one most like ə."""
-    letter = _STAND_INS.get(letter, letter)
+    """The available letter that is most like this one. For a sign that is not IPA, the one most like ə."""
     if letter in available:
         return letter
-    table = _features()
-    wanted = table.get(letter, table["ə"])
+    if _GLIDES.get(letter, letter) in available:
+        return _GLIDES[letter]
+    wanted = _sound(letter) or _chart()["ə"]
 
-    def distance(other: str) -> float:
-        apart = sum((letter in members) != (other in members) for members in _CLASSES)
-        return _CLASS_WEIGHT * apart + sum(
-            _WEIGHTS.get(name, _OTHER_WEIGHT) * abs(v - table[other][name]) for name, v in wanted.items()
-        )
+    def distance(other: str) -> tuple[bool, float]:
+        sound = _sound(other)
+        if sound is None or sound.is_vowel != wanted.is_vowel:
+            return sound is None, 1000.0
+        return False, sum(abs(a - b) for a, b in zip(sound.point, wanted.point, strict=True))
 
-    return min(sorted(other for other in available if other in table), key=distance, default=letter)
+    return min(sorted(available), key=distance, default=letter)
+
+
+def _sound(letter: str) -> _Sound | None:
+    return _chart().get(_STAND_INS.get(letter.lower(), letter.lower()))
