@@ -62,3 +62,13 @@ def test_wrong_usage(cli, arguments):
 )
 def test_words_points_out_spelling(cli, given, spelled):
     assert ("seesay phones" in cli("words", given).err) == spelled
+
+
+def test_an_inventory_reads_spelling_for_phones_and_speak(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path))
+    (tmp_path / "letters.csv").write_text("Buchstabe,Laut\nsh,ʃ\ny,j\n", encoding="utf-8")
+    inventory = ["--inventory", tmp_path / "letters.csv", "--map", "phone=Buchstabe", "--map", "ipa=Laut"]
+    assert cli("phones", "Shaya, ya.", "--breaks", *inventory).out == "ʃ a j a | j a\n"
+    out = tmp_path / "out.wav"
+    assert cli("speak", "--text", "Shaya", "--voice", make_voice(tmp_path), "--out", out, *inventory).code == 0
+    assert said(read_audio(out)) == "ʃˈaja."

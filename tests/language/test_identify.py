@@ -7,6 +7,7 @@ from seesay.language.identify import guess_language, looks_english
     ("texts", "language"),
     [
         (["A dog runs in the grass."], "en"),
+        (["Axial CT of the thorax showing bilateral pleural effusions"], "en"),
         (["dog", "kettle", "red ball"], "en"),
         (["Ein Hund in der Hand", "Een man is in de tuin"], "und"),
         (["A kutya a fűben is fut"], "und"),

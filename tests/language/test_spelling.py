@@ -52,6 +52,7 @@ def test_one_thing_written_in_two_ways(language, one, other):
 def test_different_words_stay_different(one, other):
     spelling = Spelling.learn([other])
     assert spelling.compared(one) != spelling.compared(other)
+    assert spelling.compared_chars(one) != spelling.compared_chars(other)
 
 
 def test_quotation_marks_are_told_from_glottal_stops():

@@ -85,7 +85,7 @@ def test_an_inventory_gives_spelling_ipa_and_speech(tmp_path, monkeypatch, inven
     narrator = pickle.loads(pickle.dumps(narrator_of(found, tmp_path, make_voice(tmp_path, "de"))))
     reading = narrator.read(found.pieces(captions[0]))
     assert (reading.text, reading.ipa) == ("Nyama yacu kíma.", "ɲama jaku kíma")
-    assert said(narrator.speak(found.pieces(captions[0]))) == "ŋˈama jˈaku kˈima."
+    assert said(narrator.speak(found.pieces(captions[0]))) == "nˈama jˈaku kˈima."
     assert narrator.phones_of(SPELLED[0]) == found.phones(captions[0])
 
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import Map
+
 
 def words(
     phones: Annotated[
@@ -20,6 +22,7 @@ def words(
     report: Annotated[
         bool, typer.Option("--report", help="Also count the proper English sentences. This needs spaCy's parser.")
     ] = False,
+    roles: Map = None,
 ) -> None:
     """Turn phones into words. Phones that fit no word are shown in brackets.
 
@@ -27,10 +30,11 @@ def words(
     """
     from seesay.cli.lines import input_lines
     from seesay.errors import SeesayError, UsageError, note, warn
+    from seesay.files.roles import mapped
     from seesay.language.inventories import load_inventory
     from seesay.language.lexicon_files import LEXICON_FILE
-    from seesay.language.phones import split_phones
     from seesay.language.parses import count_proper_sentences
+    from seesay.language.phones import split_phones
     from seesay.language.transducer import load_transducer, show
     from seesay.model.folder import DEFAULT_MODEL, open_model
 
@@ -42,8 +46,9 @@ def words(
         lexicon = open_model(model or DEFAULT_MODEL).path / LEXICON_FILE
         if not lexicon.is_file():
             raise SeesayError(f"The model {model} learnt from no text, so it has no lexicon. Give --lexicon FILE.")
-    symbols = load_inventory(inventory) if inventory else None
-    transducer = load_transducer(lexicon, text, paper)
+    with mapped(roles):
+        symbols = load_inventory(inventory) if inventory else None
+        transducer = load_transducer(lexicon, text, paper)
     total, whole = 0, []
     for key, line in input_lines(phones):
         if not total and transducer.looks_spelled(line):

@@ -2,7 +2,10 @@
 
 import ctypes
 import importlib.util
+import locale
+import os
 import re
+import sys
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -28,15 +31,26 @@ class _VoiceQuery(ctypes.Structure):
     _fields_ = (("name", ctypes.c_char_p), ("languages", ctypes.c_char_p), ("rest", ctypes.c_char * 32))
 
 
+def _path_for_c(path: str) -> bytes:
+    """On Windows, C opens files in the system's code page. A short name fits any code page."""
+    if sys.platform != "win32":
+        return os.fsencode(path)
+    short = ctypes.create_unicode_buffer(1024)
+    ctypes.windll.kernel32.GetShortPathNameW(path, short, len(short))
+    return (short.value or path).encode(locale.getencoding(), "replace")
+
+
 class _Engine:
     """The C library, which has one global state: use it only inside `_speaking`."""
 
     def __init__(self) -> None:
         loader = require("espeakng_loader", "phones", "espeak-ng")
         self.library = ctypes.CDLL(loader.get_library_path())
-        self.rate = self.library.espeak_Initialize(_SYNCHRONOUS, 0, loader.get_data_path().encode(), _DONT_EXIT)
+        self.rate = self.library.espeak_Initialize(_SYNCHRONOUS, 0, _path_for_c(loader.get_data_path()), _DONT_EXIT)
         if self.rate <= 0:
-            raise SeesayError(f"espeak-ng cannot read {loader.get_data_path()}. Install seesay in a shorter path.")
+            raise SeesayError(
+                f"espeak-ng cannot read {loader.get_data_path()}. Install seesay in a shorter path, without accents."
+            )
         self.library.espeak_TextToPhonemes.restype = ctypes.c_char_p
         self.language: str | None = None
         self.samples = bytearray()
@@ -176,28 +190,28 @@ def voice_ipa(text: str, language: str) -> str:
     return " ".join(clause + mark for clause, mark in zip(clauses, [*parts[1::2], ""], strict=True) if clause)
 
 
-def _synthesise(engine: _Engine, text: str, rate: float) -> tuple[bytes, int]:
+def _synthesise(engine: _Engine, text: str) -> tuple[bytes, int]:
     engine.samples.clear()
-    engine.library.espeak_SetParameter(_RATE_PARAMETER, round(_WORDS_A_MINUTE * rate), 0)
+    engine.library.espeak_SetParameter(_RATE_PARAMETER, _WORDS_A_MINUTE, 0)
     data = _encode(text)
     engine.library.espeak_Synth(data, ctypes.c_size_t(len(data) + 1), 0, 1, 0, _UTF8 | _PHONEME_INPUT, None, None)
     return bytes(engine.samples), engine.rate
 
 
-def say_text(text: str, language: str, rate: float) -> tuple[bytes, int]:
+def say_text(text: str, language: str) -> tuple[bytes, int]:
     """16-bit samples and their rate."""
     with _speaking(language) as engine:
-        return _synthesise(engine, _as_text(text, language), rate)
+        return _synthesise(engine, _as_text(text, language))
 
 
-def say_mnemonics(words: list[str], language: str, rate: float) -> tuple[bytes, int]:
+def say_mnemonics(words: list[str], language: str) -> tuple[bytes, int]:
     """As `say_text`, for words in espeak-ng's own ASCII names of phonemes."""
     with _speaking(language) as engine:
-        return _synthesise(engine, " ".join(f"[[{word}]]" for word in words), rate)
+        return _synthesise(engine, " ".join(f"[[{word}]]" for word in words))
 
 
 def mnemonic_sounds(mnemonics: list[str], language: str) -> list[str]:
     """The IPA that espeak-ng gives each of its ASCII phoneme names in a language; "" for a name it lacks."""
     with _speaking(language) as engine:
-        _synthesise(engine, "", 1.0)  # only a call to speak turns the bracket notation on
+        _synthesise(engine, "")  # only a call to speak turns the bracket notation on
         return ["".join(map("".join, _transcribe(engine, f"[[{name}]]"))) for name in mnemonics]

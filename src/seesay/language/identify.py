@@ -8,6 +8,8 @@ from importlib import resources
 from seesay.language.inventories import packaged_table
 
 _ENGLISH_SHARE = 0.6
+_LITTLE_WORD_SHARE = 0.06
+_ONLY_ENGLISH = frozenset(["the", "and", "with", "this", "that", "from"])
 
 
 @cache
@@ -37,11 +39,16 @@ def _english_words() -> frozenset[str]:
 
 
 def looks_english(texts: Sequence[str]) -> bool:
-    """Whether the bundled model knows most of the words. Short ones could be phones, and do not count."""
+    """Whether the bundled model knows most of the words, or "the" and its like stand among rare ones.
+
+    Short words could be phones, and do not count.
+    """
     sample = " ".join(texts[:: len(texts) // 500 + 1]).lower()
     words = re.findall(r"[^\W\d_]{3,}", sample)
     known = sum(word in _english_words() for word in words)
-    return known > _ENGLISH_SHARE * max(len(words), len(sample.split()) / 3)
+    if known > _ENGLISH_SHARE * max(len(words), len(sample.split()) / 3):
+        return True
+    return sum(word in _ONLY_ENGLISH for word in words) > _LITTLE_WORD_SHARE * len(sample.split())
 
 
 def guess_language(texts: Sequence[str]) -> str:

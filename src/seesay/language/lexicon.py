@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 from seesay.language import espeak, ipa
+from seesay.language.inventories import packaged_table
 from seesay.language.phones import split_phones, to_ipa
 from seesay.language.pronounce import (
     Pronunciation,
@@ -71,6 +72,8 @@ class Lexicon:
     def _forms(self, word: str) -> list[str]:
         if word in self.voice_forms:
             return self.voice_forms[word].split("|")
+        if word in _common_voice_forms():
+            return _common_voice_forms()[word].split("|")
         match = _CLITIC.fullmatch(word)
         if match and match[1] in self.voice_forms:
             ending = _clitic_phones(match[2], self.variants(match[1])[0][-1])
@@ -79,6 +82,12 @@ class Lexicon:
         if len(parts) > 1 and all(part in self.voice_forms for part in parts):
             return [" ".join(self._forms(part)[0] for part in parts)]
         return []
+
+
+@cache
+def _common_voice_forms() -> dict[str, str]:
+    """The words for numbers, measures and dates, which captions seldom have. `tools/spoken_words.py` makes them."""
+    return {row[0]: row[1] for row in packaged_table("spoken_words")}
 
 
 def _clitic_phones(clitic: str, last_phone: str) -> Pronunciation:
@@ -98,11 +107,11 @@ def build_lexicon(words: Iterable[str], language: str) -> Lexicon:
         if ways:
             lexicon.entries[word] = [" ".join(way) for way in ways]
             if is_english(language):
-                lexicon.voice_forms[word] = _voice_forms(word)
+                lexicon.voice_forms[word] = voice_forms(word)
     return lexicon
 
 
-def _voice_forms(word: str) -> str:
+def voice_forms(word: str) -> str:
     """A word alone gets full stress ("a" as in "day"), so espeak-ng reads it between two others."""
     usual, before_vowel, last = (
         " ".join(map("".join, espeak.phonemes(f"dogs {word} {following}", VOICE_ACCENT)[1 : -1 if following else None]))

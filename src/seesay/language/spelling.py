@@ -14,7 +14,7 @@ from itertools import pairwise
 from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.language.identify import base_language
-from seesay.language.words import tokenize_chars
+from seesay.language.words import split_chars
 
 APOSTROPHES = "'’‘ʼꞌ"
 
@@ -122,7 +122,8 @@ class Spelling(BaseModel):
         return [word.replace("ς", "σ") for word in words]
 
     def compared_chars(self, text: str) -> list[str]:
-        return tokenize_chars(self._lower(_cleaned(text)).translate(_SAME_SIGN))
+        """The characters of those words, each with its marks. Hyphens and the like do not count."""
+        return split_chars("".join(self.compared(text)), signs="':!?\"")
 
     def _first_word(self, tokens: Sequence[str]) -> int | None:
         return next((at for at, token in enumerate(tokens) if self.is_word(token)), None)

@@ -22,11 +22,13 @@ import numpy as np
 from seesay.errors import SeesayError
 from seesay.files.text import read_lines
 from seesay.language.arpabet import english_phones
+from seesay.language.identify import looks_english
 from seesay.language.lexicon import Lexicon
 from seesay.language.lexicon_files import read_lexicon
 from seesay.language.phones import fold_to_cmu, is_arpabet, strip_stress, to_ipa
 from seesay.language.pronounce import spoken_words
 from seesay.language.sentences import written_words
+from seesay.language.spelling import Spelling
 from seesay.language.word_matches import EditCosts, Entry, Match, WordIndex
 from seesay.language.word_model import (
     BOUNDARY,
@@ -80,8 +82,12 @@ def load_transducer(lexicon_path: Path, text_path: Path | None = None, paper: bo
     if text_path is None:
         return Transducer(lexicon, word_model_beside(lexicon_path), paper)
     spellings = {word.lower(): word for word in lexicon.entries}
-    lines = [written_words(tokenize_words(line)) for line in read_lines(text_path)]
-    sentences = [[spellings.get(word, word) for word in line] for line in lines if line]
+    texts = read_lines(text_path)
+    if lexicon.is_arpabet or looks_english(texts):
+        lines = [written_words(tokenize_words(text)) for text in texts]
+    else:
+        lines = list(map(Spelling.learn(texts).words, texts))
+    sentences = [[w if w in lexicon.entries else spellings.get(w.lower(), w) for w in line] for line in lines if line]
     counts = Counter(word for sentence in sentences for word in sentence if word in lexicon.entries)
     if not counts:
         raise SeesayError(f"No word of {text_path} is in {lexicon_path}. Give sentences in the lexicon's spelling.")

@@ -44,12 +44,17 @@ def tokenize_words(text: str) -> list[str]:
 
 def tokenize_chars(text: str) -> list[str]:
     """Lower-case characters, each with its combining marks, without white space or punctuation."""
+    return split_chars(unicodedata.normalize("NFC", text.lower()))
+
+
+def split_chars(text: str, signs: str = "") -> list[str]:
+    """Of punctuation, only `signs` are kept."""
     characters: list[str] = []
-    for character in unicodedata.normalize("NFC", text.lower()):
+    for character in text:
         category = unicodedata.category(character)[0]
         if category == "M" and characters:
             characters[-1] += character
-        elif category in "LNS":
+        elif category in "LNS" or character in signs:
             characters.append(character)
     return characters
 

@@ -1,10 +1,14 @@
-"""What is done to any speech, whoever says it: its rate, the signal of doubt, and joining."""
+"""What is done to any speech, whoever says it: its rate, the signal of doubt, joining and saving."""
 
-from collections.abc import Iterable
+import wave
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from seesay.errors import UsageError
+from seesay.files.atomic import atomic_path
 from seesay.files.audio import Audio
 from seesay.speech.recorded.signal import change_speed
 
@@ -24,9 +28,9 @@ def at_rate(audio: Audio, rate: float) -> Audio:
     return Audio(change_speed(audio.samples, audio.rate, rate), audio.rate)
 
 
-def after_doubt(audio: Audio) -> Audio:
-    """Two soft falling notes, and then the speech."""
-    time = np.arange(round(0.14 * audio.rate)) / audio.rate
+def after_doubt(audio: Audio, rate: float = 1.0) -> Audio:
+    """Two soft falling notes, and then the speech, which is already at `rate`."""
+    time = np.arange(round(0.14 * audio.rate / rate)) / audio.rate
     envelope = 0.25 * np.hanning(len(time))
     notes = [envelope * np.sin(2 * np.pi * pitch * time) for pitch in (660, 440)]
     return Audio(np.concatenate([*notes, 0 * time, audio.samples]).astype(np.float32), audio.rate)
@@ -37,3 +41,14 @@ def joined(parts: Iterable[Audio]) -> Audio:
     first, *others = list(parts) or [Audio(np.zeros(_RATE // 10, np.float32), _RATE)]
     samples = [first.samples, *(part.resample(first.rate).samples for part in others)]
     return Audio(np.concatenate(samples), first.rate)
+
+
+def saving(parts: Iterable[Audio], path: Path) -> Iterator[Audio]:
+    """Pass on the parts of one voice's speech, and write them to a WAV file without keeping them."""
+    parts = iter(parts)
+    first = next(parts, None) or joined([])
+    with atomic_path(path) as draft, wave.open(str(draft), "wb") as file:
+        file.setparams((1, 2, first.rate, 0, "NONE", ""))
+        for part in chain([first], parts):
+            file.writeframes(part.pcm())
+            yield part

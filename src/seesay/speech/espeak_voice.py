@@ -10,6 +10,7 @@ import numpy as np
 
 from seesay.files.audio import Audio
 from seesay.language import espeak, ipa
+from seesay.speech.effects import at_rate
 from seesay.speech.fitting import Fitter
 from seesay.speech.phrasing import Words, sayable
 from seesay.speech.voice_names import ESPEAK
@@ -70,13 +71,13 @@ class EspeakVoice:
 
     def speak_phones(self, words: Words, rate: float, spellings: Sequence[str] = ()) -> Audio:
         clauses = textwrap.wrap(" ".join(self.spell(sayable(words))), _LONGEST_CLAUSE, break_on_hyphens=False) or [""]
-        parts = [espeak.say_mnemonics(clause.split(), self._language, rate) for clause in clauses]
-        return _as_audio(b"".join(pcm for pcm, _ in parts), parts[0][1])
+        parts = [espeak.say_mnemonics(clause.split(), self._language) for clause in clauses]
+        return _as_audio(b"".join(pcm for pcm, _ in parts), parts[0][1], rate)
 
     def speak_text(self, text: str, rate: float) -> Audio:
-        return _as_audio(*espeak.say_text(unicodedata.normalize("NFC", text), self._language, rate))
+        return _as_audio(*espeak.say_text(unicodedata.normalize("NFC", text), self._language), rate)
 
 
-def _as_audio(pcm: bytes, sample_rate: int) -> Audio:
+def _as_audio(pcm: bytes, sample_rate: int, rate: float) -> Audio:
     samples = np.frombuffer(pcm, np.int16).astype(np.float32) / 32768
-    return Audio(np.pad(samples, (0, sample_rate // 5)), sample_rate)
+    return at_rate(Audio(np.pad(samples, (0, sample_rate // 5)), sample_rate), rate)

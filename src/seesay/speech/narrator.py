@@ -1,12 +1,13 @@
 """Saying a model's tokens: tokens -> text or phones (the reader) -> sound (the voice)."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import Audio
 from seesay.language.arpabet import as_arpabet
+from seesay.language.english_text import spelled_out
 from seesay.language.identify import is_english
 from seesay.language.lexicon import Lexicon
 from seesay.language.phones import is_arpabet, strip_stress
@@ -14,7 +15,7 @@ from seesay.language.transducer import MAX_PHONES
 from seesay.language.writing import Writing
 from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT
-from seesay.speech.phrasing import Words, split_into_pieces
+from seesay.speech.phrasing import Words, phrases, split_into_pieces
 from seesay.speech.reader import Reader, Reading, Script, WritingReader
 from seesay.speech.voices import TextVoice, Voice, default_voice, load_voice
 
@@ -77,7 +78,7 @@ class Narrator:
             audio = self.speak_text(f"{opening} {text}", rate)
         else:
             audio = self._say(pieces, self._reader.script(pieces), rate, opening)
-        return after_doubt(audio) if unsure and not opening else audio
+        return after_doubt(audio, rate) if unsure and not opening else audio
 
     def speak_phones(self, words: Words, rate: float = 1.0, pieces: Collection[str] = ()) -> Audio:
         """Say a user's phones. Word breaks and stress come from the lexicon if it fits, or else from `pieces`."""
@@ -110,12 +111,18 @@ class Narrator:
 
     def speak_text(self, text: str, rate: float = 1.0) -> Audio:
         """Say written words. A voice that cannot read them is given their phones."""
+        return joined(self.stream_text(text, rate))
+
+    def stream_text(self, text: str, rate: float = 1.0) -> Iterator[Audio]:
+        """As `speak_text`, one phrase at a time."""
         check_rate(rate)
         if len(text) > MAX_CHARACTERS:
             raise SeesayError(f"The text has more than {MAX_CHARACTERS:,} characters. Speak it in parts.")
         if self.kind == "units":
             raise UsageError("A recorded voice of sound units cannot read text. Choose another model.")
         text, voice = " ".join(text.split()), self.voice
-        if isinstance(voice, TextVoice) and not self._reader.reads_letters:
-            return voice.speak_text(text, rate)
-        return voice.speak_phones(self.phones_of(text), rate)
+        by_letters = self._reader.reads_letters
+        parts = phrases(spelled_out(text) if is_english(self.language) and not by_letters else text)
+        if isinstance(voice, TextVoice) and not by_letters:
+            return (voice.speak_text(phrase, rate) for phrase in parts)
+        return (voice.speak_phones(self.phones_of(phrase), rate) for phrase in parts)

@@ -1,6 +1,7 @@
-"""Giving bare phones the word breaks and stress that a voice needs, where no lexicon can."""
+"""Cutting a text into phrases, and giving bare phones the word breaks and stress that a voice needs."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 
 from seesay.arrays import regrouped
 from seesay.language import ipa
@@ -9,8 +10,25 @@ from seesay.language.phones import to_ipa
 
 Words = Sequence[Sequence[str]]
 
+_LONGEST_PHRASE = 140  # characters
+# A stop after a short word may end an abbreviation.
+_SENTENCE_END = re.compile(r"(?<=[!?।])\s+|(?<=[^\W\d]{4}\.)\s+|(?<=[。！？])")
+_CLAUSE_END = re.compile(r"[,;:.]\s|[，、；]")
 _REDUCED = ("ə", "ɚ", "ɨ")
 _SHORTEST_STRESSED = 3  # phones; shorter runs are mostly function words and endings
+
+
+def phrases(text: str) -> Iterator[str]:
+    """Sentences, and the parts of a long one. A voice's memory and delay grow with what it says at once."""
+    for sentence in _SENTENCE_END.split(text):
+        while len(sentence) > _LONGEST_PHRASE:
+            head = sentence[:_LONGEST_PHRASE]
+            clauses = [mark.end() for mark in _CLAUSE_END.finditer(head)]
+            cut = clauses[-1] if clauses else head.rfind(" ") + 1 or _LONGEST_PHRASE
+            yield head[:cut].strip() + ("" if clauses else ",")
+            sentence = sentence[cut:]
+        if any(char.isalnum() for char in sentence):
+            yield sentence
 
 
 def split_into_pieces(phones: Sequence[str], pieces: Collection[str]) -> list[list[str]]:

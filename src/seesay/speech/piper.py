@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
 from seesay.errors import MissingExtraError, SeesayError, UsageError, first_fault, warn
 from seesay.files.audio import Audio
@@ -18,6 +18,7 @@ from seesay.language import espeak
 from seesay.language.identify import is_english
 from seesay.language.inventories import packaged_table
 from seesay.language.lexicon import VOICE_ACCENT, Lexicon
+from seesay.speech.effects import at_rate
 from seesay.speech.fitting import Fitter
 from seesay.speech.phrasing import Words, sayable
 from seesay.speech.voice_names import PACKED_VOICES, PIPER_NAME
@@ -28,11 +29,16 @@ _PAD, _START, _END = "_", "^", "$"
 # Every voice has an id for all of the IPA, but an English one has only ever heard these.
 _ENGLISH_SYMBOLS = "abdefhijklmnopstuvwzæðŋɐɑɒɔəɛɜɡɪɹʃʊʌʒθˈˌː"
 _AMERICAN_SYMBOLS = "ɚɾᵻʔ\u0329"
-_LONGEST_RUN = 400  # symbols in one pass: memory grows with the square of it
+_LONGEST_RUN = 200  # symbols in one pass: memory grows with the square of it
 _PAUSE_SECONDS = 0.2
 _PEAK = 0.95
 
 _Scale = Annotated[float, Field(ge=0, le=10)]
+
+
+def _plain_type(name: str) -> str:
+    """One of Piper's exporters wrote Python's name for the type: PhonemeType.ESPEAK."""
+    return name.lower().removeprefix("phonemetype.")
 
 
 class _Config(BaseModel):
@@ -41,9 +47,10 @@ class _Config(BaseModel):
     noise_scale: _Scale = Field(0.667, validation_alias=AliasPath("inference", "noise_scale"))
     length_scale: _Scale = Field(1.0, validation_alias=AliasPath("inference", "length_scale"))
     noise_w: _Scale = Field(0.8, validation_alias=AliasPath("inference", "noise_w"))
-    phoneme_type: str = "espeak"
+    phoneme_type: Annotated[str, AfterValidator(_plain_type)] = "espeak"
     phoneme_id_map: dict[str, list[int]]
     num_speakers: int = 1
+    default_speaker_id: int | None = Field(None, ge=0)
     speaker_id_map: dict[str, int] = {}
     vowel_clusters: list[list[str]] | None = None
 
@@ -85,7 +92,7 @@ class PiperVoice:
     def _speaker_number(self, speaker: str) -> int:
         names, count = self.config.speaker_id_map, self.config.num_speakers
         if speaker in names or not speaker:
-            return names.get(speaker, 0)
+            return names.get(speaker, self.config.default_speaker_id or 0)
         if speaker.isdecimal() and int(speaker) < count:
             return int(speaker)
         choices = ", ".join(list(names)[:10]) or f"0 to {count - 1}"
@@ -142,10 +149,12 @@ class PiperVoice:
 
     def speak_symbols(self, symbols: str, rate: float) -> Audio:
         """Speak a string that is already in the voice's symbols, sentence by sentence."""
-        pause = np.zeros(round(_PAUSE_SECONDS / rate * self.config.sample_rate), np.float32)
-        runs = [self._synthesise(self.ids(run), rate) for run in _runs(symbols)]
+        pause = np.zeros(round(_PAUSE_SECONDS * self.config.sample_rate), np.float32)
+        runs = [self._synthesise(self.ids(run)) for run in _runs(symbols)]
         samples = np.concatenate([part for run in runs for part in (run, pause)] or [pause])
-        return Audio(samples * (_PEAK / max(float(np.abs(samples).max()), 1e-4)), self.config.sample_rate)
+        samples *= _PEAK / max(float(np.abs(samples).max()), 1e-4)
+        # Piper's own length scale stops at one frame a symbol, which is little over twice the speed.
+        return at_rate(Audio(samples, self.config.sample_rate), rate)
 
     def ids(self, symbols: str) -> list[int]:
         table = self.config.phoneme_id_map
@@ -159,12 +168,12 @@ class PiperVoice:
         padded = [part for unit in [_START, *units] if unit in table for part in (unit, _PAD)]
         return [number for unit in [*padded, _END] for number in table[unit]]
 
-    def _synthesise(self, ids: list[int], rate: float) -> np.ndarray:
+    def _synthesise(self, ids: list[int]) -> np.ndarray:
         config, session = self.config, self._session
         inputs = {
             "input": np.array([ids], np.int64),  # [1, symbols]
             "input_lengths": np.array([len(ids)], np.int64),
-            "scales": np.array([config.noise_scale, config.length_scale / rate, config.noise_w], np.float32),
+            "scales": np.array([config.noise_scale, config.length_scale, config.noise_w], np.float32),
         }
         if config.num_speakers > 1:
             inputs["sid"] = np.array([self._speaker], np.int64)

@@ -4,10 +4,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import deque
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio
+from seesay.speech.effects import saving
 
 _PLAYERS = (
     ("afplay",),
@@ -21,7 +25,30 @@ _PLAYERS = (
 _GRACE_SECONDS = 15  # for a sound server that never answers
 
 
-def play(audio: Audio) -> None:
+def play(speech: Audio | Iterable[Audio]) -> None:
+    """Play a sound, or the phrases of a text: each is made while the one before it plays."""
+    phrases = iter([speech] if isinstance(speech, Audio) else speech)
+    with ThreadPoolExecutor(1) as maker:
+        audio = next(phrases, None)
+        while audio is not None:
+            following = maker.submit(next, phrases, None)
+            _play_one(audio)
+            audio = following.result()
+
+
+def deliver(phrases: Iterable[Audio], path: Path | None, aloud: bool) -> None:
+    """Save speech, play it, or both. The file is written even if the loudspeaker fails."""
+    phrases = saving(phrases, path) if path else iter(phrases)
+    try:
+        if aloud:
+            play(phrases)
+    except SeesayError:
+        deque(phrases if path else (), maxlen=0)
+        raise
+    deque(phrases, maxlen=0)
+
+
+def _play_one(audio: Audio) -> None:
     """Play to the end. Each installed player is tried until one works."""
     if sys.platform == "win32":
         import winsound
