@@ -1,6 +1,9 @@
 import json
 
 import pytest
+from support.models import COLOURS
+
+import seesay
 
 
 def correlate(cli, *arguments):
@@ -36,3 +39,10 @@ def test_a_table_of_ratings(cli, shapes, tmp_path, unit, metric):
     outcome = cli("correlate", *arguments)
     assert "-1.000" in outcome.out
     assert "missing.png (line 5)" in outcome.err
+
+
+def test_a_caption_is_not_its_own_reference_in_another_spelling(tmp_path, shapes):
+    rows = [f"{colour}-circle-4,There is a {colour} circle on the page.,{n}" for n, colour in enumerate(COLOURS)]
+    (tmp_path / "r.csv").write_text("\n".join(["image,caption,rating", *rows]))
+    result = seesay.correlate(tmp_path / "r.csv", shapes, metrics="wer")
+    assert result.scores["wer"] == pytest.approx(100 * 2 / 6)

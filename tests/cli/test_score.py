@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import pytest
 from support.metrics import HYPOTHESES, REFERENCES, write_coco
@@ -137,3 +138,15 @@ def test_a_speaker_who_allows_nothing_is_no_reference(cli, tmp_path):
     outcome = cli("score", *files, "--metrics=wer", "--json")
     assert json.loads(outcome.out)["scores"] == {"wer": 50}
     assert "consent" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["each.csv", "each.xlsx", "each.jsonl"])
+def test_only_an_earlier_table_of_scores_is_replaced(cli, shapes, tmp_path, name):
+    folder = shutil.copytree(shapes.parent, tmp_path / "corpus")
+    mine = write(tmp_path / "h.tsv", ["image\tcaption", "red-circle-0.png\ta red circle"])
+    other = write(tmp_path / "other.csv", ["image,caption", "a.jpg,a dog"])
+    arguments = ["score", mine, folder, "--metrics=wer", "--per-caption"]
+    assert [cli(*arguments, tmp_path / name).code for _ in range(2)] == [0, 0]
+    for table in (folder / shapes.name, other):
+        before = table.read_bytes()
+        assert (cli(*arguments, table).code, table.read_bytes()) == (2, before)

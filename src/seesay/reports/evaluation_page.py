@@ -39,7 +39,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
         title=evaluation.title,
         rows=score_rows(scores, scores.intervals()),
         remarks=score_summary(scores),
-        warnings=[*evaluation.warnings, *warnings],
+        warnings=[*_shareable_warnings(evaluation), *warnings],
         metric=METRICS[metric].label,
         personal_voice=bool(sounds) and _has_personal_voice(evaluation),
         sounds=sounds,
@@ -65,6 +65,12 @@ def _shareable(evaluation: Evaluation) -> list[str]:
             "and any picture that has no other. They still count in the scores."
         )
     return shown
+
+
+def _shareable_warnings(evaluation: Evaluation) -> list[str]:
+    """A note may quote a description, as the one on the fixed caption does."""
+    withheld = set() if evaluation.quotable else set(map(str, evaluation.descriptions.values())) - {""}
+    return [message for message in evaluation.warnings if not any(text in message for text in withheld)]
 
 
 def _has_personal_voice(evaluation: Evaluation) -> bool:

@@ -11,6 +11,7 @@ from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import write_table
+from seesay.language.words import tokenize_chars
 from seesay.metrics.correlation import Correlation, correlation
 from seesay.scoring.consent import scored_corpus
 from seesay.scoring.joining import Items
@@ -158,12 +159,19 @@ def _each_pair_once(pairs: list[tuple[Rated, Picture]]) -> list[tuple[Rated, Pic
     return list(found.values())
 
 
+def _says_the_same(caption: Caption, rated: Caption) -> bool:
+    """Case, spacing and punctuation aside."""
+    if rated.text:
+        return tokenize_chars(caption.text or "") == tokenize_chars(rated.text)
+    return (caption.phones or "").split() == (rated.phones or "").split()
+
+
 def _references(rated: Caption, picture: Picture, unit: str) -> list[Caption]:
     """The picture's captions, without the rated one. Where some are in phones, phones and text are not mixed."""
     if rated.key:
         same = (c for c in picture.captions if c.key == rated.key)
     else:
-        same = (c for c in picture.captions if (c.text == rated.text if rated.text else c.phones == rated.phones))
+        same = (c for c in picture.captions if _says_the_same(c, rated))
     own = next(same, None)
     in_phones = unit == "phones" and any(caption.phones for caption in picture.captions)
     return [c for c in picture.captions if c is not own and (c.phones if in_phones else c.text)]

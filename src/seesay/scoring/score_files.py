@@ -105,7 +105,11 @@ def _as_lists(paths: Sequence[Path], parallel: bool) -> list[Any]:
     for path in paths:
         if not parallel and _with_ids(path, None):
             raise UsageError(f"{path} names its pictures, so it cannot be paired with a list. Give a mapping by id.")
-    return [read_lines(path) for path in paths]
+    files = [read_lines(path) for path in paths]
+    if len(set(map(len, files))) > 1:
+        sizes = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
+        raise SeesayError(f"Files that pair with a list need as many lines each: {sizes}.")
+    return files
 
 
 def read_score_files(paths: Sequence[Path], parallel: bool = False, systems: int = 1) -> list[ById]:

@@ -21,7 +21,7 @@ from seesay.scoring.outputs import check_outputs
 from seesay.scoring.registry import METRICS, default_metrics, metric_names
 from seesay.scoring.results import Scores
 from seesay.scoring.run import Run, UndefinedError
-from seesay.scoring.score_files import PathLike, Source, gather, read_references
+from seesay.scoring.score_files import PathLike, Source, gather
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
 
 if TYPE_CHECKING:
@@ -208,8 +208,8 @@ class Scorer:
         """The captions for CIDEr's frequencies, a group for each picture."""
         if self.idf is None:
             return None
-        named = read_references(self.idf) if isinstance(self.idf, str | os.PathLike) else by_id(self.idf)
-        groups = list(named.values())
+        _, given = gather([], Path(self.idf) if isinstance(self.idf, str) else self.idf)
+        groups = list(by_id(given or {}).values())
         if not groups:
             raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")
         return groups

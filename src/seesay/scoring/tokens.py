@@ -78,6 +78,8 @@ class Tokenizer:
                     "The references do not look English, so words follow their own spelling. "
                     "For the COCO evaluation's English rules, give --language en."
                 )
+            elif in_words and not self.inventory and looks_english(known):
+                warn(f"The references look English, and are scored as language '{self.language}'. Check --language.")
             spelling = Spelling.learn(known, self.language or "und", self.inventory)
             split = spelling.compared if in_words else spelling.compared_chars
             name = ("spelling" if in_words else "chars+spelling") + "+dotless-i" * spelling.dotless_i
