@@ -132,3 +132,13 @@ def test_an_inventory_leaves_its_own_sounds_alone():
 def test_text_is_pronounced_among_captions_that_have_phones():
     references = [[Caption("a cat", "K AE T"), Caption("the dog")]]
     assert score(["DH AH D AO G"], references, "phones", "per")["per"] == 0
+
+
+def test_english_with_rare_words_keeps_the_coco_evaluation_s_tokens():
+    reference = "Axial CT of the patient's thorax (contrast-enhanced) showing bilateral pleural effusions."
+    result = score(["the patient's thorax"], [reference], metrics="wer")
+    assert result.tokens == [["the", "patient", "'s", "thorax"]]
+
+
+def test_a_language_s_own_letters_count_as_characters():
+    assert rate("tsi ka", "ts'i ka", "chars") == pytest.approx(100 / 6)
