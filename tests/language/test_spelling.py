@@ -1,5 +1,6 @@
 import pytest
 
+from seesay.language.inventories import load_inventory
 from seesay.language.letters import graphemes, letter_phones, spell
 from seesay.language.spelling import Spelling
 
@@ -75,3 +76,9 @@ def test_letters_without_an_inventory():
 @pytest.mark.parametrize("word", [*" ".join(FIELD).split(), "-ka-", "ꜜbá", "कुत्ता", "한국"])
 def test_graphemes_join_back(word):
     assert "".join(graphemes(word)) == "".join(graphemes(word, INVENTORY)) == word
+
+
+@pytest.mark.parametrize("header", ["letter,sound", "Grapheme,Phoneme", "phone,ipa"])
+def test_an_inventory_may_have_silent_letters_and_double_sounds(tmp_path, header):
+    (tmp_path / "letters.csv").write_text(f"{header}\nx,k s\nh,∅\nch,/tʃ/\n", encoding="utf-8")
+    assert letter_phones("Haxcha", load_inventory(tmp_path / "letters.csv")) == [["a", "k", "s", "t͡ʃ", "a"]]

@@ -190,6 +190,7 @@ def _rules() -> list[tuple[re.Pattern[str], Callable[[Match], str]]]:
         (rf"(?P<sign>{_CURRENCY}) ?{number}{_SCALE}", _money),
         (rf"{number}{_SCALE} {{0,2}}(?P<sign>{_CURRENCY})", _money),
         (r"(?:\b(\d+) +)?(?<![\d/.])([1-9])/([2-9]|10|16)(?![\d/])", _fraction),
+        (r"(?<=\b\d)x(?=\d\b(?! ?m))", lambda m: "by"),
         (rf"(?<=\d) ?x ?(?={_CURRENCY}?\d)", lambda m: "times"),
         (rf"{number} ?(?P<unit>{unit})(?![^\W\d]|['-]\w)(?P<per>/)?", _measure),
         (rf"\b(per|one half|quarters?) +({unit})\b", lambda m: f"{m[1]} {_unit(m[2], is_one=True)}"),

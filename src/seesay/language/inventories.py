@@ -11,10 +11,16 @@ from seesay.files.tables import MissingColumnError, read_table
 from seesay.files.text import read_lines
 
 MAX_INVENTORY_PHONES = 10_000
-_COLUMNS = {"phone": ["grapheme", "symbol", "letter", "spelling", "phones", "phoneme", "phonemes"], "ipa": []}
+SILENT = "∅"
+_COLUMNS = {
+    "letter": ["letters", "grapheme", "graphemes", "symbol", "spelling", "orthography"],
+    "phone": ["phones", "phoneme", "phonemes"],
+    "ipa": ["sound", "sounds", "pronunciation"],
+}
 _ONE_PHONE = re.compile(r"(?!```)\S{1,20}")
+_SOUND = re.compile(rf"{_ONE_PHONE.pattern}(?: \S{{1,20}}){{0,2}}")
 
-Inventory = dict[str, str]  # how a phone is written -> the phone that it is read as
+Inventory = dict[str, str]  # how a phone is written -> the phone, or the spaced phones, that it is read as
 
 
 class ArpabetPhone(NamedTuple):
@@ -43,8 +49,9 @@ def xsampa() -> dict[str, str]:
 def load_inventory(path: Path | str) -> Inventory:
     """Read a user's phones: one a line, with its IPA in a second column if it is written another way."""
     try:
-        table = read_table(Path(path), _COLUMNS, required=[("phone", "ipa")])
-        rows = [(row.line, [cell for cell in (row.get("phone"), row.get("ipa")) if cell]) for row in table]
+        table = read_table(Path(path), _COLUMNS, required=[tuple(_COLUMNS)])
+        filled = [(row.line, list(filter(None, map(row.get, _COLUMNS)))) for row in table]
+        rows = [(line, cells[:1] + cells[1:][-1:]) for line, cells in filled]
     except MissingColumnError:
         lines = enumerate(read_lines(Path(path)), 1)
         rows = [(number, re.findall(r'[^\s,;"]+', line)) for number, line in lines if line[:1] != "#"]
@@ -54,10 +61,15 @@ def load_inventory(path: Path | str) -> Inventory:
         )
     inventory: Inventory = {}
     for number, cells in rows:
-        if len(cells) > 2 or not all(_ONE_PHONE.fullmatch(cell) for cell in cells):
+        if not cells:
+            continue
+        letter, sound = cells[0], cells[-1]
+        if len(cells) > 2 or not (_ONE_PHONE.fullmatch(letter) and _SOUND.fullmatch(sound)):
             raise SeesayError(f"{path}, line {number}: expected one phone, or one phone and its IPA. Mend that line.")
-        if cells and inventory.setdefault(cells[0], cells[-1]) != cells[-1]:
-            raise SeesayError(f"{path}, line {number}: {cells[0]} already has another IPA value. Keep one of them.")
+        if len(sound) > 2 and sound[0] + sound[-1] in ("//", "[]"):
+            sound = sound[1:-1]
+        if inventory.setdefault(letter, sound) != sound:
+            raise SeesayError(f"{path}, line {number}: {letter} already has another IPA value. Keep one of them.")
     if not inventory:
         raise SeesayError(f"{path} lists no phones. Write one phone on each line.")
     return inventory

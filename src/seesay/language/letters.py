@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from seesay.language import ipa
-from seesay.language.inventories import Inventory
+from seesay.language.inventories import SILENT, Inventory
 from seesay.language.spelling import APOSTROPHES, Spelling
 
 # What practical orthographies mostly mean by these signs. An inventory overrules them.
@@ -31,9 +31,10 @@ def graphemes(word: str, inventory: Inventory | None = None) -> list[str]:
 
 
 def word_phones(word: str, inventory: Inventory | None = None) -> list[str]:
-    """One phone for each of the word's graphemes."""
+    """One phone for each of the word's graphemes, unless the inventory gives it several or none."""
     letters = _letters(word, tuple((inventory or {}).items()))
-    return [ipa.normalise(letter.sound) for letter in letters if letter.sound.strip(ipa.STRESS_MARKS)]
+    sounds = " ".join(letter.sound for letter in letters).replace(SILENT, "").split()
+    return [ipa.normalise(sound) for sound in sounds if sound.strip(ipa.STRESS_MARKS)]
 
 
 def letter_phones(text: str, inventory: Inventory | None = None, spelling: Spelling | None = None) -> list[list[str]]:
