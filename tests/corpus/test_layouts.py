@@ -168,7 +168,7 @@ def test_elan_with_two_speakers_a_stale_link_and_an_offset(folder):
     }
     assert captions_of(read_corpus(make_file(folder / "s.eaf", elan_text(content, media)))) == {
         "dog.jpg": [
-            Caption("mbwa", "mbwá", Recording(wav, 1.5, 2.5), "Ana"),
+            Caption("mbwa", "mbwá", Recording(wav, 1.5, 2.5), "Ana", translation="a dog"),
             Caption("mbua", None, Recording(wav, 3.5, 4.5), "Bo"),
         ],
         "hen.jpg": [Caption(audio=Recording(wav, 5.5, 9.5))],

@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from seesay.errors import SeesayError
-from seesay.files.locks import build_once
+from seesay.files.locks import build_once, sole_writer
 
 
 def test_failed_build_leaves_nothing_and_a_whole_one_is_kept(tmp_path):
@@ -17,3 +17,11 @@ def test_failed_build_leaves_nothing_and_a_whole_one_is_kept(tmp_path):
     assert build_once(tmp_path, fill_the_disk, "building") == folder
     assert [path.name for path in folder.iterdir()] == ["whole"]
     assert not list(tmp_path.glob(".*"))
+
+
+def test_one_writer_at_a_time_and_no_file_stays(tmp_path):
+    with sole_writer(tmp_path / "a"), pytest.raises(SeesayError, match="Another process"), sole_writer(tmp_path / "a"):
+        pass
+    with sole_writer(tmp_path / "a"):
+        pass
+    assert not list(tmp_path.iterdir())

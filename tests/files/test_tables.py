@@ -1,14 +1,18 @@
 import csv
 import io
+import re
+import zipfile
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from seesay.errors import SeesayError, UsageError
 from seesay.files import tables
 from seesay.files.delimited import split_rows
+from seesay.files.roles import mapped
 from seesay.files.tables import MissingColumnError, read_table, write_table
 
 COLUMNS = {"image": ["file name"], "caption": ["text"]}
@@ -129,3 +133,41 @@ def test_thousands_of_empty_columns_are_passed_over(tmp_path, monkeypatch, capti
 def test_a_file_name_that_is_not_unicode_is_written_escaped(tmp_path, name):
     write_table(tmp_path / name, ["image", "n"], [("caf\udce9.jpg", 1)])
     assert read_table(tmp_path / name, {"image": ()}).rows == [{"image": "caf\\udce9.jpg"}]
+
+
+def workbook(path, sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_workbook_s_escapes(tmp_path, shared):
+    stored = "a_x000D_\nb _x005F_x000D_ _xD83D__xDC15_"
+    path = workbook(tmp_path / "a.xlsx", {"s": [["text"], [stored]]})
+    if shared:  # as Excel stores text
+        with zipfile.ZipFile(path) as archive:
+            parts = {name: archive.read(name).decode() for name in archive.namelist()}
+        sheet, kinds = "xl/worksheets/sheet2.xml", "[Content_Types].xml"
+        parts[sheet] = re.sub(r'(?s)<c r="A2".*?</c>', '<c r="A2" t="s"><v>0</v></c>', parts[sheet])
+        parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{stored}</t></si></sst>'
+        part = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
+        parts[kinds] = parts[kinds].replace("</Types>", f"{part}</Types>")
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in parts.items():
+                archive.writestr(name, content)
+    assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "a\r\nb _x000D_ 🐕"}]
+    write_table(path, ["text"], [["_x000D_"]])
+    assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "_x000D_"}]
+
+
+def test_a_second_sheet_that_fits_is_named_and_can_be_chosen(tmp_path, caplog):
+    path = workbook(tmp_path / "a.xlsx", {"day 1": [["text"], ["a"]], "day 2": [["text"], ["b"]]})
+    assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "a"}]
+    assert "left 'day 2'" in caplog.text
+    with mapped({"sheet": "day 2"}):
+        assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "b"}]

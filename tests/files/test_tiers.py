@@ -96,7 +96,7 @@ def test_negative_times_and_labels_that_look_like_the_format(tmp_path):
     items = [(-0.4, -0.1, "item [3]"), (-0.1, 1, 'two intervals [x] ""hi""'), (1, 2, '""'), (2, 9, "xmin = 7 ! no")]
     read = read_tiers(make_file(tmp_path / "a.TextGrid", long_form(-0.4, items)))
     assert list(read.tiers[0].intervals) == [(a, b, text.replace('""', '"')) for a, b, text in items]
-    assert read.media[0].origin == 0.4
+    assert read.start == -0.4
 
 
 def test_chronological_and_binary_textgrids(tmp_path):

@@ -16,7 +16,8 @@ from support.tones import record, whistle
 from support.voices import make_voice
 
 from seesay.captioner import Captioner
-from seesay.captioner.writers import ResultsFile, write_corrections_table
+from seesay.captioner.corrections import write_corrections
+from seesay.captioner.results_file import ResultsFile
 from seesay.corpus.read import read_corpus
 from seesay.corpus.survey import survey_corpus
 from seesay.errors import SeesayError
@@ -59,6 +60,7 @@ CAPTIONS = {
     "a.jsonl": '{"id": "a.jpg", "tokens": ["u1", "u2"], "text": null}\n{"id": "b.jpg", "text": "a cat"}\n',
     "coco.json": '{"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": [{"image_id": 1, "caption": "a"}]}',
     "karpathy.json": '{"images": [{"filename": "a.jpg", "split": "val", "sentences": [{"tokens": ["a"]}]}]}',
+    "lists.csv": "id,image_id,refs,prediction,speaker,consent\n1,a,\"['a dog', 'it']\",a,S1,train voice\n",
     "plain.json": '{"a.jpg": ["a dog", "the dog"], "b": "a cat"}',
 }
 
@@ -73,6 +75,7 @@ def corpora(folder):
     others = {
         "a.eaf": elan_text(TIERS, '<MEDIA_DESCRIPTOR MEDIA_URL="file:///a.wav" TIME_ORIGIN="10"/>'),
         "a.TextGrid": praat_text(TIERS),
+        "b.TextGrid": '"Praat chronological TextGrid text file" -1 3 1 "IntervalTier" "tx" -1 3 1 0 1 "\\sw"',
         "s_linker.txt": "/sdcard/a.jpg ; /sdcard/a.wav\n",
         "wav2capt.txt": "a.wav a.jpg #0\n",
     }
@@ -201,8 +204,10 @@ def results(folder):
     said = {"model": "0" * 12, "image": "a.jpg", "tokens": ["a"], "text": "A.", "audio": None}
 
     def use(path):
-        ResultsFile(path, "0" * 12, spoken=True)
-        write_corrections_table(folder / "a.csv", ResultsFile(path, "0" * 12, spoken=False).finished, "caption")
+        ResultsFile(path, "0" * 12, ["0" * 12]).resume([Path("a.jpg")], folder, "espeak at 1")
+        found = ResultsFile(path, "0" * 12, ["0" * 12])
+        rows = [(found.picture_of(record), record) for record in found.records if "error" not in record]
+        write_corrections(folder / "a.csv", rows, "words", True)
 
     return files(folder, {"a.jsonl": json.dumps(said | {"confidence": 0.5, "unsure": False}) + "\n"}), use
 

@@ -10,7 +10,7 @@ Metrics = Annotated[
     str | None,
     typer.Option(
         metavar="A,B",
-        help="From bleu1 to bleu8, meteor, rouge_l, cider, wer, per, cer, chair, phonesim, picturesim, default.",
+        help="From bleu1 to bleu8, meteor, rouge_l, cider, chrf, wer, per, cer, chair, phonesim, picturesim, default.",
     ),
 ]
 MapModel = Annotated[str | None, typer.Option(help="The model whose meaning map phonesim and picturesim use.")]
@@ -24,7 +24,8 @@ Map = Annotated[
     ),
 ]
 Language = Annotated[
-    str | None, typer.Option(help="The language of spelled captions, for pronouncing them and for METEOR.")
+    str | None,
+    typer.Option(help="The language of spelled captions, for their tokens, for pronouncing them and for METEOR."),
 ]
 Fold = Annotated[
     bool | None,

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.consent import settled
 from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import plain_path, short_ids
+from seesay.corpus.speakers import read_consent_table, settle_speakers
 from seesay.corpus.splits import complete_splits, split_of_folder
 from seesay.errors import SeesayError, counted, first_few, place
 from seesay.files.audio import AUDIO_SUFFIXES
@@ -44,6 +44,10 @@ class FileFinder:
     def find(self, name: str, entry: Entry) -> Path | None:
         return self._paths.get((entry.source, name))
 
+    def of_entry(self, entry: Entry) -> Path | None:
+        """The entry's recording, if it has one and that was found."""
+        return self.find(str(entry.caption.audio.path), entry) if entry.caption.audio else None
+
     def warnings(self) -> list[str]:
         problems = (
             (self.missing, f"not found in {self._folder.path}", "Put the files there, or mend the names."),
@@ -71,23 +75,15 @@ def usable_caption(entry: Entry, recordings: FileFinder) -> Caption | None:
     """The caption with its recording found, unless that leaves nothing in it."""
     caption = entry.caption
     if caption.audio:
-        path = recordings.find(str(caption.audio.path), entry)
+        path = recordings.of_entry(entry)
         caption = replace(caption, audio=replace(caption.audio, path=path) if path else None)
     return caption if caption.text or caption.phones or caption.audio else None
 
 
-def settle_consent(listing: Listing) -> None:
-    consents = settled([entry.caption for entry in listing.entries], listing.warnings)
-    listing.entries = [
-        entry if consent is None else entry._replace(caption=replace(entry.caption, consent=consent))
-        for entry, consent in zip(listing.entries, consents, strict=True)
-    ]
-
-
 def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
-    settle_consent(listing)
     files = FileFinder(folder, "picture", PICTURE_SUFFIXES, ((entry.picture, entry) for entry in listing.entries))
     recordings = recording_finder(folder, listing)
+    settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings))
     entries: dict[Path, list[Entry]] = defaultdict(list)
     for entry in listing.entries:
         if path := files.find(entry.picture, entry):

@@ -1,6 +1,9 @@
 """Files of captions, with or without the pictures that they describe."""
 
+import os
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from seesay.corpus.corpus import Caption
@@ -8,8 +11,10 @@ from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
 from seesay.corpus.layouts.table import COLUMNS, Side, columns_for, table_listing
 from seesay.corpus.listing import Listing
-from seesay.corpus.names import short_ids
-from seesay.errors import warn
+from seesay.corpus.names import base_name, plain_path, short_ids
+from seesay.corpus.speakers import settle_speakers
+from seesay.errors import counted, first_few, warn
+from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, binary_table, parse_table, records_table
 from seesay.files.text import decode, parse_json, read_bytes
 
@@ -20,39 +25,88 @@ class NoIdsError(MissingColumnError):
     """The file is plain text: nothing in it says which picture a line belongs to."""
 
 
-def read_captions(path: Path, side: Side = None) -> dict[str, list[Caption]]:
+def read_captions(path: Path, side: Side = None, apart: Collection[str] = ()) -> dict[str, list[Caption]]:
     """Each id's captions, in the file's order, with repeated and empty ones kept.
 
     An id is COCO's number where there is one, and else the picture's name without its folders.
+    Names that differ only in case are one picture, unless they are hypotheses or stand in `apart`.
+    Among references, a picture whose captions were all discarded has an empty list.
     """
-    listing = read_listing(Path(path), side)
-    for message in listing.warnings:
-        warn(message)
-    ids = short_ids(entry.picture for entry in listing.entries)
+    path = Path(path)
+    listing = read_listing(path, side)
+    settle_speakers(listing)
+    names = list(dict.fromkeys(entry.picture for entry in listing.entries if not entry.id))
+    spellings = {} if side == "hypothesis" else _one_spelling(names, apart, path, listing.warnings)
+    ids = short_ids(spellings.get(name, name) for name in names)
     captions: dict[str, list[Caption]] = {}
     for entry in listing.entries:
-        captions.setdefault(entry.id or ids[entry.picture], []).append(entry.caption)
+        key = entry.id or ids[spellings.get(entry.picture, entry.picture)]
+        captions.setdefault(key, []).append(entry.caption)
+    for name in listing.discarded if side == "reference" else ():
+        captions.setdefault(ids.get(name) or base_name(name), [])
+    for message in [*listing.warnings, *_doubtful_names(list(captions), path)]:
+        warn(message)
     return captions
+
+
+def _one_spelling(names: list[str], apart: Collection[str], path: Path, warnings: list[str]) -> dict[str, str]:
+    """For file names that are written in several letter cases, the first way. Other ids keep their case."""
+    groups = defaultdict(list)
+    for name in names:
+        if name.lower().endswith(tuple(PICTURE_SUFFIXES)):
+            groups[plain_path(name).casefold()].append(name)
+    told_apart = set(map(base_name, apart))
+    spellings = {}
+    for group in groups.values():
+        paths = set(map(plain_path, group))
+        if len(paths) < 2 or len(set(map(base_name, paths)) & told_apart) > 1:
+            continue
+        files = {os.path.realpath(path.parent / own) for own in paths if os.path.isfile(path.parent / own)}
+        if len({os.stat(file).st_ino for file in files}) < 2:
+            spellings |= dict.fromkeys(group[1:], group[0])
+    if spellings:
+        pairs = [f"{other} is {first}" for other, first in spellings.items()]
+        warnings.append(f"{path}: names that differ only in case are one picture: {first_few(pairs)}.")
+    return spellings
+
+
+def _doubtful_names(ids: list[str], path: Path) -> Iterator[str]:
+    """One picture may have been named with and without its folder, or its suffix."""
+    known = set(ids)
+    shorter = ((key, {base_name(key), base_name(key).rpartition(".")[0]} - {key}) for key in ids)
+    files = ((key, own) for key, own in shorter if key.lower().endswith(tuple(PICTURE_SUFFIXES)))
+    if pairs := [f"{short} and {key}" for key, own in files for short in sorted(own & known)]:
+        yield f"{path}: taken as different pictures: {first_few(pairs)}. If they are one, write it one way."
 
 
 def read_listing(path: Path, side: Side = None) -> Listing:
     """Read one file of captions, whose layout is told from its content."""
+    listing = _any_layout(path, side)
+    if listing.discarded:
+        listing.warnings.append(
+            f"{path}: left out {counted(len(listing.discarded), 'caption')} marked is_precanned or "
+            "is_rejected, as VizWiz's scorer does."
+        )
+    return listing
+
+
+def _any_layout(path: Path, side: Side) -> Listing:
     columns = columns_for(side)
     data = read_bytes(path)
     if (workbook := binary_table(data, path, columns)) is not None:
-        return table_listing(workbook)
+        return table_listing(workbook, side)
     text = decode(data, path)
     if not text.strip():
         return Listing("table", [])
     if re.match(r'\s*\{\s*["}]', text) and not re.search(r"\}[ \t]*\n\s*\{", text):  # one object, not JSON Lines
         document = parse_json(text, path)
         if _ONE_RECORD & set(map(str.lower, document)):
-            return table_listing(records_table([(1, document)], path, columns))
+            return table_listing(records_table([(1, document)], path, columns), side)
         return json_listing(document, path)
     if is_flickr30k_csv(text) and (listing := keyed_listing(text, path)):
         return listing
     try:
-        return table_listing(parse_table(text, path, columns))
+        return table_listing(parse_table(text, path, columns), side)
     except MissingColumnError:
         if text.lstrip().startswith(("{", "[{")):
             raise

@@ -17,8 +17,8 @@ Consent = frozenset[str] | None  # None where nothing is recorded
 USES = {"train": "train a model", "voice": "be a model's voice", "share": "be shared"}
 
 _WORDS = {
-    **dict.fromkeys(("yes", "y", "true", "1", "all"), frozenset(USES)),
-    **dict.fromkeys(("no", "n", "false", "0", "none", "withdrawn"), frozenset[str]()),
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "all"), frozenset(USES)),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "none", "withdrawn"), frozenset[str]()),
 }
 
 
@@ -36,9 +36,9 @@ S = TypeVar("S", bound=Spoken)
 
 def parse_consent(cell: str, source: Path, line: int | None = None) -> Consent:
     """Yes, no, or some of the uses, such as "train, share". None for an empty cell."""
-    words = re.findall(r"[^\s,;+|&/\[\]\"']+", unicodedata.normalize("NFKC", cell).casefold())
     if not cell.strip():
         return None
+    words = re.findall(r"[^\s,;+|&/\[\]\"']+", unicodedata.normalize("NFKC", cell).casefold())
     if len(words) == 1 and words[0] in _WORDS:
         return _WORDS[words[0]]
     if set(words) - {"and"} <= USES.keys():
@@ -58,15 +58,15 @@ def format_consent(consent: Consent) -> str | None:
     return " ".join(use for use in USES if use in consent) or "no"
 
 
-def settled(items: Sequence[Spoken], warnings: list[str]) -> list[Consent]:
+def settled(items: Sequence[Spoken], warnings: list[str], earlier: Sequence[Spoken] = ()) -> list[Consent]:
     """Each item's consent. A speaker's strictest answer holds for all that they said.
 
-    Where anyone's consent is recorded, no answer counts as no.
+    `earlier` has answers from another file. Where anyone's is recorded, no answer counts as no.
     """
-    if all(item.consent is None for item in items):
+    if all(item.consent is None for item in (*items, *earlier)):
         return [None] * len(items)
     answers: dict[str | None, set[frozenset[str]]] = {}
-    for item in items:
+    for item in (*items, *earlier):
         if item.speaker and item.consent is not None:
             answers.setdefault(_person(item), set()).add(item.consent)
     strictest = {person: frozenset.intersection(*own) for person, own in answers.items()}

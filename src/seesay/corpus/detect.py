@@ -8,18 +8,20 @@ from seesay.corpus.caption_files import read_listing
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts import flickr
 from seesay.corpus.layouts.aikuma import LINKER_FILES, aikuma_listing
-from seesay.corpus.layouts.annotated import NoPictureTierError, annotated_listing
+from seesay.corpus.layouts.annotated import NoPictureTierError, annotated_listing, own_name
 from seesay.corpus.layouts.same_names import same_names_listing
 from seesay.corpus.listing import Listing
+from seesay.corpus.speakers import CONSENT_TABLES
 from seesay.corpus.splits import split_of_file
 from seesay.errors import SeesayError, counted, first_few
-from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.pictures import PICTURE_SUFFIXES, UNREAD_SUFFIXES, skipped_formats
 from seesay.files.tables import MissingColumnError
 from seesay.files.tiers import TIER_SUFFIXES
 
 _TABLES = r"[^/]*\.(csv|tsv|xlsx?|jsonl?|parquet)"
 _CAPTIONS = r"(captions[^/]*|dataset_[^/]*)\.(csv|tsv|xlsx|jsonl?|txt)"
 _METADATA = r"metadata\.(csv|jsonl|parquet)"
+_NO_CAPTIONS = r".*-metadata\.json|(instances|person_keypoints)_.*"
 _MOST_TABLES = 30  # to look into, in a folder where none has a telling name
 
 
@@ -65,12 +67,15 @@ def list_folder(folder: Folder) -> Listing:
     for reader in readers:
         if (listing := reader()) and listing.entries:
             listing.warnings[:0] = [f"Not read: {reason}" for reason in reasons[:3]]
+            listing.warnings += _unread_tiers(listing, folder)
             return listing
         reasons += listing.warnings if listing else []
     pictures = counted(len(found := folder.with_suffix(PICTURE_SUFFIXES)), "picture")
     if not found and not reasons:
+        unread = folder.with_suffix(UNREAD_SUFFIXES)
         raise NoLayoutError(
-            f"{folder.path} has no pictures. Name the folder that holds the pictures and their captions."
+            f"{folder.path} has no pictures. "
+            + (skipped_formats(unread) if unread else "Name the folder that holds the pictures and their captions.")
         )
     advice = (
         "Add a table with the columns 'image' and 'caption', 'phones' or 'audio', or give each picture a text "
@@ -87,7 +92,7 @@ def _flickr(folder: Folder) -> Listing | None:
 
 
 def _other_tables(folder: Folder) -> list[Path]:
-    tried = re.compile(rf"{_METADATA}|{_CAPTIONS}|.*-metadata\.json|(instances|person_keypoints)_.*", re.IGNORECASE)
+    tried = re.compile(rf"{_METADATA}|{_CAPTIONS}|{CONSENT_TABLES}|{_NO_CAPTIONS}", re.IGNORECASE)
     paths = [path for path in folder.matching(rf"{_TABLES}|[^/]*token\.txt") if not tried.fullmatch(path.name)]
     return sorted(paths, key=lambda path: len(path.parts))[:_MOST_TABLES]
 
@@ -127,11 +132,23 @@ def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], tellin
 
 
 def _annotated(folder: Folder, reasons: list[str]) -> Listing | None:
-    """ELAN files come first, as TextGrids beside them are usually exported copies."""
-    for pattern in (r"[^/]*\.eaf", r"[^/]*\.textgrid"):
-        if paths := folder.matching(pattern):
-            try:
+    """A TextGrid with an ELAN file's name is usually its exported copy, and serves only if that does not."""
+    elan, praat = folder.matching(r"[^/]*\.eaf"), folder.matching(r"[^/]*\.textgrid")
+    names = set(map(own_name, elan))
+    for paths in (elan + [path for path in praat if own_name(path) not in names], praat if elan else []):
+        try:
+            if paths:
                 return annotated_listing(paths, folder)
-            except NoPictureTierError as error:
-                reasons.append(str(error))
+        except NoPictureTierError as error:
+            reasons.append(str(error))
     return None
+
+
+def _unread_tiers(listing: Listing, folder: Folder) -> list[str]:
+    names = folder.with_suffix(TIER_SUFFIXES)
+    if not names or listing.layout not in ("table", "imagefolder", "kaggle"):
+        return []
+    return [
+        f"Read {listing.entries[0].source.name}, and left {first_few(names)}. "
+        "To read such a file, name it, or move the table out of the folder."
+    ]

@@ -1,9 +1,10 @@
 """What a layout's reader found, before its names are matched to files."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, place
@@ -31,6 +32,13 @@ class Listing:
     layout: str
     entries: list[Entry]
     warnings: list[str] = field(default_factory=list)
+    discarded: list[str] = field(default_factory=list)  # for each discarded caption, its picture
+
+
+def is_discarded(record: Mapping[str, Any]) -> bool:
+    """VizWiz flags spam, and its stock answer for poor pictures. Its own scorer drops both."""
+    flags = record.get("is_rejected"), record.get("is_precanned")
+    return any(flags) and any(str(flag).lower() in ("true", "1") for flag in flags)
 
 
 def clean_caption(text: str, source: Path, line: int | None = None) -> str:

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 
 _SUFFIX = re.compile(r"(?<=.)\.(?=\d*[a-z])[a-z\d]{2,8}$", re.IGNORECASE)
 _COCO_NUMBER = re.compile(r"(?:coco_[a-z]+\d{4}_)?0*(\d+)")
+_DEEPEST = 16  # folders that are compared
+_TAKE = re.compile(r"(.+)[-_ .#]\(?([^-_ .#/()]+)\)?")
 
 
 def plain_path(name: str) -> str:
@@ -26,6 +28,12 @@ def base_name(name: str) -> str:
 def stem(name: str) -> str:
     """The base name without its suffix, in lower case."""
     return _SUFFIX.sub("", base_name(name)).casefold()
+
+
+def split_ending(name: str) -> tuple[str, str]:
+    """A name without its suffix, and the last part that tells takes or speakers apart: dog, S1."""
+    found = _TAKE.fullmatch(name)
+    return (found[1], found[2]) if found else (name, "")
 
 
 def person_key(name: str) -> str:
@@ -55,6 +63,8 @@ class NameMatcher:
         self._by_key: dict[str, list[str]] = defaultdict(list)
         for name in self._known:
             self._by_key[self._key(name)].append(name)
+        self._by_folders: dict[str, dict[tuple[str, ...], list[str]]] = {}
+        self._answers: dict[tuple[str, ...], list[str]] = {}
 
     @staticmethod
     def _key(name: str) -> str:
@@ -65,12 +75,27 @@ class NameMatcher:
         """The known names that fit best: none, one, or several that fit equally well."""
         if name in self._known:
             return [name]
-        similar = self._by_key.get(self._key(name), [])
-        if len(similar) < 2:
-            return similar
-        fits = [_fit(name, other) for other in similar]
-        best = max(fits)
-        return [other for other, fit in zip(similar, fits, strict=True) if fit == best]
+        key = self._key(name)
+        if len(self._by_key.get(key, ())) < 2:
+            return self._by_key.get(key, [])
+        index = self._index(key)
+        # The same stem counts first, then the most folders in common, then the suffix and the case.
+        place = next(place for place in _places(name) if place in index)
+        question = (base_name(name), *place)
+        if question not in self._answers:
+            fits = {other: _fit(name, other) for other in index[place]}
+            best = max(fits.values())
+            self._answers[question] = [other for other, fit in fits.items() if fit == best]
+        return self._answers[question]
+
+    def _index(self, key: str) -> dict[tuple[str, ...], list[str]]:
+        """Thousands of pictures may share a name, as in clip1/frame.jpg, so they are not searched."""
+        if key not in self._by_folders:
+            index = self._by_folders[key] = defaultdict(list)
+            for name in self._by_key[key]:
+                for place in _places(name):
+                    index[place].append(name)
+        return self._by_folders[key]
 
     def find(self, name: str) -> str | None:
         """The one known name that fits best, if there is just one."""
@@ -78,15 +103,15 @@ class NameMatcher:
         return found[0] if len(found) == 1 else None
 
 
-def _fit(name: str, other: str) -> tuple[bool, int, bool, bool]:
-    *folders, base = plain_path(name).casefold().split("/")
-    *other_folders, other_base = plain_path(other).casefold().split("/")
-    shared = 0
-    for folder, other_folder in zip(reversed(folders), reversed(other_folders), strict=False):
-        if folder != other_folder:
-            break
-        shared += 1
-    return stem(name) == stem(other), shared, base == other_base, base_name(name) == base_name(other)
+def _places(name: str) -> list[tuple[str, ...]]:
+    """The name's stem with its last folders, from all of them to none; then the same for any stem."""
+    folders = plain_path(name).casefold().split("/")[:-1][-_DEEPEST:]
+    return [(own, *folders[first:]) for own in (stem(name), "/") for first in range(len(folders) + 1)]
+
+
+def _fit(name: str, other: str) -> tuple[bool, bool]:
+    base, other_base = base_name(name), base_name(other)
+    return base.casefold() == other_base.casefold(), base == other_base
 
 
 def seen_from(table: Path, file: Path) -> str:

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.assemble import assemble, recording_finder, settle_consent, usable_caption
+from seesay.corpus.assemble import assemble, recording_finder, usable_caption
 from seesay.corpus.caption_files import read_captions, read_listing
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.table import Side
 from seesay.corpus.names import NameMatcher, plain_path
+from seesay.corpus.speakers import carry_over
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones
@@ -42,17 +44,17 @@ def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
     return corpus
 
 
-def captions_by_id(path: Path, side: Side = None) -> dict[str, list[Caption]]:
+def captions_by_id(path: Path, side: Side = None, apart: Collection[str] = ()) -> dict[str, list[Caption]]:
     """The captions of a corpus's folder, or of a file of captions, whose pictures need not be there."""
     if path.is_dir():
         return {picture.id: list(picture.captions) for picture in read_corpus(path).pictures}
-    return read_captions(path, side)
+    return read_captions(path, side, apart)
 
 
 def _with_captions(corpus: Corpus, path: Path) -> Corpus:
     listing = read_listing(path)
-    settle_consent(listing)
     recordings = recording_finder(Folder(path.parent), listing)
+    carry_over(corpus, listing, recordings.of_entry)
     files = {picture.path.as_posix(): picture.id for picture in corpus.pictures}
     by_file, ids = NameMatcher(files), set(files.values())
     owners = {name: files.get(by_file.find(name) or "") for name in {e.picture for e in listing.entries}}

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from seesay.corpus.corpus import SPLITS, Corpus, Picture, Recording
+from seesay.corpus.consent import USES
+from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture, Recording
 from seesay.errors import counted, first_few, warn
 from seesay.files.audio import AudioError, audio_seconds
 from seesay.files.pictures import PictureError, load_picture
@@ -32,7 +33,10 @@ class Survey:
     transcribed: int  # captions with phones
     recorded: int
     hours: float | None  # None if the files were not opened
+    translated: int
     speakers: int
+    consent: dict[str, int] | None  # the captions that allow each use; None if nothing is recorded
+    held_out: int  # the pictures that the corpus itself puts in dev or test
     phones: dict[str, int]  # commonest first
     rare_phones: dict[str, list[str]]  # the pictures in whose captions each stands
     missing: list[str]
@@ -80,6 +84,9 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
         transcribed=sum(bool(caption.phones) for caption in captions),
         recorded=len(recordings),
         hours=hours,
+        translated=sum(bool(caption.translation) for caption in captions),
+        consent=_allowed(captions),
+        held_out=sum(picture.held_out for picture in corpus.pictures),
         speakers=len({caption.speaker for caption in captions} - {None}),
         phones=phones,
         rare_phones=rare,
@@ -87,6 +94,12 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
         unreadable=unreadable,
         warnings=[*corpus.warnings, *found],
     )
+
+
+def _allowed(captions: list[Caption]) -> dict[str, int] | None:
+    if all(caption.consent is None for caption in captions):
+        return None
+    return {use: sum(use in (caption.consent or ()) for caption in captions) for use in USES}
 
 
 def _inventory(corpus: Corpus) -> tuple[dict[str, int], dict[str, list[str]]]:

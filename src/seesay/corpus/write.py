@@ -30,6 +30,7 @@ def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> 
         "caption": caption.text,
         "translation": caption.translation,
         "consent": format_consent(caption.consent),
+        "corrected": "yes" if caption.corrected else None,
         # While `split` equals this, the split is seesay's doing, and the picture is not held out.
         "auto_split": picture.split if made_splits and not picture.held_out else None,
     }

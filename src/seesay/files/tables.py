@@ -5,15 +5,17 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.atomic import write_text
+from seesay.files.cells import as_text
+from seesay.files.columns import Columns, took_and_left
 from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, PADDING, split_rows
-from seesay.files.roles import chosen, column_key, record_use
+from seesay.files.roles import asked_for, chosen, column_key, record_use
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 from seesay.files.workbooks import read_sheets, write_sheet
 
@@ -44,6 +46,9 @@ class Table:
     path: Path
     columns: tuple[str, ...]  # the keys of each row
     rows: list[Row]
+    headers: dict[str, str] = field(default_factory=dict)  # what the file calls each wanted column
+    chosen: frozenset[str] = frozenset()  # the roles that `--map` settled
+    warnings: tuple[str, ...] = ()  # what was taken and what was left, where several things fitted
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
@@ -61,32 +66,6 @@ class Table:
         return float(cell)
 
 
-@dataclass(frozen=True)
-class Columns:
-    """What a caller wants from a table. `read_table` explains the fields."""
-
-    aliases: Mapping[str, Sequence[str]]
-    required: Sequence[str | tuple[str, ...]] = ()
-    others: bool = False
-    free_text: Sequence[str] = ()
-
-    def locate(self, header: Sequence[str]) -> dict[str, int]:
-        """The position of each wanted column that this row names: by `--map`, or else the earliest alias."""
-        keys = [column_key(cell[:100]) for cell in header[:MAX_COLUMNS]]
-        choices = {name: chosen(name, header) for name in self.aliases}
-        found = {name: positions[0] for name, positions in choices.items() if positions}
-        for name, aliases in self.aliases.items():
-            for key in map(column_key, (name, *aliases) if choices[name] is None else ()):
-                if key in keys and keys.index(key) not in found.values():
-                    found[name] = keys.index(key)
-                    break
-        return found
-
-    def missing(self, found: Mapping[str, int]) -> list[tuple[str, ...]]:
-        choices = [(need,) if isinstance(need, str) else need for need in self.required]
-        return [names for names in choices if not any(name in found for name in names)]
-
-
 def read_table(
     path: Path,
     columns: Mapping[str, Sequence[str]],
@@ -99,8 +78,9 @@ def read_table(
     `columns` maps each wanted name to the other headers that mean the same. `required` lists names, or tuples
     of names of which one is enough. With `others`, the remaining columns come too, under their own headers.
     If the last column is one of `free_text`, it may hold the delimiter without quotation marks.
+    Where several columns fit a name, a warning says which was taken, unless nothing is required.
     """
-    path, wanted = Path(path), Columns(columns, required, others, free_text)
+    path, wanted = Path(path), Columns(columns, required, others, free_text, quiet=not required)
     data = read_bytes(path)
     workbook = binary_table(data, path, wanted)
     return parse_table(decode(data, path), path, wanted) if workbook is None else workbook
@@ -109,13 +89,31 @@ def read_table(
 def binary_table(data: bytes, path: Path, wanted: Columns) -> Table | None:
     """The table in a workbook; None if the bytes may be text."""
     if data.startswith(b"PK\x03\x04"):
-        sheets = ([(n, [_as_text(v) for v in row]) for n, row in rows] for rows in read_sheets(data, path))
-        return _best_table(path, ((sheet, None) for sheet in sheets), wanted)
+        return _workbook_table(read_sheets(data, path), path, wanted)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise SeesayError(f"{path} is an old or locked Excel file. Save it as .xlsx, without a password.")
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         raise SeesayError(f"{path} is a Parquet file. Save it as CSV or JSON Lines (in pandas, with to_csv).")
     return None
+
+
+def _workbook_table(sheets: dict[str, Cells], path: Path, wanted: Columns) -> Table:
+    """The sheet that `--map sheet=NAME` chooses, or else the first that has the columns."""
+    names = list(sheets)
+    record_use(["sheet"], names)
+    asked = [names[position] for position in chosen("sheet", names) or ()]
+    fitting = [name for name in asked or names if _has_columns(sheets[name], wanted)]
+    table = _best_table(path, ((sheets[name], None) for name in fitting[:1] or asked or names), wanted)
+    if len(fitting) < 2:
+        return table
+    message = f"{path}: {took_and_left('sheet', fitting[:1], fitting[1:])}"
+    if not wanted.quiet:
+        warn(message)
+    return replace(table, warnings=(*table.warnings, message))
+
+
+def _has_columns(sheet: Cells, wanted: Columns) -> bool:
+    return any(not wanted.missing(wanted.locate(row)) for _, row in islice(sheet, _TITLE_ROWS))
 
 
 def parse_table(text: str, path: Path, wanted: Columns) -> Table:
@@ -152,18 +150,29 @@ def records_table(records: Sequence[tuple[int, Any]], path: Path, wanted: Column
     rows = []
     _check_size(path, len(records), len(records) * len(keys))
     for line, record in records:
-        row = Row({name: _as_text(record.get(key)).strip() for name, key in keys.items()})
+        row = Row({name: as_text(record.get(key)).strip() for name, key in keys.items()})
         row.line = line
         rows.append(row)
-    return Table(path, tuple(keys), rows)
+    sample = [[as_text(record.get(key)) for key in header] for _, record in _spread(records)]
+    return _finished(Table(path, tuple(keys), rows), header, sample, wanted)
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+def _spread(items: Sequence[Any]) -> Sequence[Any]:
+    return items[:: 1 + len(items) // 200]
+
+
+def _finished(table: Table, header: list[str], sample: list[list[str]], wanted: Columns) -> Table:
+    """The table with its account of which columns were taken."""
+    record_use([*wanted.aliases, *wanted.narrower.values()], header)
+    settled = {role for role in wanted.aliases if wanted.chosen(role, header) is not None}
+    settled |= {role for role in wanted.narrower.values() if chosen(role, header) is not None}
+    doubts = tuple(wanted.doubts(table.path, header, sample))
+    for message in wanted.unmet(table.path, header):
+        note(message)
+    for message in () if wanted.quiet else doubts:
+        warn(message)
+    headers = {role: header[position].strip() for role, position in wanted.locate(header).items()}
+    return replace(table, headers=headers, chosen=frozenset(settled), warnings=doubts)
 
 
 def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted: Columns) -> Table:
@@ -177,8 +186,6 @@ def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted
             fit = (not wanted.missing(found), len(found), min(sum(map(bool, header)), 2), -line)
             if best is None or fit > best[0]:
                 best = fit, line, header, chain(top[index + 1 :], rows), delimiter
-        if best and best[0][0] and delimiter is None:
-            break  # the first sheet that has the columns
     if best is None:
         raise SeesayError(f"{path} is empty. Check that this is the right file, and that it was saved.")
     (complete, *_), line, header, body, delimiter = best
@@ -188,19 +195,21 @@ def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted
 
 
 def _missing_columns(path: Path, line: int, header: list[str], wanted: Columns) -> MissingColumnError:
-    names = " or ".join(map(repr, wanted.missing(wanted.locate(header))[0][:3]))  # the usual ones
+    roles = wanted.missing(wanted.locate(header))[0][:3]  # the usual ones
+    names = " or ".join(map(repr, [*asked_for(roles[0]), *roles]))
     seen = ", ".join(repr(cell.strip()[:40]) for cell in header[:12] if cell.strip())
     return MissingColumnError(
-        f"{path}, line {line}: no column is called {names}; this row has {seen}. Name the columns in a header row."
+        f"{path}, line {line}: no column is called {names}; this row has {seen}. "
+        f"Name the columns in a header row, or choose one with --map {roles[0]}=NAME."
     )
 
 
 def _with_others(path: Path, header: list[str], found: dict[str, int], wanted: Columns) -> dict[str, int]:
     if len(header) > MAX_COLUMNS:
         raise SeesayError(f"{path} has more than {MAX_COLUMNS:,} columns. Delete those that are not needed.")
-    record_use(wanted.aliases, header)
     rest = {cell.strip(): n for n, cell in enumerate(header) if cell.strip() and n not in found.values()}
-    return found | {name: n for name, n in rest.items() if wanted.others and name not in wanted.aliases}
+    taken = {*wanted.aliases, *found}
+    return found | {name: n for name, n in rest.items() if wanted.others and name not in taken}
 
 
 def _fill_table(
@@ -212,7 +221,7 @@ def _fill_table(
     positions = _with_others(path, header, found, wanted)
     width, keys = len(header), [column_key(cell) for cell in header]
     for position in found.values():
-        if keys.count(keys[position]) > 1:
+        if keys[position] and keys.count(keys[position]) > 1 and not _told_apart(position, header, wanted):
             raise SeesayError(f"{path}, line {header_line}: two columns are called {header[position]!r}. Rename one.")
     ends_in_text = any(found.get(name) == width - 1 for name in wanted.free_text)
     lines, rows, joined = list(body), [], []
@@ -238,7 +247,12 @@ def _fill_table(
         rows.append(row)
     if joined:
         warn(f"{path}, line {joined[0]}: cells past the last header were read as part of {header[-1]!r}.")
-    return Table(path, tuple(positions), rows)
+    return _finished(Table(path, tuple(positions), rows), header, [row for _, row in _spread(lines)], wanted)
+
+
+def _told_apart(position: int, header: list[str], wanted: Columns) -> bool:
+    """Whether `--map` chose this column among those of like names."""
+    return any(position in (wanted.chosen(role, header) or ()) for role in wanted.aliases)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

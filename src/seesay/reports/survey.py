@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from seesay.corpus.consent import USES
 from seesay.corpus.survey import Survey
 from seesay.errors import first_few
 
@@ -9,6 +10,7 @@ from seesay.errors import first_few
 def format_survey(survey: Survey) -> str:
     """The report for people to read."""
     kinds = {"with text": survey.written, "with phones": survey.transcribed, "recorded": survey.recorded}
+    kinds["translated"] = survey.translated
     rows = [
         ("corpus", f"{survey.name} ({survey.layout})"),
         ("pictures", f"{survey.pictures:,} ({', '.join(f'{name} {n:,}' for name, n in survey.splits.items())})"),
@@ -18,6 +20,8 @@ def format_survey(survey: Survey) -> str:
         rows.append(("audio", f"{survey.hours:.2f} hours ({60 * survey.hours:,.1f} minutes)"))
     if survey.speakers:
         rows.append(("speakers", str(survey.speakers)))
+    allowed = (f"{count:,} may {USES[use]}" for use, count in (survey.consent or {}).items())
+    rows.append(("consent", ", ".join(allowed) or "not recorded"))
     if survey.phones:
         items = [f"{phone} {count:,}" for phone, count in survey.phones.items()]
         rows.append(("phones", f"{len(items)} symbols"))

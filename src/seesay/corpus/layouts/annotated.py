@@ -5,26 +5,33 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing, clean_caption
+from seesay.corpus.names import split_ending
+from seesay.corpus.tier_roles import (
+    SpeakerTiers,
+    is_skipped,
+    mapped_tiers,
+    role_of,
+    speaker_of,
+    speaker_tiers,
+    unmet_roles,
+)
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
+from seesay.files.columns import took_and_left
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.roles import asked_for
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
 
-# A tier's role is that of the first row with a word of its name (or else of its ELAN type).
-_ROLES = {
-    "other": "translation ft gloss gls gl ge note comment pos morph morpheme mb ref segnum gesture tone syllable",
-    "phones": "phone ipa phoneme phonetic phonemic phon ph segment mau unit",
-    "words": "word wd",
-    "text": "caption description transcription transcript text tx txt utterance sentence orthography ort speech spch",
-    "picture": "picture image photo stimulus stimuli pic img",
-}
 _SHORTEST_UTTERANCE = 0.5  # seconds; a tier of shorter labels without spaces holds single phones or words
+_SAYMORE_FILE = re.compile(r"\.\w{2,4}\.annotations$", re.IGNORECASE)
+_SAYMORE_ROLE = re.compile(r"(_(source|original))?(_standardaudio)?$", re.IGNORECASE)
 
 
 class NoPictureTierError(SeesayError):
@@ -32,89 +39,161 @@ class NoPictureTierError(SeesayError):
 
 
 def annotated_listing(paths: Sequence[Path], folder: Folder) -> Listing:
-    elan = all(path.suffix.lower() == ".eaf" for path in paths)
+    elan = any(path.suffix.lower() == ".eaf" for path in paths)
     listing, refusals = Listing("elan" if elan else "praat", []), []
-    for path in paths:
-        try:
-            listing.entries += _entries(path, folder, listing.warnings)
-        except NoPictureTierError as error:
-            refusals.append((path.name, error))
+    files = {path: read_tiers(path) for path in paths}
+    files_by_doubt = defaultdict(list)
+    unmet = {path: unmet_roles(annotations.tiers) for path, annotations in files.items()}
+    unmet_by_all = set.intersection(*unmet.values())
+    for path, annotations in files.items():
+        doubts: list[str] = []
+        if roles := sorted(unmet[path] - unmet_by_all):
+            doubts.append(f"skipped for lack of {first_few(asked_for(roles[0]))}, which --map names.")
+        else:
+            try:
+                listing.entries += _entries(annotations, path, folder, doubts)
+            except NoPictureTierError as error:
+                refusals.append((path.name, error))
+        for doubt in doubts:
+            files_by_doubt[doubt].append(path.name)
     if len(refusals) == len(paths):
         raise refusals[0][1]
+    listing.warnings += [f"{first_few(names)}: {doubt}" for doubt, names in files_by_doubt.items()]
     if names := [name for name, _ in refusals]:
         listing.warnings.append(f"Skipped {counted(len(names), 'file')} with no picture tier: {first_few(names)}.")
     return listing
 
 
-def _entries(path: Path, folder: Folder, warnings: list[str]) -> Iterator[Entry]:
-    annotations = read_tiers(path)
-    tiers = [tier for tier in annotations.tiers if tier.intervals]
-    picture_tier = _picture_tier(tiers, path, folder)
-    shown = _pictures_shown(picture_tier, tiers, path, folder)
+def transcribed(path: Path, folder: Folder, warnings: list[str]) -> list[Caption]:
+    """Every utterance of a file with its stretch of the recording, whatever it is about."""
+    annotations, doubts = read_tiers(path), list[str]()
     audio, origin = find_recording(annotations, path, folder)
-    speakers = caption_tiers([tier for tier in tiers if tier is not picture_tier], path, warnings)
+    speakers = speaker_tiers(annotations.tiers, doubts)
+    warnings += [f"{path}: {doubt}" for doubt in doubts]
+    return [
+        replace(caption, audio=_stretch(audio, origin, span))
+        for speaker in speakers
+        for span, caption in _Speech(speaker, path).during(_whole_file(annotations))
+    ]
+
+
+def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[str]) -> list[Entry]:
+    picture_tier = _picture_tier([tier for tier in annotations.tiers if tier.intervals], path, folder, doubts)
+    shown = _pictures_shown(picture_tier) if picture_tier else [_picture_of_its_name(annotations, path, folder)]
+    audio, origin = find_recording(annotations, path, folder)
+    tiers = [tier for tier in annotations.tiers if tier is not picture_tier]
+    speeches = [_Speech(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
+    people = {speaker_of(tier) for tier in tiers if role_of(tier) in ("caption", "words", "phones")}
+    only_speaker = next(iter(people)) if len(people) == 1 else None
+    # With no word of it, what was said may be a stretch to skip, or somebody who was left out.
+    unwanted = [tier for tier in tiers if len(people) > 1 and role_of(tier) in ("caption", "words", "phones")]
+    unwanted += [speech.skipped for speech in speeches]
+    entries = []
     for picture in shown:
-        said = [(speaker, *item) for speaker, roles in speakers.items() for item in _utterances(roles, picture)]
-        # A picture that is not yet transcribed still has its stretch of the recording.
-        for speaker, span, text, phones in said or [(None, picture, "", "")]:
-            end = span.end + origin if span.end < math.inf else None
-            spoken = Recording(audio, span.start + origin, end) if audio and span.end > span.start else None
-            caption = Caption(clean_caption(text, path) or None, clean_caption(phones, path) or None, spoken, speaker)
-            yield Entry(picture.label, caption, path)
+        said = [item for speech in speeches for item in speech.during(picture)]
+        if not said:  # a picture that is not yet transcribed still has its stretch of the recording
+            usable = not any(_within(tier, picture) for tier in unwanted)
+            said = [(picture if usable else Interval(0, 0, ""), Caption(speaker=only_speaker))]
+        for span, caption in said:
+            entries.append(Entry(picture.label, replace(caption, audio=_stretch(audio, origin, span)), path))
+    if starts := [f"{item.start:g} s" for speech in speeches for item in speech.outside(shown)]:
+        doubts.append(f"skipped {counted(len(starts), 'label')} outside every picture, at {first_few(starts)}.")
+    return entries
 
 
-def _utterances(roles: dict[str, Tier], picture: Interval) -> Iterator[tuple[Interval, str, str]]:
-    """The stretch, text and phones of all that one speaker says about a picture."""
-    tiers = roles.get("text") or roles.get("words"), roles.get("phones")
-    whole = next(filter(_holds_utterances, filter(None, (roles.get("text"), roles.get("phones")))), None)
-    for span in _within(whole, picture) if whole else [picture]:
-        text, phones = (" ".join(item.label for item in _within(tier, span)) for tier in tiers)
-        if text or phones:
-            yield span, text, phones
+def _whole_file(annotations: Annotations) -> Interval:
+    return Interval(annotations.start, math.inf, "")
 
 
-def _role(tier: Tier) -> str | None:
-    for name in (tier.name.partition("@")[0], tier.type):
-        words = set(re.findall("[a-z]+", name.lower()))
-        words |= {word.removesuffix("s") for word in words}
-        for role, names in _ROLES.items():
-            if words & set(names.split()):
-                return role
-    return None
+def _stretch(audio: Path | None, origin: float, span: Interval) -> Recording | None:
+    if audio is None or span.end <= span.start:
+        return None
+    return Recording(audio, max(span.start + origin, 0), span.end + origin if span.end < math.inf else None)
 
 
-def _picture_tier(tiers: list[Tier], path: Path, folder: Folder) -> Tier | None:
-    """The tier that is called so, or else one whose labels are mostly names of picture files."""
-    named = [tier for tier in tiers if _role(tier) == "picture"]
+class _Speech:
+    """What one speaker says, by time."""
+
+    def __init__(self, own: SpeakerTiers, path: Path) -> None:
+        self._speaker, self._path = own.speaker, path
+        tiers = {role: _labels(tier, skipped=False) for role, tier in own.tiers.items()}
+        self._text = tiers.get("caption") or tiers.get("words")
+        self._phones, self._translation = tiers.get("phones"), tiers.get("translation")
+        # The tier of whole utterances. Without one, single words or phones are joined.
+        self._whole = next(filter(_holds_utterances, (tiers.get("caption"), self._phones)), None)
+        self.skipped = _labels(next(iter(own.tiers.values())), skipped=True)
+
+    def during(self, picture: Interval) -> Iterator[tuple[Interval, Caption]]:
+        for span in _within(self._whole, picture) if self._whole else [self._trimmed(picture)]:
+            text, phones = (self._joined(tier, span) for tier in (self._text, self._phones))
+            if text or phones:
+                translation = self._joined(self._translation, span)
+                yield span, Caption(text, phones, speaker=self._speaker, translation=translation)
+
+    def outside(self, shown: Sequence[Interval]) -> list[Interval]:
+        tier = self._whole or self._text or self._phones
+        inside = {item for picture in shown for item in _within(tier, picture)}
+        return [item for item in tier.intervals if item not in inside] if tier else []
+
+    def _trimmed(self, picture: Interval) -> Interval:
+        """The picture's stretch; only its labelled part, if some of it is to be skipped."""
+        items = _within(self._text or self._phones, picture)
+        return Interval(items[0].start, items[-1].end, "") if items and _within(self.skipped, picture) else picture
+
+    def _joined(self, tier: Tier | None, span: Interval) -> str | None:
+        return clean_caption(" ".join(item.label for item in _within(tier, span)), self._path) or None
+
+
+def _labels(tier: Tier, skipped: bool) -> Tier:
+    return replace(tier, intervals=tuple(item for item in tier.intervals if is_skipped(item.label) == skipped))
+
+
+def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[str]) -> Tier | None:
+    """The tier that is chosen or called so, or else one whose labels are mostly names of picture files."""
+    named = mapped_tiers("image", tiers)
+    if named is not None:
+        return next(iter(named), None)
+    named = [tier for tier in tiers if role_of(tier) == "image"]
     if len(named) == 1:
         return named[0]
-    for tier in named + [tier for tier in tiers if _role(tier) in (None, "other")]:
+    for tier in named + [tier for tier in tiers if role_of(tier) in (None, "other")]:
         labels = [item.label.strip() for item in tier.intervals[:20]]
         files = [
             n for n in labels if Path(n).suffix.lower() in PICTURE_SUFFIXES or folder.find(n, path, PICTURE_SUFFIXES)
         ]
         if 2 * len(files) > len(labels):
+            if left := [other.name for other in named if other is not tier]:
+                doubts.append(took_and_left("picture", [tier.name], left))
             return tier
     return None
 
 
-def _pictures_shown(picture_tier: Tier | None, tiers: list[Tier], path: Path, folder: Folder) -> list[Interval]:
-    if picture_tier is None:
-        if not folder.find(f"{path.stem}.jpg", path, PICTURE_SUFFIXES):
-            found = (
-                ", ".join(f"{tier.name!r} ({counted(len(tier.intervals), 'label')})" for tier in tiers[:20]) or "none"
-            )
-            raise NoPictureTierError(
-                f"{path}: no tier names a picture. Its tiers are: {found}. Add a tier called 'picture' whose "
-                "labels are the pictures' file names, or give this file the name of its one picture."
-            )
-        return [Interval(0, math.inf, f"{path.stem}.jpg")]
-    items = picture_tier.intervals
-    next_starts = [item.start for item in items[1:]] + [math.inf]
+def _pictures_shown(tier: Tier) -> list[Interval]:
+    next_starts = [item.start for item in tier.intervals[1:]] + [math.inf]
     return [  # a point lasts until the next picture
         Interval(item.start, item.end if item.end > item.start else later, item.label.strip())
-        for item, later in zip(items, next_starts, strict=True)
+        for item, later in zip(tier.intervals, next_starts, strict=True)
+        if not is_skipped(item.label)
     ]
+
+
+def own_name(path: Path) -> str:
+    """The name that an annotation file shares with its recording. SayMore's is dog.wav.annotations.eaf."""
+    return _SAYMORE_FILE.sub("", path.stem)
+
+
+def _picture_of_its_name(annotations: Annotations, path: Path, folder: Folder) -> Interval:
+    """dog.jpg, for dog.eaf, dog_2.eaf and SayMore's dog_Source.wav.annotations.eaf."""
+    session = _SAYMORE_ROLE.sub("", own_name(path), count=1)
+    for name in (own_name(path), session, split_ending(session)[0]):
+        if folder.find(f"{name}.jpg", path, PICTURE_SUFFIXES):
+            return _whole_file(annotations)._replace(label=f"{name}.jpg")
+    tiers = [tier for tier in annotations.tiers if tier.intervals][:20]
+    found = ", ".join(f"{tier.name!r} ({counted(len(tier.intervals), 'label')})" for tier in tiers) or "none"
+    raise NoPictureTierError(
+        f"{path}: no tier names a picture. Its tiers are: {found}. Add a tier called 'picture' whose "
+        "labels are the pictures' file names, or give this file the name of its one picture."
+    )
 
 
 def find_recording(annotations: Annotations, path: Path, folder: Folder) -> tuple[Path | None, float]:
@@ -123,43 +202,23 @@ def find_recording(annotations: Annotations, path: Path, folder: Folder) -> tupl
         for name in media.names:
             if len(found := folder.find(name, path, AUDIO_SUFFIXES)) == 1:
                 return found[0], media.origin
-    origin = annotations.media[0].origin if annotations.media else 0.0
-    if len(found := folder.find(f"{path.stem}.wav", path, AUDIO_SUFFIXES)) == 1:
+    origin = annotations.media[0].origin if annotations.media else 0.0 - annotations.start
+    if len(found := folder.find(f"{own_name(path)}.wav", path, AUDIO_SUFFIXES)) == 1:
         return found[0], origin
     missing = [name for media in annotations.media for name in media.names]
     return (Path(missing[0]) if missing else None), origin  # to be reported with the other missing files
 
 
 def caption_tiers(tiers: list[Tier], path: Path, warnings: list[str]) -> dict[str | None, dict[str, Tier]]:
-    """Each speaker's tiers by role."""
-    known = [(tier, role) for tier in tiers if (role := _role(tier)) in ("text", "words", "phones")]
-    unknown = [tier for tier in tiers if _role(tier) is None]
-    if not known and len({_speaker(tier) for tier in unknown}) == len(unknown):
-        known = [(tier, "text") for tier in unknown]  # one tier a speaker can only be the transcription
-    speakers: dict[str | None, dict[str, Tier]] = defaultdict(dict)
-    left_out = [] if known else [tier.name for tier in unknown]
-    for tier, role in known:
-        if speakers[_speaker(tier)].setdefault(role or "", tier) is not tier:
-            left_out.append(tier.name)
-    if len(speakers) == 2 and None in speakers:  # dependent tiers often lack their parent's participant
-        named = next(roles for speaker, roles in speakers.items() if speaker)
-        if not named.keys() & speakers[None].keys():
-            named.update(speakers.pop(None))
-    if left_out:
-        warnings.append(
-            f"{path}: did not read the tiers {first_few(left_out)}. Call a speaker's tiers 'caption' and "
-            "'phones', or 'caption@Ana' and 'phones@Ana' where there are several speakers."
-        )
-    return speakers
+    doubts: list[str] = []
+    speakers = speaker_tiers(tiers, doubts)
+    warnings += [f"{path}: {doubt}" for doubt in doubts]
+    return {own.speaker: own.tiers for own in speakers}
 
 
-def _speaker(tier: Tier) -> str | None:
-    """From ELAN's participant, or a name such as "tx@Ana", "Ana - words" or "A-IPA"."""
-    prefix = re.match(r"(.+) - |([A-Z])[-_]", tier.name)
-    return tier.speaker or tier.name.partition("@")[2] or (prefix[1] or prefix[2] if prefix else None)
-
-
-def _holds_utterances(tier: Tier) -> bool:
+def _holds_utterances(tier: Tier | None) -> bool:
+    if not tier or not tier.intervals:
+        return False
     if 4 * sum(" " in item.label.strip() for item in tier.intervals) > len(tier.intervals):
         return True
     return median(item.end - item.start for item in tier.intervals) >= _SHORTEST_UTTERANCE

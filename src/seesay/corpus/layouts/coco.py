@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from seesay.corpus.consent import parse_consent
 from seesay.corpus.corpus import Caption
-from seesay.corpus.listing import Entry, Listing, clean_caption
+from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError
+from seesay.files.cells import as_text
 
 
 def json_listing(document: dict[str, Any], path: Path) -> Listing:
@@ -28,12 +30,15 @@ def _coco(document: dict[str, Any], path: Path) -> Listing:
         for image in _records(document, "images", path)
         if "file_name" in image
     }
-    entries = []
+    listing = Listing("coco", [])
     for number, annotation in enumerate(_records(document, "annotations", path), 1):
         image_id = _name(annotation, "image_id", path)
         caption = _caption(annotation, path, f"annotation {number}")
-        entries.append(Entry(files.get(image_id, image_id), caption, path, id=image_id))
-    return Listing("coco", entries)
+        if is_discarded(annotation):
+            listing.discarded.append(image_id)
+        else:
+            listing.entries.append(Entry(files.get(image_id, image_id), caption, path, id=image_id))
+    return listing
 
 
 def _karpathy(document: dict[str, Any], path: Path) -> Listing:
@@ -69,6 +74,7 @@ def _name(record: dict[str, Any], key: str, path: Path) -> str:
 
 
 def _caption(value: Any, path: Path, owner: str) -> Caption:
+    about = value if isinstance(value, dict) else {}
     if isinstance(value, dict) and (key := next((k for k in ("caption", "raw", "tokens") if k in value), None)):
         value = " ".join(map(str, value[key])) if key == "tokens" and isinstance(value[key], list) else value[key]
     if not isinstance(value, str | None):
@@ -76,4 +82,8 @@ def _caption(value: Any, path: Path, owner: str) -> Caption:
             f"{path}: {owner} has no caption, but {str(value)[:60]}. "
             "Name a file of captions (for COCO, captions_*.json, not instances_*.json)."
         )
-    return Caption(clean_caption(value or "", path))
+    text = clean_caption(value or "", path)
+    if "consent" not in about:
+        return Caption(text)
+    consent = parse_consent(as_text(about["consent"]), path)
+    return Caption(text, speaker=as_text(about.get("speaker")) or None, consent=consent)

@@ -9,10 +9,11 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing, clean_caption
-from seesay.corpus.names import NameMatcher, stem
+from seesay.corpus.names import NameMatcher, split_ending, stem
+from seesay.corpus.speakers import speaker_by_name
 from seesay.errors import counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
-from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.pictures import PICTURE_SUFFIXES, UNREAD_SUFFIXES, skipped_formats
 from seesay.files.text import read_lines
 
 _KINDS = {
@@ -20,7 +21,7 @@ _KINDS = {
     **dict.fromkeys((".ipa", ".phones"), "phones"),
     **dict.fromkeys(AUDIO_SUFFIXES, "audio"),
 }
-_TAKE = re.compile(r"(.+)[-_ .#]\(?[^-_ .#/]+")  # the last part tells takes or speakers apart
+_BEST_FIRST = (".wav", ".flac", ".txt", ".ipa")  # among copies in several formats
 
 
 def same_names_listing(folder: Folder) -> Listing:
@@ -31,8 +32,7 @@ def same_names_listing(folder: Folder) -> Listing:
     strays = []
     for name in folder.with_suffix(_KINDS):
         take, _, suffix = name.rpartition(".")
-        shorter = _TAKE.fullmatch(take)
-        picture = matcher.find(name) or (shorter and matcher.find(f"{shorter[1]}.{suffix}"))
+        picture = matcher.find(name) or matcher.find(f"{split_ending(take)[0]}.{suffix}")
         if picture:
             takes[picture][stem(name)].append(folder.path / name)
         elif not re.search(r"readme|licen[cs]e", name, re.IGNORECASE):
@@ -40,9 +40,17 @@ def same_names_listing(folder: Folder) -> Listing:
     listing = Listing("same names", [])
     if not takes:
         return listing
+    copies: list[str] = []
     for picture in pictures:
-        captions = [item for take in takes[picture].values() for files in _by_kind(take) for item in _captions(files)]
+        groups = [files for take in takes[picture].values() for files in _by_kind(take, copies)]
+        captions = [caption for files in groups for caption in _captions(files, picture)]
         listing.entries += [Entry(picture, item, folder.path / folder.path.name) for item in captions or [Caption()]]
+    if copies:
+        listing.warnings.append(
+            f"Skipped {counted(len(copies), 'file')} with a namesake in another format: {first_few(copies)}."
+        )
+    if unread := folder.with_suffix(UNREAD_SUFFIXES - AUDIO_SUFFIXES):
+        listing.warnings.append(skipped_formats(unread))
     if strays:
         listing.warnings.append(
             f"Skipped {counted(len(strays), 'file')} whose name fits no picture, or several: {first_few(strays)}."
@@ -50,24 +58,28 @@ def same_names_listing(folder: Folder) -> Listing:
     return listing
 
 
-def _by_kind(paths: list[Path]) -> list[dict[str, Path]]:
+def _by_kind(paths: list[Path], copies: list[str]) -> list[dict[str, Path]]:
     """Files of one name belong together, unless each speaker's folder has its own."""
-    several = len({_KINDS[path.suffix.lower()] for path in paths}) < len(paths)
+    places = {(path.parent, _KINDS[path.suffix.lower()]) for path in paths}
+    several = len({kind for _, kind in places}) < len(places)
     groups: dict[Path | None, dict[str, Path]] = defaultdict(dict)
-    for path in paths:
-        groups[path.parent if several else None][_KINDS[path.suffix.lower()]] = path
+    for path in sorted(paths, key=lambda path: (path.parent, path.suffix.lower() not in _BEST_FIRST)):
+        files = groups[path.parent if several else None]
+        if (taken := files.setdefault(_KINDS[path.suffix.lower()], path)) != path:
+            copies.append(f"{path.name} (took {taken.name})")
     return list(groups.values())
 
 
-def _captions(files: dict[str, Path]) -> Iterator[Caption]:
+def _captions(files: dict[str, Path], picture: str) -> Iterator[Caption]:
     """One caption a line. A recording belongs with the text only if that is a single line."""
     texts, phones = (_lines(files[kind]) if kind in files else [] for kind in ("text", "phones"))
     audio = Recording(files["audio"]) if "audio" in files else None
+    speaker = speaker_by_name(files.get("audio") or next(iter(files.values())), picture)
     written = list(zip_longest(texts, phones))
     for text, sounds in written:
-        yield Caption(text, sounds, audio if len(written) == 1 else None)
+        yield Caption(text, sounds, audio if len(written) == 1 else None, speaker)
     if audio and len(written) != 1:
-        yield Caption(audio=audio)
+        yield Caption(audio=audio, speaker=speaker)
 
 
 def _lines(path: Path) -> list[str]:

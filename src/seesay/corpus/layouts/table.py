@@ -3,32 +3,49 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count, takewhile, zip_longest
 from pathlib import Path
 from typing import Literal
 
 from seesay.corpus.consent import parse_consent
 from seesay.corpus.corpus import Caption, Recording
-from seesay.corpus.listing import Entry, Listing, clean_caption
+from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
 from seesay.errors import SeesayError, counted, first_few
-from seesay.files.tables import Columns, Row, Table, column_key
-from seesay.files.text import parse_json
+from seesay.files.cells import cell_items
+from seesay.files.columns import Columns, took_and_left
+from seesay.files.roles import column_key
+from seesay.files.tables import Row, Table
+
+Side = Literal["hypothesis", "reference"] | None  # of a score, where one table may hold both
 
 
 def _names(listed: str) -> tuple[str, ...]:
     return tuple(listed.split(", "))
 
 
+_CAPTIONS = _names(
+    "caption, captions, target caption, orthography, transcription, transcript, text, sentence, "
+    "sentences, description, descriptions"
+)
+_SIDES = {
+    "reference": _names(
+        "reference, references, ref, refs, reference caption, reference captions, ground truth, "
+        "gold, gold caption, gt, gt caption, true caption"
+    ),
+    "hypothesis": _names(
+        "hypothesis, hypotheses, hyp, prediction, predictions, pred, predicted, predicted caption, "
+        "pred caption, generated, generated caption, generated text, candidate, model output"
+    ),
+}
+# Each role's other headers, the best first.
 ALIASES = {
     "image": _names(
-        "picture, photo, img, image file, picture file, photo file, image name, picture name, image path, "
-        "picture path, image filename, stimulus, file name, file, file path, path"
+        "picture, photo, img, image file, picture file, photo file, image name, picture name, "
+        "image path, picture path, image filename, stimulus, file name, file, file path, path"
     ),
-    "id": _names("image id, picture id, photo id, img id"),
-    "caption": _names(
-        "captions, text, description, sentence, sentences, transcription, transcript, orthography, "
-        "hypothesis, prediction, candidate, target caption, reference, references, comment, raw"
-    ),
+    "id": _names("image id, picture id, photo id, coco id, img id, id"),
+    "caption": (*_CAPTIONS, *_SIDES["reference"], *_SIDES["hypothesis"], "comment", "raw"),
     "phones": _names("ipa, phonemes, phonetic, phonemic, ipa transcription, phonetic transcription, xsampa, units"),
     "audio": _names("recording, wav, sound, audio file, audio path, audio file name, sound file, wav file"),
     "start": _names("begin, start time, begin time, start s"),
@@ -37,53 +54,59 @@ ALIASES = {
     "split": _names("set, subset, partition"),
     "auto split": (),
     "translation": _names("translations, free translation, ft, gloss"),
-    "consent": _names("consented, consent given, permission, permissions"),
+    "consent": _names(
+        "consented, consent given, consent status, has consent, speaker consent, informed consent, "
+        "permission, permissions"
+    ),
     "tokens": (),
     "error": (),
-    "first caption": tuple(f"{name} {n}" for name in ("caption", "reference", "ref") for n in (0, 1)),
-    "first phones": tuple(f"{name} {n}" for name in ("phones", "ipa") for n in (0, 1)),
 }
-_CONTENT = ("caption", "phones", "audio", "tokens", "error", "first caption", "first phones")
-_NUMBERED = re.compile(r"(caption|reference|ref|phones|ipa)(\d{1,3})")
+COLUMNS = Columns(
+    ALIASES,
+    required=(("image", "id"), ("caption", "phones", "audio", "tokens", "error")),
+    others=True,
+    free_text=("caption", "phones"),
+    several=("caption", "phones", "audio", "translation"),
+    quiet=True,
+)
 
-COLUMNS = Columns(ALIASES, required=(("image", "id"), _CONTENT), others=True, free_text=("caption", "phones"))
-
-
-Side = Literal["hypothesis", "reference"] | None  # of a score, where a table may hold both
+_NO_CAPTIONS = re.compile(r"note|comment|remark|url|licen[cs]e|credit|source|writing|prompt|question")
+_SENTENCE = re.compile(r"[^\W\d_]\S* +[^\W\d_]\S* +[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
 
 
 def columns_for(side: Side) -> Columns:
-    first = {"hypothesis": ("hypothesis", "prediction", "candidate"), "reference": ("reference", "references")}
-    return replace(COLUMNS, aliases=ALIASES | {"caption": (*first[side], *ALIASES["caption"])}) if side else COLUMNS
+    if side is None:
+        return COLUMNS
+    captions = tuple(dict.fromkeys((*_SIDES[side], *ALIASES["caption"])))
+    return replace(COLUMNS, aliases=ALIASES | {"caption": captions}, narrower={"caption": side})
 
 
-def table_listing(table: Table) -> Listing:
-    entries, nameless, failed = [], [], []
-    numbered = _numbered_columns(table)
-    columns = set(map(column_key, table.columns))
-    corrected = {"confidence", "unsure"} <= columns and "tokens" not in columns
+def table_listing(table: Table, side: Side = None) -> Listing:
+    listing = Listing("table", [], [*table.warnings, *_unread_columns(table, side)])
+    slots = _caption_columns(table, side)
+    keys = {column_key(name): name for name in table.columns}
+    draft = {"confidence", "unsure"} <= keys.keys() and "tokens" not in keys  # of `describe --table`
+    nameless, failed = [], []
     for row in table:
-        name = row.get("image") or row.get("id")
-        if not name:
+        if not (name := _picture(table, row)):
             nameless.append(row.line)
         elif row.get("error") and not (row.get("caption") or row.get("phones")):
             failed.append(name)
+        elif is_discarded(row):
+            listing.discarded.append(name)
         else:
-            named = split_named(row.get("split", ""), table.path, row.line)
-            made = named == row.get("auto split")
-            about = {
-                "translation": clean_caption(row.get("translation", ""), table.path, row.line) or None,
-                "consent": parse_consent(row.get("consent", ""), table.path, row.line),
-                "corrected": corrected,
-            }
-            for caption in _captions(table, row, numbered):
-                caption = replace(caption, **about) if any(about.values()) or row.get("consent") else caption
-                entries.append(Entry(name, caption, table.path, row.line, named, made_split=made))
-    listing = Listing("table", entries)
+            split = split_named(row.get("split", ""), table.path, row.line)
+            made = split is not None and split == row.get("auto split")
+            by_ear = row.get("verdict") in ("right", "wrong")  # of `record --model`
+            corrected = draft or by_ear or row.get("corrected") == "yes"
+            listing.entries += (
+                Entry(name, caption, table.path, row.line, split, made_split=made)
+                for caption in _captions(table, row, slots, corrected)
+            )
     if nameless:
         listing.warnings.append(
-            f"{table.path}: skipped {counted(len(nameless), 'row')} with no picture (line {first_few(nameless)}). "
-            "Name the picture in every row, without merged cells."
+            f"{table.path}: skipped {counted(len(nameless), 'row')} with no picture "
+            f"(line {first_few(nameless)}). Name the picture in every row, without merged cells."
         )
     if failed:
         listing.warnings.append(
@@ -92,54 +115,89 @@ def table_listing(table: Table) -> Listing:
     return listing
 
 
-def _numbered_columns(table: Table) -> list[tuple[str, str]]:
-    """The text and phones columns of each caption, in a table with "caption 1", "caption 2" and so on."""
-    texts: list[str] = [name for name in ("caption", "first caption") if name in table.columns]
-    phones: list[str] = [name for name in ("phones", "first phones") if name in table.columns]
-    for name in table.columns:
-        if match := _NUMBERED.fullmatch(column_key(name)):
-            (phones if match[1] in ("phones", "ipa") else texts).append(name)
-    count = max(len(texts), len(phones), 1)
-    return list(zip(texts + [""] * (count - len(texts)), phones + [""] * (count - len(phones)), strict=True))
+def _picture(table: Table, row: Row) -> str:
+    """Beside a picture column, a plain number may count rows, so it does not stand in for an empty cell."""
+    name, key = row.get("image", ""), row.get("id", "")
+    if "image" not in row or table.chosen & {"id", "image"} == {"id"} or (not name and not key.isdecimal()):
+        name = key
+    whole = name.removesuffix(".0")  # pandas saves whole numbers so, if a cell is empty
+    return whole if whole.isdecimal() else name
 
 
-def _captions(table: Table, row: Row, numbered: list[tuple[str, str]]) -> Iterator[Caption]:
+def _unread_columns(table: Table, side: Side) -> Iterator[str]:
+    """Columns whose names we do not know, but which may matter."""
+    others = [name for name in table.columns if name not in table.headers]
+    unread = [name for name in others if "consent" in column_key(name)]
+    if unread and "consent" not in table.headers and "consent" not in table.chosen:
+        yield f"{table.path}: {took_and_left('consent', [], unread)}"
+    if {"caption", "phones"} & table.chosen or "tokens" in table.headers:
+        return
+    known = set(map(column_key, (name for names in ALIASES.values() for name in names)))
+    keys = {name: column_key(name).rstrip("0123456789") for name in others}
+    unknown = [name for name, key in keys.items() if key not in known and not _NO_CAPTIONS.search(key)]
+    if left := [name for name in unknown if _holds_sentences(table, name)]:
+        taken = [table.headers[role] for role in ("caption", "phones") if role in table.headers]
+        yield f"{table.path}: {took_and_left(side or 'caption', taken[:1], left)}"
+
+
+def _holds_sentences(table: Table, column: str) -> bool:
+    rows = table.rows[:: 1 + len(table) // 200]
+    cells = {row[column][:200] for row in rows if not row[column].startswith("{")}
+    return 2 * sum(bool(_SENTENCE.search(cell)) for cell in cells) > len(rows)
+
+
+def _caption_columns(table: Table, side: Side) -> list[tuple[str, ...]]:
+    """The columns of each caption in a row: its text, phones, recording and translation."""
+    # Where one side's column is named, the table's phones and recordings may be the other side's.
+    alone = side in table.chosen and "phones" not in table.chosen
+    groups = []
+    for role in COLUMNS.several:
+        names = (role if number == 1 else f"{role} {number}" for number in count(1))
+        wanted = role == "caption" or not alone
+        groups.append(list(takewhile(table.headers.__contains__, names)) if wanted else [])
+    return list(zip_longest(*groups, fillvalue="")) or [("",) * len(groups)]
+
+
+def _captions(table: Table, row: Row, slots: list[tuple[str, ...]], corrected: bool) -> Iterator[Caption]:
+    def clean(cell: str) -> str | None:
+        return clean_caption(cell, table.path, row.line) or None if cell else None
+
     speaker = row.get("speaker") or None
-    for number, (text_column, phones_column) in enumerate(numbered):
-        text, phones = row.get(text_column), row.get(phones_column, "")
-        if number and not (text or phones):
+    consent = parse_consent(row.get("consent", ""), table.path, row.line)
+    if row.get("tokens") == "[]" and "kind" in row and not row.get("source"):
+        yield Caption("")  # `describe` declined the picture, and its text says why
+        return
+    for number, (text_column, phones_column, audio_column, translation_column) in enumerate(slots):
+        text, phones = row.get(text_column, ""), row.get(phones_column, "")
+        audio = row_recording(table, row, audio_column) if row.get(audio_column) else None
+        if number and not (text or phones or audio):
             continue
-        if not (text or phones) and row.get("tokens"):  # sound units have neither spelling nor phones
-            phones = row["tokens"]
-        phones = clean_caption(" ".join(_items(phones, table.path)), table.path, row.line) if phones else ""
-        audio = row_recording(table, row) if row.get("audio") and not number else None
-        if text is None:
-            yield Caption(None, phones if phones or not audio else None, audio, speaker)
-            continue
-        for item in _items(text, table.path) or [""]:
-            item = clean_caption(item, table.path, row.line)
-            yield Caption(item if item or not (phones or audio) else None, phones or None, audio, speaker)
-            phones, audio = "", None
+        if not (text or phones):
+            phones = row.get("tokens", "")  # sound units have neither spelling nor phones
+        texts = cell_items(text) or [""]
+        translations = cell_items(row.get(translation_column, ""))[: len(texts)]
+        for parts in zip_longest(texts, _transcriptions(phones), translations, fillvalue=""):
+            written, sounds, translation = map(clean, parts)
+            if not (written or sounds or audio):  # an empty caption stays visible
+                written, sounds = ("", None) if text_column else (None, "")
+            yield Caption(written, sounds, audio, speaker, None, translation, consent, corrected)
+            audio = None
 
 
-def _items(cell: str, source: Path) -> list[str]:
-    """The strings in a cell that holds a JSON list; else the cell itself."""
-    if not (cell == "[]" or (cell.startswith('["') and cell.endswith('"]'))):
-        return [cell]
-    try:
-        return [str(item) for item in parse_json(cell, source)]
-    except SeesayError:
-        return [cell]
+def _transcriptions(cell: str) -> list[str]:
+    """A list holds the phones or words of one transcription, or several whole ones."""
+    items = cell_items(cell)
+    return items if all(item.count(" ") > 2 for item in items) else [" ".join(items)]
 
 
-def row_recording(table: Table, row: Row) -> Recording:
-    start, end = (_seconds(table, row, column) if row.get(column) else None for column in ("start", "end"))
+def row_recording(table: Table, row: Row, column: str = "audio") -> Recording:
+    start, end = (_seconds(table, row, name) if row.get(name) else None for name in ("start", "end"))
     if (start or 0) < 0 or (end is not None and end <= (start or 0)):
         raise SeesayError(
             f"{table.path}, line {row.line}: the recording runs from {start or 0} to {end} s. "
             "Give a start of 0 or more, and a later end."
         )
-    return Recording(Path(row["audio"]), start, end)
+    return Recording(Path(row[column]), start, end)
 
 
 def _seconds(table: Table, row: Row, column: str) -> float:

@@ -29,6 +29,7 @@ class Media:
 class Annotations:
     tiers: tuple[Tier, ...]
     media: tuple[Media, ...] = ()  # sound before video
+    start: float = 0  # below 0 in some TextGrids; the sound file begins there
 
 
 def labelled(intervals: Iterable[Interval]) -> tuple[Interval, ...]:

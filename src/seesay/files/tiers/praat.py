@@ -14,7 +14,7 @@ from pathlib import Path
 
 from seesay.errors import SeesayError
 from seesay.files.text import decode, read_bytes
-from seesay.files.tiers.annotations import Annotations, Interval, Media, Tier, labelled
+from seesay.files.tiers.annotations import Annotations, Interval, Tier, labelled
 
 _BINARY = b"ooBinaryFile"
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
@@ -97,8 +97,7 @@ def read_praat(path: Path) -> Annotations:
         tiers = _chronological(values) if kind == _CHRONOLOGICAL else _tier_by_tier(values)
     except (EOFError, ValueError, KeyError):
         raise SeesayError(f"{path} is not a whole TextGrid. Open it in Praat and choose 'Save as text file'.") from None
-    # A sound file has no negative times, so it begins where such a grid begins.
-    return Annotations(tuple(tiers), (Media((), -start),) if start < 0 else ())
+    return Annotations(tuple(tiers), start=min(start, 0))
 
 
 def _tier_by_tier(values: _Values) -> list[Tier]:

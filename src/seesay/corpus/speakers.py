@@ -1,0 +1,138 @@
+"""Who said each caption: by a column or a tier, or by where the recording lies."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from seesay.corpus.consent import parse_consent, settled
+from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.folder import Folder
+from seesay.corpus.layouts.table import ALIASES
+from seesay.corpus.listing import Entry, Listing
+from seesay.corpus.names import person_key, split_ending, stem
+from seesay.errors import counted, first_few
+from seesay.files.roles import asked_for, record_use
+from seesay.files.tables import MissingColumnError, read_table
+
+CONSENT_TABLES = r"(consents?|speakers)\.(csv|tsv|xlsx)"
+
+_RULES = ("folder", "ending")
+_SPEAKER_CODE = re.compile(r"(s|p|f|m|sp|spk|spkr|speaker|participant)[-_ ]?\d{1,3}|speaker[-_ ].+", re.I)
+_TAKE_OR_KIND = re.compile(r"(take|t|v|rep|copy)?\d*|[a-z]|source|careful|slow|fast", re.I)
+
+
+def speaker_by_name(file: Path, picture: str = "") -> str | None:
+    """Under `--map speaker=folder` or `speaker=ending`, whose this file is: S1/dog.wav or dog-S1.wav."""
+    rule = _rule()
+    if rule is None:
+        return None
+    record_use(["speaker"], [rule])
+    return _folder(file) if rule == "folder" else _ending(file, picture)
+
+
+def _rule() -> str | None:
+    return next((name.lower() for name in asked_for("speaker") if name.lower() in _RULES), None)
+
+
+def _folder(file: Path) -> str | None:
+    return Path(os.path.abspath(file)).parent.name or None
+
+
+def _ending(file: Path, picture: str) -> str | None:
+    """The dog of red-dog.wav is no speaker, if the picture is red-dog.jpg."""
+    return None if stem(file.name) == stem(picture) else split_ending(file.stem)[1] or None
+
+
+def unnamed_speakers(recordings: Mapping[Path, str]) -> str | None:
+    """A warning, if recordings that name no speaker are laid out as those of several people are.
+
+    Each recording comes with the name of its picture, or with "".
+    """
+    if asked_for("speaker"):
+        record_use(["speaker"], [])  # for speaker=none
+        return None
+    folders, endings = defaultdict(set), defaultdict(set)
+    for file, picture in recordings.items():
+        folders[picture or stem(file.name)].add(_folder(file))
+        ending = _ending(file, picture) or ""
+        named_after = picture and split_ending(stem(file.name))[0] == stem(picture)
+        if _SPEAKER_CODE.fullmatch(ending) or (named_after and not _TAKE_OR_KIND.fullmatch(ending)):
+            endings[ending].add(file)
+    shared = {name for own in folders.values() if len(own) > 1 for name in own}
+    coded = {name for own in folders.values() for name in own if _SPEAKER_CODE.fullmatch(name or "")}
+    for rule, names in ("folder", shared | coded), ("ending", set(endings)):
+        if len(names) > 1:
+            return (
+                f"The recordings name no speaker, so they count as one voice, but their {rule}s "
+                f"({first_few(sorted(map(str, names)))}) look like several people. If so, give "
+                f"--map speaker={rule}; if not, --map speaker=none."
+            )
+    return None
+
+
+def read_consent_table(folder: Folder, warnings: list[str]) -> list[Caption]:
+    """Each speaker's answer in a consent.csv or speakers.csv at the top of the corpus's folder."""
+    columns = {"speaker": (*ALIASES["speaker"], "name"), "consent": ALIASES["consent"]}
+    answers = []
+    for path in sorted(folder.path.glob("*.[cCtTxX]*")):
+        if not re.fullmatch(CONSENT_TABLES, path.name, re.IGNORECASE):
+            continue
+        try:
+            table = read_table(path, columns, required=["speaker", "consent"])
+        except MissingColumnError as error:
+            warnings += [f"Not read: {error}"] if path.stem.lower() != "speakers" else []
+            continue
+        for row in table:
+            consent = parse_consent(row["consent"], path, row.line)
+            answers.append(Caption(speaker=row["speaker"], consent=consent))
+    return answers
+
+
+def settle_speakers(
+    listing: Listing,
+    recording_of: Callable[[Entry], Path | None] = lambda _: None,
+    earlier: Sequence[Caption] = (),
+) -> None:
+    """Give each caption its speaker, spelt one way, and that speaker's consent."""
+    captions = [entry.caption for entry in listing.entries]
+    files = list(map(recording_of, listing.entries))
+    if _rule():
+        captions = list(map(_named_by_rule, listing.entries, files))
+        if nameless := [file.name for file, own in zip(files, captions, strict=True) if file and not own.speaker]:
+            listing.warnings.append(
+                f"No speaker's name ends the name of {counted(len(nameless), 'recording')}: {first_few(nameless)}."
+            )
+    elif not any(caption.speaker for caption in captions):
+        pictures = {file: entry.picture for file, entry in zip(files, listing.entries, strict=True) if file}
+        listing.warnings += filter(None, [unnamed_speakers(pictures)])
+
+    first: dict[str, str] = {}
+    names = dict.fromkeys(caption.speaker for caption in captions if caption.speaker)
+    spelling = {name: first.setdefault(person_key(name), name) for name in names}
+    consents = settled(captions, listing.warnings, earlier)
+    for index, (caption, consent) in enumerate(zip(captions, consents, strict=True)):
+        if caption.speaker or consent is not None:
+            caption = replace(caption, speaker=spelling.get(caption.speaker or ""), consent=consent)
+            listing.entries[index] = listing.entries[index]._replace(caption=caption)
+
+
+def carry_over(corpus: Corpus, listing: Listing, recording_of: Callable[[Entry], Path | None]) -> None:
+    """Settle other captions for a corpus. What it records of a speaker or a recording still holds."""
+    earlier = [caption for picture in corpus.pictures for caption in picture.captions]
+    by_recording = {caption.audio: caption for caption in earlier if caption.audio}
+    for index, entry in enumerate(listing.entries):
+        own, file = entry.caption, recording_of(entry)
+        if own.audio and file and (known := by_recording.get(replace(own.audio, path=file))):
+            consent = known.consent if own.consent is None else own.consent
+            own = replace(own, speaker=own.speaker or known.speaker, consent=consent)
+            listing.entries[index] = entry._replace(caption=own)
+    people = {person_key(entry.caption.speaker) for entry in listing.entries if entry.caption.speaker}
+    settle_speakers(listing, recording_of, [own for own in earlier if person_key(own.speaker or "") in people])
+
+
+def _named_by_rule(entry: Entry, file: Path | None) -> Caption:
+    speaker = speaker_by_name(file, entry.picture) if file else None
+    return replace(entry.caption, speaker=speaker) if speaker else entry.caption
