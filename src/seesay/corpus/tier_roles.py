@@ -14,7 +14,8 @@ from seesay.files.tiers import Tier
 # Within a row, an earlier word makes a better tier.
 _ROLES = {
     "translation": "translation ft",
-    "other": "gloss gls gl ge note comment pos morph morpheme mb ref segnum gesture tone syllable title",
+    "other": "gloss gls gl ge note comment pos morph morpheme mb ref segnum gesture tone "
+    "syllable title letter draft given",
     "phones": "phone ipa phoneme phonetic phonemic phon ph segment mau unit",
     "words": "word wd",
     "caption": "caption orthography ort transcription transcript tx utterance speech spch text txt "
