@@ -1,5 +1,6 @@
 """How well metrics agree with people's ratings of captions: what `seesay correlate` does."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -151,10 +152,11 @@ def _resolved(ratings: Ratings, corpus: Corpus) -> list[tuple[Rated, Picture]]:
 
 
 def _each_pair_once(pairs: list[tuple[Rated, Picture]]) -> list[tuple[Rated, Picture]]:
-    """Rows that spell a picture's name in two ways still rate one caption."""
+    """Rows that write a picture's name, or a caption's accents, in two ways still rate one caption."""
     found: dict[tuple[str, Caption], tuple[Rated, Picture]] = {}
     for rated, picture in pairs:
-        first, _ = found.setdefault((picture.id, rated.caption), (replace(rated, ratings=[]), picture))
+        caption = replace(rated.caption, text=unicodedata.normalize("NFC", rated.caption.text or ""))
+        first, _ = found.setdefault((picture.id, caption), (replace(rated, ratings=[]), picture))
         first.ratings += rated.ratings
     return list(found.values())
 

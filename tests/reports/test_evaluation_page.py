@@ -1,0 +1,68 @@
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from seesay import Description, Evaluation, SeesayError, score
+from seesay.corpus.corpus import Caption, Picture
+from seesay.files.audio import Audio
+from seesay.reports.evaluation_page import write_evaluation_page
+
+CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
+
+
+def beep(rate):
+    return Audio(np.sin(np.arange(8000, dtype=np.float32)), 16_000)
+
+
+def evaluation(speak=beep, **info):
+    model = SimpleNamespace(**{"voice": "espeak", "answerer": "network", "shareable": None} | info)
+    return Evaluation(
+        "A test",
+        "words",
+        pictures={"cat": Picture("cat", CAT, "test", ())},
+        descriptions={"cat": Description(tokens=["paka", "mdogo"], text="paka mdogo", _speak=speak)},
+        references={"cat": [Caption("paka")]},
+        scores=score({"cat": "paka mdogo"}, {"cat": "paka"}, metrics="wer"),
+        failed=[],
+        model=SimpleNamespace(info=model),
+    )
+
+
+def page(tmp_path, result):
+    write_evaluation_page(tmp_path / "report.html", result)
+    return (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("info", "plays", "says_whose"),
+    [
+        ({}, True, False),
+        ({"shareable": False}, True, False),
+        ({"voice": "recorded"}, True, True),
+        ({"answerer": "nearest", "shareable": True}, True, True),
+        ({"voice": "recorded", "shareable": False}, False, False),
+    ],
+)
+def test_a_person_s_voice_is_named_or_left_out(tmp_path, info, plays, says_whose):
+    text = page(tmp_path, evaluation(**info))
+    assert ("<audio" in text, "recorded voice" in text) == (plays, says_whose)
+    assert ("has no sound" in text) != plays
+
+
+def test_words_that_may_not_be_shared_stand_nowhere(tmp_path):
+    result = replace(evaluation(), quotable=False, warnings=["The fixed caption: paka mdogo", "Another note."])
+    text = page(tmp_path, result)
+    assert "mdogo" not in text
+    assert "Another note." in text
+
+
+def test_a_missing_voice_costs_only_the_sound(tmp_path):
+    def no_voice(rate):
+        raise SeesayError("There is no voice.")
+
+    text = page(tmp_path, evaluation(no_voice))
+    assert "There is no voice." in text
+    assert "paka mdogo" in text
