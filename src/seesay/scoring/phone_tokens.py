@@ -11,7 +11,7 @@ from seesay.language.espeak_ipa import is_espeak_row
 from seesay.language.identify import looks_english
 from seesay.language.inventories import Inventory
 from seesay.language.notations import Notation, notation_of, read_phones
-from seesay.language.phones import fold_to_cmu, phone_set, split_phones, strip_stress, to_ipa
+from seesay.language.phones import fold_to_cmu, is_arpabet, phone_set, phone_tokens, split_phones, strip_stress, to_ipa
 
 Side = list[list[str]]  # the tokens of all hypotheses, or of all references
 
@@ -37,7 +37,7 @@ def is_spelling(texts: list[str], language: str | None) -> bool:
 
 def notations_of(sides: Sequence[list[str]]) -> list[Notation | None]:
     """How to read each side. None leaves it as it was typed."""
-    found = [notation_of(texts) if any(texts) else None for texts in sides]
+    found = [_notation(texts) if any(texts) else None for texts in sides]
     if found.count("xsampa") > 1 and set(found) <= {"xsampa", None}:
         return [None] * len(sides)
     # Beside plain letters, "ng" and "sh" belong to the same alphabet, and are no ARPABET.
@@ -46,6 +46,11 @@ def notations_of(sides: Sequence[list[str]]) -> list[Notation | None]:
         pairs = zip(found, samples, strict=True)
         return ["ipa" if own == "arpabet" and text.islower() else own for own, text in pairs]
     return found
+
+
+def _notation(texts: list[str]) -> Notation:
+    symbols = set(" ".join(_sample(texts)).split())
+    return "arpabet" if is_arpabet(phone_tokens(" ".join(symbols))) else notation_of(texts)  # the first is quicker
 
 
 def read_side(texts: list[str], notation: Notation | None, inventory: Inventory | None) -> Side:

@@ -13,7 +13,6 @@ from seesay.language.inventories import Inventory
 from seesay.language.letters import is_in_sounds
 from seesay.language.phones import phone_set
 from seesay.language.pronounce import pronounce_all
-from seesay.language.spelling import Spelling
 from seesay.language.words import looks_unspaced, tokenize_chars, tokenize_words
 from seesay.scoring import phone_tokens
 from seesay.scoring.phone_tokens import Side
@@ -80,6 +79,8 @@ class Tokenizer:
                 )
             elif in_words and not self.inventory and looks_english(known):
                 warn(f"The references look English, and are scored as language '{self.language}'. Check --language.")
+            from seesay.language.spelling import Spelling  # English does without pydantic
+
             spelling = Spelling.learn(known, self.language or "und", self.inventory)
             split = spelling.compared if in_words else spelling.compared_chars
             name = ("spelling" if in_words else "chars+spelling") + "+dotless-i" * spelling.dotless_i
