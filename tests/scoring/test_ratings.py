@@ -57,9 +57,20 @@ def test_any_text_gives_ratings_or_a_clear_error(tmp_path_factory, parts):
 def test_only_one_series_of_columns_holds_the_ratings(tmp_path, caplog):
     text = "image,caption,rater 1,rating 1,rater 2,rating 2\na,dog,17,1,23,3\n"
     assert read(tmp_path, text)[1] == [("a", "dog", [1, 3])]
-    assert "rater 1, rater 2" in caplog.text
+    assert "left 'rater 1'" in caplog.text
     with mapped({"rating": ["rater 1", "rater 2"]}):
         assert read(tmp_path, text)[1] == [("a", "dog", [17, 23])]
+
+
+@pytest.mark.parametrize(
+    "columns", ["rating,rating 1,rating 2", "mean,rater 1,rater 2", "score,Expert1,Expert2", "mean,score 1,score 2"]
+)
+def test_a_mean_is_not_pooled_with_its_ratings(tmp_path, columns):
+    assert read(tmp_path, f"image,caption,{columns}\na,dog,2,1,3\n")[1] == [("a", "dog", [1, 3])]
+
+
+def test_the_prediction_is_what_was_rated(tmp_path):
+    assert read(tmp_path, "image,caption,prediction,rating\na,gold,mine,1\n")[1] == [("a", "mine", [1])]
 
 
 def test_a_question_in_two_cases_is_one(tmp_path):

@@ -171,3 +171,19 @@ def test_the_typed_keywords_are_the_scorer_s_options():
 def test_the_result_holds_the_notes_and_warnings():
     result = score({"A": ""}, REFERENCES, metrics="wer")
     assert [message[:18] for message in result.warnings] == ["An empty hypothesi", "Scored 1 of the 3 "]
+
+
+def test_a_picture_whose_references_are_all_flagged_goes_unscored(tmp_path):
+    results = [{"image_id": 1, "caption": "a dog"}, {"image_id": 2, "caption": "a cat"}]
+    records = [{"image_id": 1, "caption": "a dog"}, {"image_id": 2, "caption": "spam", "is_rejected": True}]
+    (tmp_path / "val.json").write_text(json.dumps({"annotations": records}))
+    for references in (records, tmp_path / "val.json"):
+        result = score(results, references, metrics="wer")
+        assert (result.ids, result["wer"], result.available) == (["1"], 0, 1)
+        assert "no reference is left: 2" in result.warnings[-1]
+
+
+def test_names_that_the_hypotheses_tell_apart_by_case_stay_apart(tmp_path):
+    (tmp_path / "r.csv").write_text("image,caption\ndog.jpg,a dog\nDog.jpg,a cat\n")
+    assert score({"dog.jpg": "a cat", "Dog.jpg": "a cat"}, tmp_path / "r.csv", metrics="wer")["wer"] == 25
+    assert score({"dog.jpg": "a cat"}, tmp_path / "r.csv", metrics="wer")["wer"] == 0

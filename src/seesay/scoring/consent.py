@@ -15,12 +15,12 @@ def scored_corpus(corpus: str | Path | Corpus, captions: str | Path | None = Non
     if not isinstance(corpus, Corpus):
         corpus = read_corpus(Path(corpus), Path(captions) if captions else None)
     kept = without_refused({picture.id: picture.captions for picture in corpus.pictures})
-    pictures = (replace(p, captions=tuple(kept[p.id])) for p in corpus.pictures if p.id in kept)
+    pictures = (replace(p, captions=tuple(kept[p.id])) for p in corpus.pictures if kept[p.id] or not p.captions)
     return replace(corpus, pictures=tuple(pictures))
 
 
 def without_refused(groups: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-    """Each picture's captions, but for those that may not be used. A picture that loses all is left out."""
+    """Each picture's captions, but for those that may not be used."""
     refused = [caption for group in groups.values() for caption in group if _is_refused(caption)]
     kept = {key: [caption for caption in group if not _is_refused(caption)] for key, group in groups.items()}
     if not refused:
@@ -28,7 +28,7 @@ def without_refused(groups: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]
     if not any(kept.values()):
         raise SeesayError("By their record of consent, none of these captions may be used.")
     warn(f"Left out {counted(len(refused), 'caption')} that the record of consent allows no use of.")
-    return {key: group for key, group in kept.items() if group or not groups[key]}
+    return kept
 
 
 def _is_refused(caption: Any) -> bool:

@@ -44,8 +44,8 @@ def join(hypotheses: Captions, references: Captions | None) -> Items:
     if references is None:
         return Items(ids, firsts, None, len(ids))
 
-    known = {key: group for key, group in by_id(references).items() if group}
-    if not known:
+    known = by_id(references)
+    if not any(known.values()):
         raise SeesayError(
             "There are no captions to score against: the references are empty. Check that they are the right ones."
         )
@@ -64,7 +64,13 @@ def join(hypotheses: Captions, references: Captions | None) -> Items:
             )
         keys = [match for match in found if match is not None]
         _refuse_repeats([key for key, count in Counter(keys).items() if count > 1])
-    return Items(ids, firsts, [known[key] for key in keys], len(known))
+    kept = [n for n, key in enumerate(keys) if known[key]]
+    if bare := [own for own, key in zip(ids, keys, strict=True) if not known[key]]:
+        if not kept:
+            raise SeesayError(f"No reference is left for any hypothesis: {first_few(bare)}. Check the references.")
+        warn(f"Left out {counted(len(bare), 'picture')} for which no reference is left: {first_few(bare)}.")
+    available = sum(map(bool, known.values()))
+    return Items([ids[n] for n in kept], [firsts[n] for n in kept], [known[keys[n]] for n in kept], available)
 
 
 def on_shared_ids(systems: Sequence[Captions]) -> list[Captions]:

@@ -7,16 +7,15 @@ from itertools import dropwhile
 from pathlib import Path
 
 from seesay.corpus.corpus import Caption
-from seesay.corpus.layouts.table import ALIASES
+from seesay.corpus.layouts.table import ALIASES, columns_for
 from seesay.corpus.listing import clean_caption
-from seesay.errors import SeesayError, UsageError, counted, first_few, warn
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.delimited import split_rows
-from seesay.files.roles import asked_for, chosen
 from seesay.files.tables import Columns, Row, Table, binary_table, column_key, parse_table
 from seesay.files.text import decode, read_bytes
 
 _RATING_NAMES = ("score", "mean rating", "mean", "judgement", "judgment", "human", "human score", "grade", "label")
-_NUMBERED = re.compile(r"(rating|rater|score|judge|judgement|judgment|expert|annotator|r)(\d{1,3})")
+_NUMBERED = re.compile(r"(rating|rater|score|judge|judgement|judgment|expert|annotator|r)\d{1,3}")
 _MISSING = frozenset(["", "na", "n/a", "nan", "null", "none", "-", "#n/a"])
 _KEY_AND_DELIMITER = re.compile(r'#\d+"? *?([\t,;| ]) *"?\d')
 _FLICKR8K_COLUMNS = ("picture", "key", "column 3", "column 4", "column 5")
@@ -91,13 +90,14 @@ def _columns(column: str | None) -> Columns:
     rating = column or "rating"
     aliases = {
         "image": (*ALIASES["image"], *ALIASES["id"], "id"),
-        "caption": ALIASES["caption"],
+        "caption": columns_for("hypothesis").aliases["caption"],  # what was rated is a system's
         "phones": ALIASES["phones"],
         "caption id": ("caption key", "candidate id"),
         "question": ("experiment", "criterion"),
         rating: () if column else ("ratings", *numbered, *_RATING_NAMES),
     }
-    return Columns(aliases, ("image", ("caption", "phones", "caption id"), rating), True, ("caption", "phones"))
+    required = ("image", ("caption", "phones", "caption id"), rating)
+    return Columns(aliases, required, True, ("caption", "phones"), several=() if column else ("rating",))
 
 
 def _read_table(table: Table, column: str | None, question: str | None) -> list[Rated]:
@@ -125,19 +125,16 @@ def _read_table(table: Table, column: str | None, question: str | None) -> list[
 
 
 def _rating_columns(table: Table) -> list[str]:
-    """The column of ratings and, if it is the first of a numbered series, the others of that series."""
-    if asked_for("rating"):
-        return list(dict.fromkeys(["rating", *(table.columns[n] for n in chosen("rating", table.columns) or ())]))
-    numbered = {name: match for name in table.columns if (match := _NUMBERED.fullmatch(column_key(name)))}
-    # The first of its series was renamed "rating", so a series that still has its first is another one.
-    others = {match[1] for match in numbered.values() if match[2] == "1"}
-    series = next((match[1] for match in numbered.values() if match[1] not in others), None)
-    if left := [name for name, match in numbered.items() if match[1] != series]:
-        warn(
-            f"{table.path}: {first_few(left)} may hold ratings too, and were left out. "
-            "Name each column of ratings with --map rating=NAME."
-        )
-    return ["rating", *(name for name in numbered if name not in left)]
+    """The columns that were found for the ratings, and the rest of their numbered series."""
+    found = {name: column_key(header) for name, header in table.headers.items() if name.startswith("rating")}
+    if "rating" in table.chosen:
+        return list(found)
+    if found["rating"] + "1" in found.values():
+        note(f"{table.path}: took the numbered ratings, and left {table.headers['rating']!r}, which may be their mean.")
+        del found["rating"]
+    series = {match[1] for key in found.values() if (match := _NUMBERED.fullmatch(key))}
+    others = {name: _NUMBERED.fullmatch(column_key(name)) for name in table.columns if name not in table.headers}
+    return [*found, *(name for name, match in others.items() if match and match[1] in series)]
 
 
 def _rows_for(table: Table, question: str | None) -> list[Row]:

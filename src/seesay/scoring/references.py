@@ -39,7 +39,7 @@ def given_captions(
     groups = {
         picture.id: [Caption(own) if isinstance(own, str) else own for own in known[picture.id]]
         for picture in pictures
-        if picture.id in known
+        if known.get(picture.id)
     }
     if not groups:
         raise SeesayError(

@@ -1,7 +1,8 @@
 """The captions of a scoring run, from files, from COCO's records, or as they are given."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ from seesay.corpus.caption_files import NoIdsError
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.table import Side
 from seesay.corpus.read import captions_by_id
-from seesay.errors import SeesayError, UsageError
+from seesay.errors import SeesayError, UsageError, counted, warn
 from seesay.files.text import read_lines
 from seesay.scoring.consent import without_refused
 from seesay.scoring.joining import Captions, by_id, one_to_one
@@ -33,7 +34,8 @@ def gather(
         read = _as_lists(list(files.values()), parallel)
     else:
         given = named
-        read = read_score_files(list(files.values()), parallel, hypothesis_files) if files else []
+        ids = (key for own in named.values() for key in by_id(own))
+        read = read_score_files(list(files.values()), parallel, hypothesis_files, ids) if files else []
     given |= zip(files, read, strict=True)
     known = [given[n] for n in range(len(systems), len(sources))]
     hypotheses = [given[n] for n in range(len(systems))]
@@ -84,8 +86,12 @@ def _by_own_ids(captions: Any) -> Any:
             captions = {"annotations": list(captions)}
     if not isinstance(captions, dict) or not _is_coco(captions):
         return captions
-    entries = json_listing(captions, Path("The captions")).entries
-    return _grouped([(entry.id or entry.picture, entry.caption) for entry in entries])
+    listing = json_listing(captions, Path("The captions"))
+    if listing.discarded:
+        flagged = counted(len(listing.discarded), "caption")
+        warn(f"Left out {flagged} marked is_precanned or is_rejected, as VizWiz's scorer does.")
+    groups = _grouped([(entry.id or entry.picture, entry.caption) for entry in listing.entries])
+    return groups | {key: [] for key in listing.discarded if key not in groups}
 
 
 def _is_coco(document: dict[Any, Any]) -> bool:
@@ -112,13 +118,17 @@ def _as_lists(paths: Sequence[Path], parallel: bool) -> list[Any]:
     return files
 
 
-def read_score_files(paths: Sequence[Path], parallel: bool = False, systems: int = 1) -> list[ById]:
+def read_score_files(
+    paths: Sequence[Path], parallel: bool = False, systems: int = 1, ids: Iterable[str] = ()
+) -> list[ById]:
     """Each file's captions by id: first the systems' files, then references.
 
-    In parallel files the id is the line's number.
+    In parallel files the id is the line's number. `ids` are those of hypotheses that are in no file.
     """
     if not parallel:
-        files = [_with_ids(path, "hypothesis" if n < systems else "reference") for n, path in enumerate(paths)]
+        files = [_with_ids(path, "hypothesis") for path in paths[:systems]]
+        described = {*ids, *chain.from_iterable(filter(None, files))}
+        files += [_with_ids(path, "reference", described) for path in paths[systems:]]
         plain = [path for path, captions in zip(paths, files, strict=True) if captions is None]
         if not plain:
             return [captions or {} for captions in files]
@@ -143,9 +153,9 @@ def merged(files: Sequence[ById]) -> ById:
     return together
 
 
-def _with_ids(path: Path, side: Side) -> ById | None:
+def _with_ids(path: Path, side: Side, apart: Collection[str] = ()) -> ById | None:
     try:
-        return captions_by_id(path, side)
+        return captions_by_id(path, side, apart)
     except NoIdsError:
         return None
 

@@ -209,7 +209,7 @@ class Scorer:
         if self.idf is None:
             return None
         _, given = gather([], Path(self.idf) if isinstance(self.idf, str) else self.idf)
-        groups = list(by_id(given or {}).values())
+        groups = list(filter(None, by_id(given or {}).values()))
         if not groups:
             raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")
         return groups
