@@ -7,7 +7,8 @@ import string
 from pathlib import Path
 
 import seesay.language
-from seesay.language.english_text import CURRENCIES, MONTHS, SIGNS
+from seesay.language.dates import MONTHS
+from seesay.language.english_text import CURRENCIES, SIGNS
 from seesay.language.inventories import packaged_table
 from seesay.language.lexicon import voice_forms
 from seesay.language.pronounce import spoken_words

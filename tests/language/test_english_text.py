@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from seesay.language.english_text import spelled_out
 from seesay.language.lexicon import Lexicon
@@ -25,6 +27,7 @@ CASES = {
     "Dr. Lee, 5 Elm Dr.": "doctor Lee, five Elm drive",
     "a st. bernard on Main St": "a saint bernard on Main street",
     "a 2-year-old in 21st place": "a two-year-old in twenty first place",
+    "500-1000 mg": "five hundred to one thousand milligrams",
     "555-0123": "five five five, zero one two three",
     "50% off & 1000000 more": "fifty percent off and one million more",
 }
@@ -44,3 +47,9 @@ def test_any_lexicon_has_the_words_that_were_added(written, said):
 
 def test_a_very_long_number_is_read_digit_by_digit():
     assert spelled_out("$" + "7" * 5000).split() == ["seven"] * 5000 + ["dollars"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from([*"0129.,:/-$€%x ½ıſ", "31", "2026", "Mar", "pm", "mg", "st", "th"])).map("".join))
+def test_no_digit_is_left(text):
+    assert not set(spelled_out(text)) & set("0123456789$€%")

@@ -22,9 +22,8 @@ def _convert(phone: str) -> tuple[str, ...]:
         if form in table:
             return table[form]
     if letters and all(letter in table for letter in letters):
-        return tuple(
-            cmu for part in ipa.segment(letters) for one in ([part] if part in table else part) for cmu in table[one]
-        )
+        parts = [one for part in ipa.segment(letters) for one in ([part] if part in table else part)]
+        return tuple(cmu for part in parts for cmu in table[part])
     return (phone,)
 
 

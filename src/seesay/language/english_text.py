@@ -1,10 +1,11 @@
-"""English text with its prices, measures, dates, times and abbreviations written out as they are said."""
+"""English text with its prices, measures, dates and abbreviations written out as they are said."""
 
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
+from seesay.language.dates import DATE_RULES, YEAR_RULES, Match, Rules
 from seesay.language.inventories import packaged_table
 from seesay.language.numbers import (
     NUMBER,
@@ -13,16 +14,9 @@ from seesay.language.numbers import (
     digits,
     fraction,
     ordinal,
-    pair,
     whole_and_decimals,
-    year,
 )
 
-Match = re.Match[str]
-
-MONTHS = (  # noqa: SIM905
-    "January February March April May June July August September October November December"
-).split()
 CURRENCIES = {
     "$": ("dollar", "dollars", "cent", "cents"),
     "£": ("pound", "pounds", "penny", "pence"),
@@ -38,10 +32,6 @@ SIGNS |= {sign: names[1] for sign, names in CURRENCIES.items()}
 
 _TITLES = {"dr": ("doctor", "drive"), "st": ("saint", "street")}
 _SCALES = {"k": "thousand", "m": "million", "bn": "billion"}
-_MONTH = "|".join(  # in small letters, "may" and "march" are verbs
-    f"(?-i:{name}|{name.upper()})" if name in ("May", "March") else name
-    for name in [*MONTHS, "sept", *(month[:3] for month in MONTHS)]
-)
 _CURRENCY = f"[{''.join(CURRENCIES)}]"
 _SCALE = r"(?: ?(?P<scale>thousand|million|billion|trillion|(?<! )(?:k|m|bn))\b)?"
 _NO_NAME = r"(?:a|an|and|at|by|for|in|is|near|of|on|the|to|with)\b"
@@ -68,9 +58,14 @@ def _abbreviations() -> dict[str, str]:
     return {row[0]: row[1] for row in packaged_table("english_abbreviations")}
 
 
+def _around(match: Match) -> tuple[str, str]:
+    start, end = match.span()
+    return match.string[max(start - 40, 0) : start], match.string[end : end + 20]
+
+
 def _is_one_thing(match: Match) -> bool:
     """In "a £20 note" and "a 5 kg bag", the unit is singular."""
-    before, after = match.string[max(match.start() - 4, 0) : match.start()], match.string[match.end() :][:8]
+    before, after = _around(match)
     is_counted = re.search(r"\ban? $", before, re.IGNORECASE) and re.match(r"[ -]\w", after)
     return bool(is_counted or re.match(r" (?:note|bill|coin)s?\b", after, re.IGNORECASE))
 
@@ -99,42 +94,6 @@ def _measure(match: Match) -> str:
     return f"{amount(match['number'])} {unit}" + " per" * bool(match["per"])
 
 
-def _month(name: str) -> str:
-    return next(month for month in MONTHS if month.lower().startswith(name.lower()))
-
-
-def _year(text: str) -> str:
-    return year(int(text)) if len(text) == 4 else pair(int(text))
-
-
-def _date(month: str, day: str, in_year: str) -> str | None:
-    if not (1 <= int(month) <= 12 and 1 <= int(day) <= 31):
-        return None
-    return f"{MONTHS[int(month) - 1]} {ordinal(int(day))} {_year(in_year)}"
-
-
-def _numeric_date(match: Match) -> str:
-    first, second, last = match[1], match[3], match[4]
-    readings = {_date(first, second, last), _date(second, first, last)} - {None}
-    if len(readings) == 1:
-        return str(readings.pop())
-    return f"{cardinal(int(first))}, {cardinal(int(second))}, {_year(last)}"
-
-
-def _day_and_month(match: Match) -> str:
-    in_year = match[3] or match[4]
-    return f"the {ordinal(int(match[1]))} of {_month(match[2])} {_year(in_year) if in_year else ''}"
-
-
-def _time(match: Match) -> str:
-    hours, minutes, half = int(match["hours"]), int(match["minutes"] or 0), match["half"]
-    on_the_hour = "" if half else "o'clock" if 1 <= hours <= 12 else "hundred"
-    words = f"{cardinal(hours)} {pair(minutes) if minutes else on_the_hour}"
-    words += f" and {cardinal(seconds)} seconds" if (seconds := int(match["seconds"] or 0)) else ""
-    # "A" alone would be read as the article.
-    return f"{words} {'eigh' if half in 'aA' else 'pee'} em" if half else words
-
-
 def _fraction(match: Match) -> str:
     whole, above, below = match[1], int(match[2]), int(match[3])
     if above >= below:
@@ -144,68 +103,67 @@ def _fraction(match: Match) -> str:
     return fraction(above, below)
 
 
+def _telephone(match: Match) -> str:
+    return ", ".join(map(digits, match[0].split("-")))
+
+
 def _title_or_street(match: Match) -> str:
     """A name follows a doctor or a saint, and comes before a drive or a street."""
     title, street = _TITLES[match[1].lower()]
-    before, after = match.string[: match.start()][-40:], match.string[match.end() :][:20]
+    before, after = _around(match)
     has_name_after = re.match(rf"\s*(?!{_NO_NAME})[^\W\d]", after, re.IGNORECASE)
     has_name_before = re.search(r"(?:\d\w* (?:[A-Z]\w+ )+|\d(?:st|nd|rd|th) )$", before)
     if re.search(r"[A-Z]\w+ $", before) and not re.match(r"\s*[A-Z]", after):
         return street
-    is_title = has_name_after and not has_name_before
-    return title if is_title or not before or re.search(r"\b(?:a|the) $", before, re.IGNORECASE) else street
+    stands_alone = not before or re.search(r"\b(?:a|the) $", before, re.IGNORECASE)
+    return title if stands_alone or (has_name_after and not has_name_before) else street
 
 
 @cache
 def _rules() -> list[tuple[re.Pattern[str], Callable[[Match], str]]]:
     """In order: each rule takes its own digits out of the later ones' way."""
     number = f"(?P<number>{NUMBER})"
-    by_length = sorted(_units(), key=len, reverse=True)
+    signs = map(re.escape, sorted(_units(), key=len, reverse=True))
     # A lone letter is a unit only in its own case: "5 m", but not "5 M".
-    unit = "|".join(re.escape(sign) if sign[1:] else f"(?-i:{re.escape(sign)})" for sign in by_length)
+    unit = "|".join(sign if sign[1:] else f"(?-i:{sign})" for sign in signs)
     short = "|".join(map(re.escape, _abbreviations()))
-    day = r"(0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?"
-    in_year = r"(?:[ -]?(\d{4})\b|-?(\d\d)\b)?"
-    seconds = r"(?::(?P<seconds>[0-5]\d))?"
-    half = r" ?(?P<half>[ap])(?:m\b|\.m\b\.?)"
-    rules: list[tuple[str, Callable[[Match], str]]] = [
-        (r"[¼-¾⅐-⅞]", lambda m: unicodedata.normalize("NFKC", m[0]).replace("⁄", "/")),
-        (r"\b\d{1,3}(?:\.\d{3})+,\d\d\b", lambda m: m[0].replace(".", "")),
-        (r"(?<![\w'-])(dr|st)\b\.?", _title_or_street),
-        (rf"(?<![\w'.])({short})(?:\.|(?![\w']))", lambda m: _abbreviations()[m[1].lower()]),
-        (r"(?:\bno\.|#|№) ?(?=\d)", lambda m: "number"),
-        (r"\b(\d{4})([-/.])(\d\d?)\2(\d\d?)\b", lambda m: _date(m[3], m[4], m[1]) or m[0]),
-        (r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b(?!\2\d)", _numeric_date),
-        (r"\b(0?[1-9]|1[0-2])/((?:19|20)\d\d)\b", lambda m: f"{MONTHS[int(m[1]) - 1]} {_year(m[2])}"),
-        (rf"(?<![\d.,:])(?:\bthe )?{day}[ -]?(?:of )?({_MONTH})(?![a-z]){in_year}", _day_and_month),
-        (rf"\b({_MONTH})\.? {day}\b(?![:.]\d)", lambda m: f"{_month(m[1])} {ordinal(int(m[2]))}"),
-        (rf"\b({_MONTH})\.?[ -]?(?=\d{{4}}\b)", lambda m: _month(m[1])),
-        (r"(?:(?<=[ap]m)|(?<=:\d\d)) ?[-–] ?(?=\d)", lambda m: "to"),
-        (rf"(?<![\d.:])(?P<hours>1[0-2]|0?\d)(?:[:.](?P<minutes>[0-5]\d){seconds})?{half}", _time),
-        (rf"(?<![\d.:])(?P<hours>[01]?\d|2[0-4]):(?P<minutes>[0-5]\d){seconds}(?P<half>)(?!\d)", _time),
-        (r"(?<![\d-])\d+(?:-\d+){2,}|\b\d{3}-\d{4}\b", lambda m: ", ".join(map(digits, m[0].split("-")))),
-        (rf"(?<=[\d%°])(?:[-–]| – )(?={_CURRENCY}?\d)|(?<=\d):(?=\d)", lambda m: "to"),
-        (rf"(?:(?<![^\s(\[=:])[-–]|−)(?={_CURRENCY}?\.?\d)", lambda m: "minus"),
-        (rf"(?P<sign>{_CURRENCY})-(?=\d)", lambda m: f"minus {m['sign']}"),
-        (rf"(?P<sign>{_CURRENCY}) ?{number}{_SCALE}", _money),
-        (rf"{number}{_SCALE} {{0,2}}(?P<sign>{_CURRENCY})", _money),
-        (r"(?:\b(\d+) +)?(?<![\d/.])([1-9])/([2-9]|10|16)(?![\d/])", _fraction),
-        (r"(?<=\b\d)x(?=\d\b(?! ?m))", lambda m: "by"),
-        (rf"(?<=\d) ?x ?(?={_CURRENCY}?\d)", lambda m: "times"),
-        (rf"{number} ?(?P<unit>{unit})(?![^\W\d]|['-]\w)(?P<per>/)?", _measure),
-        (rf"\b(per|one half|quarters?) +({unit})\b", lambda m: f"{m[1]} {_unit(m[2], is_one=True)}"),
-        (rf"(?<=and a half) +({unit})\b", lambda m: _unit(m[1], is_one=False)),
-        (r"\b(\d{1,6})(?:st|nd|rd|th)\b", lambda m: ordinal(int(m[1]))),
-        (r"\b((?:1\d|20)?[1-9]0|1\d00|2000)'?s\b", lambda m: re.sub("y$", "ie", _year(m[1])) + "s"),
-        (r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![.,]?\d)", lambda m: _year(m[0])),
-        (r"(?<=\d)/(?=\d)", lambda m: "slash"),
-        (r"\d+(?:\.\d+){2,}", lambda m: " point ".join(map(amount, m[0].split(".")))),
-        (NUMBER, lambda m: amount(m[0])),
-        (f"[{''.join(SIGNS)}]", lambda m: SIGNS[m[0]]),
-    ]
-    return [(re.compile(pattern, re.IGNORECASE), _spaced(words)) for pattern, words in rules]
+    rules: Rules = {
+        # ½ and 1.200,50
+        r"[¼-¾⅐-⅞]": lambda m: unicodedata.normalize("NFKC", m[0]).replace("⁄", "/"),
+        r"\b\d{1,3}(?:\.\d{3})+,\d\d\b": lambda m: m[0].replace(".", ""),
+        # Dr. Lee, Mrs. Lee and No. 5
+        r"(?<![\w'-])(dr|st)(?![^\s.,;:!?)])\.?": _title_or_street,
+        rf"(?<![\w'.])({short})(?:\.|(?![^\s,;:!?)]))": lambda m: _abbreviations()[m[1].lower()],
+        r"(?:\bno\.|#|№) ?(?=\d)": lambda m: "number",
+        **DATE_RULES,
+        # 555-0123, 4-6, 3:2 and -5
+        r"(?<![\d-])\d+(?:-\d+){2,}|\b\d{3}-(?!\d\d00)\d{4}\b": _telephone,
+        rf"(?<=[\d%°])(?:[-–]| – )(?={_CURRENCY}?\d)|(?<=\d):(?=\d)": lambda m: "to",
+        rf"(?:(?<![^\s(\[=:])[-–]|−)(?={_CURRENCY}?\.?\d)": lambda m: "minus",
+        # $-5, $5k and 5 €
+        rf"(?P<sign>{_CURRENCY})-(?=\d)": lambda m: f"minus {m['sign']}",
+        rf"(?P<sign>{_CURRENCY}) ?{number}{_SCALE}": _money,
+        rf"{number}{_SCALE} {{0,2}}(?P<sign>{_CURRENCY})": _money,
+        # 1 1/2, 4x4, 2 x 500, and 5 mg/kg
+        r"(?:\b(\d+) +)?(?<![\d/.])([1-9])/([2-9]|10|16)(?![\d/])": _fraction,
+        r"(?<=\b\d)x(?=\d\b(?! ?m))": lambda m: "by",
+        rf"(?<=\d) ?x ?(?={_CURRENCY}?\d)": lambda m: "times",
+        rf"{number} ?(?P<unit>{unit})(?![^\W\d]|['-]\w)(?P<per>/)?": _measure,
+        rf"\b(per|one half|quarters?) +({unit})\b": lambda m: f"{m[1]} {_unit(m[2], is_one=True)}",
+        rf"(?<=and a half) +({unit})\b": lambda m: _unit(m[1], is_one=False),
+        # 21st, 1999, 24/7, 1.2.3, and any other number or sign
+        r"\b(\d{1,6})(?:st|nd|rd|th)\b": lambda m: ordinal(int(m[1])),
+        **YEAR_RULES,
+        r"(?<=\d)/(?=\d)": lambda m: "slash",
+        r"\d+(?:\.\d+){2,}": lambda m: " point ".join(map(amount, m[0].split("."))),
+        NUMBER: lambda m: amount(m[0]),
+        f"[{''.join(SIGNS)}]": lambda m: SIGNS[m[0]],
+    }
+    flags = re.IGNORECASE | re.ASCII
+    return [(re.compile(pattern, flags), partial(_spaced, rule)) for pattern, rule in rules.items()]
 
 
-def _spaced(words: Callable[[Match], str]) -> Callable[[Match], str]:
+def _spaced(rule: Callable[[Match], str], match: Match) -> str:
     """With a space on each side, but not before the hyphen of "2-year-old"."""
-    return lambda match: f" {words(match)}" + " " * (not re.match(r"-[a-z]", match.string[match.end() :][:2]))
+    has_hyphen = re.match("-[a-z]", _around(match)[1])
+    return f" {rule(match)}" if has_hyphen else f" {rule(match)} "

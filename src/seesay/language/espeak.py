@@ -46,11 +46,10 @@ class _Engine:
     def __init__(self) -> None:
         loader = require("espeakng_loader", "phones", "espeak-ng")
         self.library = ctypes.CDLL(loader.get_library_path())
-        self.rate = self.library.espeak_Initialize(_SYNCHRONOUS, 0, _path_for_c(loader.get_data_path()), _DONT_EXIT)
+        data = loader.get_data_path()
+        self.rate = self.library.espeak_Initialize(_SYNCHRONOUS, 0, _path_for_c(data), _DONT_EXIT)
         if self.rate <= 0:
-            raise SeesayError(
-                f"espeak-ng cannot read {loader.get_data_path()}. Install seesay in a shorter path, without accents."
-            )
+            raise SeesayError(f"espeak-ng cannot read {data}. Install seesay in a shorter path, without accents.")
         self.library.espeak_TextToPhonemes.restype = ctypes.c_char_p
         self.language: str | None = None
         self.samples = bytearray()

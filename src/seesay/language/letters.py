@@ -37,7 +37,11 @@ def word_phones(word: str, inventory: Inventory | None = None) -> list[str]:
     return [ipa.normalise(sound) for sound in sounds if sound.strip(ipa.STRESS_MARKS)]
 
 
-def letter_phones(text: str, inventory: Inventory | None = None, spelling: Spelling | None = None) -> list[list[str]]:
+def letter_phones(
+    text: str,
+    inventory: Inventory | None = None,
+    spelling: Spelling | None = None,
+) -> list[list[str]]:
     """The phones of each word of a sentence, which may have capitals and punctuation."""
     spelling = spelling or Spelling.learn([], inventory=inventory)
     words = (word_phones(spelling.folded(word), inventory) for word in spelling.words(text))

@@ -41,13 +41,19 @@ def notation_of(texts: Sequence[str]) -> Notation:
     return "xsampa" if 2 * spaced > len(rows) or _ONLY_XSAMPA.search("".join(tokens)) else "ipa"
 
 
-def read_phone_words(text: str, notation: Notation, inventory: Inventory | None = None) -> list[list[str]]:
+def read_phone_words(
+    text: str,
+    notation: Notation,
+    inventory: Inventory | None = None,
+) -> list[list[str]]:
     """The words of a line, in upper-case ARPABET or else in IPA."""
     if inventory:
         return split_phone_words(text, inventory)
     if notation in ("arpabet", "timit"):
         tokens = phone_tokens(text.upper())
-        return split_phone_words(" ".join(without_closures(tokens) if notation == "timit" else tokens))
+        return split_phone_words(
+            " ".join(without_closures(tokens) if notation == "timit" else tokens),
+        )
     if notation == "xsampa":
         tokens = phone_tokens(text)
         text = " ".join(token if token in ("_", "sil", "sp") else xsampa_to_ipa(token) for token in tokens)

@@ -12,8 +12,12 @@ _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth"}
 _ORDINALS |= {"eight": "eighth", "nine": "ninth", "twelve": "twelfth"}
 _LONGEST = 6  # digits without commas; more are a code or a telephone number
 
-# 1,200.50 or 3.5 or .5, and 2,5 with the comma as the decimal sign
-NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,4}(?!\d)(?:\.\d+)?|(?<!,)\d+,\d\d?(?!,?\d)|\d+(?:\.\d+)?|(?<![\w.])\.\d+)"
+NUMBER = (
+    r"(?:[1-9]\d{0,2}(?:,\d{3}){1,4}(?!\d)(?:\.\d+)?"  # 1,200.50
+    r"|(?<!,)\d+,\d\d?(?!,?\d)"  # 2,5, with the comma as the decimal sign
+    r"|\d+(?:\.\d+)?"  # 3.5
+    r"|(?<![\w.])\.\d+)"  # .5
+)
 
 
 def cardinal(number: int) -> str:

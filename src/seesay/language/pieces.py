@@ -50,15 +50,16 @@ def word_entries(sentences: Sequence[Sequence[str]], min_count: int) -> list[lis
     """Sentences of written words as a vocabulary's entries. A rare word is cut into pieces, and none is lost."""
     counts = Counter(word for sentence in sentences for word in sentence)
     letters = {word: graphemes(word) or [word] for word in counts}
-    rare = [
-        word for word, count in counts.items() if count < min_count or (count == 1 and len(letters[word]) > _SHORT_WORD)
-    ]
+    rare = [word for word, count in counts.items() if _is_rare(letters[word], count, min_count)]
     pieces = Pieces(list(letters.values()), _SPELLING_PIECES, _SHORT_WORD, 2)
-    split = pieces.split([letters[word] for word in rare])
-    cut = {
-        word: _marked([piece.replace(" ", "") for piece in own], JOIN) for word, own in zip(rare, split, strict=True)
-    }
+    cut = {}
+    for word, own in zip(rare, pieces.split([letters[word] for word in rare]), strict=True):
+        cut[word] = _marked([piece.replace(" ", "") for piece in own], JOIN)
     return [[entry for word in sentence for entry in cut.get(word, [word])] for sentence in sentences]
+
+
+def _is_rare(letters: Sequence[str], count: int, min_count: int) -> bool:
+    return count < min_count or (count == 1 and len(letters) > _SHORT_WORD)
 
 
 def _marked(pieces: Sequence[str], mark: str) -> list[str]:

@@ -29,7 +29,7 @@ _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\ufeff\u2060\u200e\u200f", "") |
 _SAME_SIGN = str.maketrans(
     dict.fromkeys(APOSTROPHES, "'")
     | {"꞉": ":", "ː": ":", "‐": "-", "‑": "-", "ǃ": "!"}
-    | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+    | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
 )
 _QUOTED = re.compile(r"(?<!\S)['‘]([^\s'‘’][^'‘’]*)(?<!\s)['’‘](?!\w)")
 
@@ -46,7 +46,12 @@ class Spelling(BaseModel):
     dotless_i: bool = False  # I is the capital of ı, and İ of i
 
     @classmethod
-    def learn(cls, texts: Sequence[str], language: str = "und", inventory: Collection[str] | None = None) -> "Spelling":
+    def learn(
+        cls,
+        texts: Sequence[str],
+        language: str = "und",
+        inventory: Collection[str] | None = None,
+    ) -> "Spelling":
         """Whatever the inventory lists is a letter."""
         texts = [text for text in map(_cleaned, texts) if text]
         split = [_split(text, "") for text in texts]
@@ -172,7 +177,9 @@ def _common(found: Iterable[set[str]], captions: int) -> set[str]:
 
 def _edge_signs(texts: Sequence[str], split: Sequence[list[str]]) -> set[str]:
     """Those that stand between two letters, and a colon that ends a caption or is in most of them."""
-    inside = re.compile(rf"(?<=[^\d\s{re.escape(_INNER_SIGNS)}])[{re.escape(_EDGE_SIGNS)}](?=[^\W\d_])")
+    inside = re.compile(
+        rf"(?<=[^\d\s{re.escape(_INNER_SIGNS)}])[{re.escape(_EDGE_SIGNS)}](?=[^\W\d_])",
+    )
     found = [{sign for word in tokens for sign in inside.findall(word)} for tokens in split]
     signs = _common(found, len(texts))
     ends = [{":"} for text in texts if re.search(r"\S:\.?$", text)]

@@ -87,7 +87,8 @@ def load_transducer(lexicon_path: Path, text_path: Path | None = None, paper: bo
         lines = [written_words(tokenize_words(text)) for text in texts]
     else:
         lines = list(map(Spelling.learn(texts).words, texts))
-    sentences = [[w if w in lexicon.entries else spellings.get(w.lower(), w) for w in line] for line in lines if line]
+    spellings |= {word: word for word in lexicon.entries}
+    sentences = [[spellings.get(w) or spellings.get(w.lower(), w) for w in line] for line in lines if line]
     counts = Counter(word for sentence in sentences for word in sentence if word in lexicon.entries)
     if not counts:
         raise SeesayError(f"No word of {text_path} is in {lexicon_path}. Give sentences in the lexicon's spelling.")

@@ -22,7 +22,11 @@ class Writing(BaseModel):
     @classmethod
     def learn(cls, texts: Sequence[str], language: str, inventory: Inventory) -> "Writing":
         by_letters = bool(inventory) or not espeak.has_language(language)
-        return cls(spelling=Spelling.learn(texts, language, inventory), inventory=inventory, by_letters=by_letters)
+        return cls(
+            spelling=Spelling.learn(texts, language, inventory),
+            inventory=inventory,
+            by_letters=by_letters,
+        )
 
     def phones(self, text: str, language: str) -> list[list[str]]:
         """The phones of each word of a written text."""

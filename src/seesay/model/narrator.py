@@ -10,7 +10,10 @@ from seesay.speech.voice_names import is_voice_name
 
 
 def narrator_of(
-    model: ModelFolder, voice: str | None = None, language: str | None = None, inventory: Inventory | None = None
+    model: ModelFolder,
+    voice: str | None = None,
+    language: str | None = None,
+    inventory: Inventory | None = None,
 ) -> Narrator:
     """Each argument takes the place of the model's own. For another `language`, the model is not used."""
     info = model.info
@@ -20,5 +23,7 @@ def narrator_of(
     # The model's voice must be a name: a folder may point to no file outside.
     own = info.voice if is_voice_name(info.voice) else None
     if not (voice or own):
-        warn(f"{model.path} names a file as its voice, so the default one speaks. Or give --voice {info.voice}")
+        warn(
+            f"{model.path} names a file as its voice, so the default one speaks. Or give --voice {info.voice}",
+        )
     return Narrator(model.path, info.kind, info.language, voice or own, writing)

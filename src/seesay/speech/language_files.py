@@ -23,7 +23,11 @@ _REMARKS = (
 
 
 def write_language_files(
-    folder: Path, kind: str, language: str, sentences: Sequence[Sequence[str]], writing: Writing | None = None
+    folder: Path,
+    kind: str,
+    language: str,
+    sentences: Sequence[Sequence[str]],
+    writing: Writing | None = None,
 ) -> None:
     """Write both files from the word tokens of the training captions, if their language can be pronounced."""
     inventory = writing.inventory if writing else {}
@@ -42,9 +46,15 @@ def write_language_files(
     words = [word for word, _ in counts.most_common(MOST_WORDS)]
     if writing and inventory:
         sounds = {word: " ".join(writing.word_phones(word, language)) for word in words}
-        lexicon = Lexicon({word: [phones] for word, phones in sounds.items() if phones}, is_arpabet=False)
+        lexicon = Lexicon(
+            {word: [phones] for word, phones in sounds.items() if phones},
+            is_arpabet=False,
+        )
     else:
-        lexicon = build_lexicon(dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)), language)
+        lexicon = build_lexicon(
+            dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)),
+            language,
+        )
     if lexicon.entries:
         write_lexicon(folder / LEXICON_FILE, lexicon)
         train_word_model(texts, list(lexicon.entries)).save(folder / WORD_MODEL_FILE)

@@ -29,9 +29,9 @@ class Narrator:
         self.folder, self.kind, self.language = Path(folder) if folder else None, kind, language
         self.voice_name = voice or default_voice(language)
         self.writing = writing
-        self._reader = (
-            WritingReader(self.folder, kind, language, writing) if writing else Reader(self.folder, kind, language)
-        )
+        self._reader = Reader(self.folder, kind, language)
+        if writing:
+            self._reader = WritingReader(self.folder, kind, language, writing)
         self._loading = threading.Lock()
         self._voice: Voice | None = None
 
@@ -72,8 +72,8 @@ class Narrator:
         check_rate(rate)
         if not any(pieces):
             return after_doubt(joined([])) if unsure else joined([])
-        in_words = is_english(self.language) and self.lexicon and not self.writing and isinstance(self.voice, TextVoice)
-        opening = DOUBT if unsure and in_words else ""
+        has_words = is_english(self.language) and self.lexicon and not self.writing
+        opening = DOUBT if unsure and has_words and isinstance(self.voice, TextVoice) else ""
         if (text := self._reader.text(pieces)) is not None:
             audio = self.speak_text(f"{opening} {text}", rate)
         else:

@@ -15,7 +15,11 @@ from seesay.speech.reader import Reader
 from seesay.speech.recorded.voice import RecordedVoice, has_voice
 from seesay.speech.voice_names import DEFAULT_VOICE, ESPEAK, ESPEAK_NAMES, RECORDED
 
-_PIPER_VOICES = {"de": "de_DE-thorsten-medium", "es": "es_ES-davefx-medium", "fr": "fr_FR-siwis-medium"}
+_PIPER_VOICES = {
+    "de": "de_DE-thorsten-medium",
+    "es": "es_ES-davefx-medium",
+    "fr": "fr_FR-siwis-medium",
+}
 
 # Piper's noise, length and duration noise. With less noise than their configs give, Whisper mishears a third less.
 _CLEAREST_SCALES = {DEFAULT_VOICE: (0.333, 1.1, 0.333), "en_US-john-medium": (0.333, 1.0, 0.333)}
@@ -46,9 +50,13 @@ def default_voice(language: str) -> str:
 def load_voice(name: str, reader: Reader) -> Voice:
     """If a default voice cannot be had, espeak-ng stands in. A voice that the user chose has no stand-in."""
     if name == RECORDED or has_voice(Path(name)):
-        return RecordedVoice.load(reader.folder if reader.folder and name == RECORDED else Path(name))
+        return RecordedVoice.load(
+            reader.folder if reader.folder and name == RECORDED else Path(name),
+        )
     if reader.kind == "units":
-        raise UsageError("A model of sound units speaks only in its recorded voice. Leave out --voice.")
+        raise UsageError(
+            "A model of sound units speaks only in its recorded voice. Leave out --voice.",
+        )
     if name in ESPEAK_NAMES:
         return EspeakVoice(reader.language)
     try:

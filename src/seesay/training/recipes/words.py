@@ -22,7 +22,8 @@ class WordsRecipe(DecoderRecipe[WordsSettings]):
 
     def __init__(self, settings: WordsSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
-        self.transcription = found = transcription_of(corpora, settings.unit, settings.language, settings.inventory)
+        found = transcription_of(corpora, settings.unit, settings.language, settings.inventory)
+        self.transcription = found
         self.kind, self.language, self.writing = found.kind, found.language, found.writing
         self._cuts_words = self.kind == "words" and self.writing is not None
 
