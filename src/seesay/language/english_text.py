@@ -39,7 +39,7 @@ _NO_NAME = r"(?:a|an|and|at|by|for|in|is|near|of|on|the|to|with)\b"
 
 def spelled_out(text: str) -> str:
     """What can be read in two ways, such as the date 03/04/2026, is read as it stands."""
-    words = text.lower().replace(",", " ").rstrip(" .").split()
+    words = re.sub("[,'-]", " ", text.lower()).rstrip(" .").split()
     if all(word.isalpha() and word not in _abbreviations() and word not in _TITLES for word in words):
         return text
     text = re.sub("[℃℉µ０-９]", lambda match: unicodedata.normalize("NFKC", match[0]), text)

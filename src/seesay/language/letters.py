@@ -5,11 +5,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from seesay.language import ipa
 from seesay.language.inventories import SILENT, Inventory
-from seesay.language.spelling import APOSTROPHES, Spelling
+from seesay.language.words import APOSTROPHES
+
+if TYPE_CHECKING:
+    from seesay.language.spelling import Spelling
 
 # What practical orthographies mostly mean by these signs. An inventory overrules them.
 _USUAL_SOUNDS = {"'": "ʔ", "ʻ": "ʔ", "?": "ʔ", "!": "ǃ", "+": "ɨ", ":": "ː", "꞉": "ː", "·": "ː"}
@@ -40,9 +43,11 @@ def word_phones(word: str, inventory: Inventory | None = None) -> list[str]:
 def letter_phones(
     text: str,
     inventory: Inventory | None = None,
-    spelling: Spelling | None = None,
+    spelling: "Spelling | None" = None,
 ) -> list[list[str]]:
     """The phones of each word of a sentence, which may have capitals and punctuation."""
+    from seesay.language.spelling import Spelling  # it loads pydantic
+
     spelling = spelling or Spelling.learn([], inventory=inventory)
     words = (word_phones(spelling.folded(word), inventory) for word in spelling.words(text))
     return [phones for phones in words if phones]

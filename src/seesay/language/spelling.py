@@ -14,9 +14,7 @@ from itertools import pairwise
 from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.language.identify import base_language
-from seesay.language.words import split_chars
-
-APOSTROPHES = "'’‘ʼꞌ"
+from seesay.language.words import APOSTROPHES, split_chars
 
 _LETTER_SIGNS = APOSTROPHES + "@#%&*/\\_·‧་׳״՚՛՜՞"  # punctuation to Unicode, but not to writers
 _INNER_SIGNS = ':?-"!.‐‑‿'
@@ -28,7 +26,7 @@ _RARE = 0.005  # a share of the captions: what is rarer is taken for a typing er
 _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\ufeff\u2060\u200e\u200f", "") | {"\u200b": " "})
 _SAME_SIGN = str.maketrans(
     dict.fromkeys(APOSTROPHES, "'")
-    | {"꞉": ":", "ː": ":", "‐": "-", "‑": "-", "ǃ": "!"}
+    | {"ς": "σ", "꞉": ":", "ː": ":", "‐": "-", "‑": "-", "ǃ": "!"}
     | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
 )
 _QUOTED = re.compile(r"(?<!\S)['‘]([^\s'‘’][^'‘’]*)(?<!\s)['’‘](?!\w)")
@@ -82,7 +80,7 @@ class Spelling(BaseModel):
             return []
         word = tokens[first]
         if self.first_capital and word not in self.names and not (word[1:] and word.isupper()):
-            lowered = self._lower(word[0])
+            lowered = _lower(word[0], self.dotless_i)
             tokens[first] = lowered + word[1:] if self._upper(lowered) == word[0] else word
         return tokens
 
@@ -116,15 +114,11 @@ class Spelling(BaseModel):
 
     def folded(self, word: str) -> str:
         """In small letters, but for capitals that are letters of their own."""
-        if word.isupper() and not set(filter(str.isupper, word)) <= set(self.capitals):
-            return self._lower(word)
-        inner = _inner_capitals([word]) | set(self.capitals)
-        return "".join(char if char in inner else self._lower(char) for char in word)
+        return _folded(word, self.capitals, self.dotless_i)
 
     def compared(self, text: str) -> list[str]:
         """The words in the one form in which scores compare them."""
-        words = (self.folded(word).translate(_SAME_SIGN) for word in self.words(text))
-        return [word.replace("ς", "σ") for word in words]
+        return [_compared(word, self.capitals, self.dotless_i) for word in self.words(text)]
 
     def compared_chars(self, text: str) -> list[str]:
         """The characters of those words, each with its marks. Hyphens and the like do not count."""
@@ -133,12 +127,25 @@ class Spelling(BaseModel):
     def _first_word(self, tokens: Sequence[str]) -> int | None:
         return next((at for at, token in enumerate(tokens) if self.is_word(token)), None)
 
-    def _lower(self, text: str) -> str:
-        return (text.replace("I", "ı") if self.dotless_i else text).replace("İ", "i").lower()
-
     def _upper(self, letter: str) -> str:
         capital = "İ" if self.dotless_i and letter == "i" else letter.title()
         return capital if len(capital) == 1 else letter
+
+
+def _lower(text: str, dotless_i: bool) -> str:
+    return (text.replace("I", "ı") if dotless_i else text).replace("İ", "i").lower()
+
+
+def _folded(word: str, capitals: str, dotless_i: bool) -> str:
+    if word.isupper() and not set(filter(str.isupper, word)) <= set(capitals):
+        return _lower(word, dotless_i)
+    kept = _inner_capitals([word]) | set(capitals)
+    return "".join(char if char in kept else _lower(char, dotless_i) for char in word)
+
+
+@lru_cache(maxsize=1 << 17)
+def _compared(word: str, capitals: str, dotless_i: bool) -> str:
+    return _folded(word, capitals, dotless_i).translate(_SAME_SIGN)
 
 
 def _cleaned(text: str) -> str:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+APOSTROPHES = "'’‘ʼꞌ"
+
 _PUNCTUATION = frozenset([".", "?", "!", ",", ":", ";", "-", "'", "`", '"'])
 _RENAMED = {
     "(": "-lrb-",
