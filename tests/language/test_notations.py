@@ -31,9 +31,15 @@ def test_timit_folds_to_cmu():
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [("tsʰa", "t͡sʰ a"), ("matsa", "m a t͡s a"), ("kæts", "k æ t s"), ("aʊtsaɪd", "aʊ t s aɪ d")],
+    [
+        ("tsʰa", "t͡sʰ a"),
+        ("!xo?a?", "ǃ x o ʔ a"),
+        ("matsa", "m a t͡s a"),
+        ("kæts", "k æ t s"),
+        ("aʊtsaɪd", "aʊ t s aɪ d"),
+    ],
 )
-def test_affricates_in_unspaced_ipa(word, expected):
+def test_affricates_and_typed_signs_in_unspaced_ipa(word, expected):
     assert split_phones(word) == expected.split()
 
 

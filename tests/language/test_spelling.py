@@ -1,7 +1,7 @@
 import pytest
 
 from seesay.language.inventories import load_inventory
-from seesay.language.letters import graphemes, letter_phones, spell
+from seesay.language.letters import graphemes, is_in_sounds, letter_phones, spell
 from seesay.language.spelling import Spelling
 
 FIELD = ["'ó:kwa ts'i' ka'", "!xóõ ǂ'an", "kuTa ma˧˥", "Ta ma55 ka: m+k+", "?a?a ha?"]
@@ -82,3 +82,12 @@ def test_graphemes_join_back(word):
 def test_an_inventory_may_have_silent_letters_and_double_sounds(tmp_path, header):
     (tmp_path / "letters.csv").write_text(f"{header}\nx,k s\nh,∅\nch,/tʃ/\n", encoding="utf-8")
     assert letter_phones("Haxcha", load_inventory(tmp_path / "letters.csv")) == [["a", "k", "s", "t͡ʃ", "a"]]
+
+
+def test_an_aspirated_affricate_needs_no_entry():
+    assert letter_phones("tsʰa", INVENTORY) == [["t͡sʰ", "a"]]
+
+
+def test_rows_of_sounds_are_told_from_rows_of_letters():
+    rows = ["ɲ a m a | j a", "ny a m a | y o", "jama o kiba"]
+    assert [is_in_sounds([row], INVENTORY) for row in rows] == [True, False, False]

@@ -156,3 +156,7 @@ def test_windows_gets_espeaks_folder_in_its_own_code_page(monkeypatch):
     monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
     monkeypatch.setattr(espeak, "sys", SimpleNamespace(platform="win32"))
     assert espeak._path_for_c("C:/Users/José") == b"C:/Users/Jos\xe9"
+
+
+def test_the_base_install_has_the_phones_for_a_recorded_voice(folder, base_install):
+    assert Narrator(folder, "words", "en").phones_of("A dog.") == [["AH"], ["D", "AO", "G"]]

@@ -75,7 +75,7 @@ class _Engine:
                     return
         raise UnknownLanguageError(
             f"espeak-ng has no language '{language}'. Give a code such as en, de, fr, es, sw or cmn, "
-            "or give phones instead of text."
+            "or give phones, or an inventory of the letters' sounds."
         )
 
 

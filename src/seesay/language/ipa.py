@@ -9,6 +9,7 @@ TIE = "\u0361"
 VOWELS = frozenset("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɩɪɯɵɶɷʉʊʌʏᵻᵿεωαιυοǝ")
 
 _OWN_SIGNS = re.compile(f"[ɐ-ʸˈˌːˑ˥-˩{TIE}]")
+_TYPED_LETTER = re.compile(r"[!?](?=[^\W\d_])")  # before a letter, they end no sentence
 _NON_SYLLABIC = "\u032f"
 PREFIXES = STRESS_MARKS + "ꜛꜜ↑↓"
 _NASAL_ONSETS = "ᵐⁿᵑᶬᶮᶯ"
@@ -61,7 +62,7 @@ def is_syllabic(phone: str) -> bool:
 
 def segment(word: str) -> list[str]:
     """Cut unspaced IPA into phones. Marks stay with their letter; punctuation and syllable dots go."""
-    text = decompose(word)
+    text = _TYPED_LETTER.sub(lambda sign: {"!": "ǃ", "?": "ʔ"}[sign[0]], decompose(word))
     is_english = not _ENGLISH_SOUNDS.isdisjoint(text)
     phones: list[str] = []
     prefix, is_open = "", False  # is_open: no punctuation stands between the last phone and here

@@ -69,7 +69,10 @@ def spell(phones: Sequence[str], inventory: Inventory) -> str:
 
 def is_in_sounds(rows: Sequence[str], inventory: Inventory) -> bool:
     """Whether spaced phones have sounds that are none of the inventory's letters, and not the reverse."""
-    phones = {ipa.letters(phone) for row in rows for phone in row.split()}
+    tokens = [ipa.letters(token) for row in rows[:2000] for token in row.split()] if inventory else []
+    if sum(len(token) > 2 for token in tokens) > 0.1 * len(tokens):
+        return False  # these are words
+    phones = set(tokens)
     letters, sounds = set(map(ipa.letters, inventory)), set(map(ipa.letters, inventory.values()))
     return bool(phones & (sounds - letters - {""})) and not phones & (letters - sounds - {""})
 
@@ -85,7 +88,9 @@ def _letters(word: str, inventory: _Items) -> tuple[_Letter, ...]:
         after = (sound[1:] + "".join(match[1] for match in matches[at + 1 : at + 2]))[:1]
         is_mark = all(ipa.is_modifier(char) or char.isdigit() for char in sound)
         is_waiting = all(char in ipa.PREFIXES for char in before)
-        is_pair = not inventory and sound and ipa.continues(before, sound[0], after)
+        # With an inventory, letters are one phone only if it says so, or if they share a diacritic.
+        may_pair = not inventory or (not is_listed and after and after in "ʰʼʷʲ")
+        is_pair = may_pair and sound and ipa.continues(before, sound[0], after)
         if letters and (is_mark or is_waiting or is_pair or before.endswith(ipa.TIE)):
             last = letters.pop()
             typed, sound = last.typed + typed, last.sound + sound
@@ -99,7 +104,7 @@ def _unlisted_sound(sound: str, before: str) -> str:
         return "ʼ" + marks
     if sign in _USUAL_SOUNDS:
         return _USUAL_SOUNDS[sign] + marks
-    is_silent = sign in _SILENT or (unicodedata.category(sign)[0] == "P" and sign not in "@%&*")
+    is_silent = sign in _SILENT or (unicodedata.category(sign)[0] in "PC" and sign not in "@%&*")
     return "" if is_silent else sound
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.language import espeak
-from seesay.language.lexicon import Lexicon, build_lexicon
+from seesay.language.lexicon import MAX_WORD_PHONES, Lexicon, build_lexicon
 from seesay.language.lexicon_files import LEXICON_FILE, write_lexicon
 from seesay.language.pronounce import is_english, spoken_words
 from seesay.language.sentences import written_words
@@ -45,11 +45,9 @@ def write_language_files(
         return
     words = [word for word, _ in counts.most_common(MOST_WORDS)]
     if writing and inventory:
-        sounds = {word: " ".join(writing.word_phones(word, language)) for word in words}
-        lexicon = Lexicon(
-            {word: [phones] for word, phones in sounds.items() if phones},
-            is_arpabet=False,
-        )
+        sounds = {word: writing.word_phones(word, language) for word in words}
+        kept = [word for word in words if 0 < len(sounds[word]) <= MAX_WORD_PHONES]
+        lexicon = Lexicon({word: [" ".join(sounds[word])] for word in kept}, is_arpabet=False)
     else:
         lexicon = build_lexicon(
             dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)),

@@ -13,7 +13,7 @@ from seesay.language.letters import letter_phones, spell
 from seesay.language.lexicon import Lexicon
 from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
 from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
-from seesay.language.pronounce import pronounce_words
+from seesay.language.pronounce import pronounce_words, spoken_words
 from seesay.language.sentences import as_sentence, written_words
 from seesay.language.transducer import Segment, Transducer, show, word_model_beside
 from seesay.language.writing import Writing
@@ -89,7 +89,14 @@ class Reader:
         """The phones of each word of a written text."""
         if self.reads_letters:
             return letter_phones(text)
-        return pronounce_words(text, self.language)
+        return self._without_espeak(spoken_words(text)) or pronounce_words(text, self.language)
+
+    def _without_espeak(self, words: Sequence[str]) -> Words:
+        """In the base install, the lexicon pronounces a text if it has all the words."""
+        if self.lexicon is None or espeak.is_installed():
+            return []
+        ways = [self.lexicon.variants(word) or self.lexicon.variants(word.lower()) for word in words]
+        return [strip_stress(variants[0]) for variants in ways] if all(ways) else []
 
     @cached_property
     def reads_letters(self) -> bool:
@@ -178,7 +185,8 @@ class WritingReader(Reader):
         return {phones: word for word in reversed(words) for phones in entries.get(word, ())}
 
     def phones_of(self, text: str) -> Words:
-        return self._writing.phones(text, self.language)
+        known = [] if self.reads_letters else self._without_espeak(self._writing.spelling.words(text))
+        return known or self._writing.phones(text, self.language)
 
     def script(self, pieces: Words) -> Script | None:
         return None

@@ -83,10 +83,11 @@ class Written(Transcription):
                 self.language,
                 load_inventory(inventory) if inventory else {},
             )
-        if self.language == "und" and not inventory:
+        if self.writing and self.writing.by_letters and not inventory:
+            cause = f"espeak-ng has no language '{language}'" if language else "The captions do not look English"
             warn(
-                "The captions do not look English, so their letters will be read as IPA. For better speech, "
-                "name the language (--language de), or list its letters' sounds (--set inventory=FILE).",
+                f"{cause}, so a synthetic voice will read the letters as IPA. For better speech, list "
+                "their sounds (--set inventory=FILE), or name a language that espeak-ng has (--language de)."
             )
 
     def pieces(self, caption: Caption) -> list[list[str]]:
