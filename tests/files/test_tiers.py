@@ -126,3 +126,9 @@ def test_another_praat_object_is_named(tmp_path):
     path = make_file(tmp_path / "a.TextGrid", 'File type = "ooTextFile"\nObject class = "Collection"\nsize = 2')
     with pytest.raises(SeesayError, match="holds a 'Collection'"):
         read_tiers(path)
+
+
+def test_a_tier_can_name_the_recording(tmp_path):
+    text = praat_text({"recording": [(0, 9, r"..\shots\day.flac")], "a": ITEMS})
+    read = read_tiers(make_file(tmp_path / "a.TextGrid", text))
+    assert [tier.name for tier in read.tiers] == ["a"] and read.media[0].names == (r"..\shots\day.flac",)

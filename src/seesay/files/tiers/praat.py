@@ -13,13 +13,15 @@ from functools import cache
 from pathlib import Path
 
 from seesay.errors import SeesayError
+from seesay.files.audio import AUDIO_SUFFIXES
+from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.text import decode, read_bytes
-from seesay.files.tiers.annotations import Annotations, Interval, Tier, labelled
+from seesay.files.tiers.annotations import Annotations, Interval, Media, Tier, labelled
 
 _BINARY = b"ooBinaryFile"
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 _VALUE = re.compile(r'"(?P<text>[^"]*+(?:""[^"]*+)*+)"|!.*|(?P<word>[-+<\d][^\s!]*)|[^\s="]+')
-_PICTURE_OR_SOUND = re.compile(r".*\.(jpe?g|png|webp|gif|tiff?|bmp|hei[cf]|avif|wav)\s*", re.I)
+_SOUNDS, _PICTURES = tuple(AUDIO_SUFFIXES), tuple(PICTURE_SUFFIXES)
 
 
 class _TextValues:
@@ -97,7 +99,15 @@ def read_praat(path: Path) -> Annotations:
         tiers = _chronological(values) if kind == _CHRONOLOGICAL else _tier_by_tier(values)
     except (EOFError, ValueError, KeyError):
         raise SeesayError(f"{path} is not a whole TextGrid. Open it in Praat and choose 'Save as text file'.") from None
-    return Annotations(tuple(tiers), start=min(start, 0))
+    start = min(start, 0)
+    media = tuple(Media((tier.intervals[0].label,), 0 - start) for tier in tiers if _is_link(tier))
+    return Annotations(tuple(tier for tier in tiers if not _is_link(tier)), media, start)
+
+
+def _is_link(tier: Tier) -> bool:
+    """A TextGrid names no recording, so `seesay cut` writes a tier that does."""
+    labels = [item.label.lower() for item in tier.intervals]
+    return tier.name.lower() == "recording" and len(labels) == 1 and labels[0].endswith(_SOUNDS)
 
 
 def _tier_by_tier(values: _Values) -> list[Tier]:
@@ -141,7 +151,7 @@ def _time(values: _Values) -> float:
 
 def _without_trigraphs(label: str) -> str:
     r"""As Praat shows it: \sw is ə. The backslashes of a Windows path stay."""
-    if "\\" not in label or _PICTURE_OR_SOUND.fullmatch(label):
+    if "\\" not in label or label.strip().lower().endswith(_SOUNDS + _PICTURES):
         return label
     pattern, letters = _trigraphs()
     return pattern.sub(lambda found: letters[found[0]], label)
