@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +11,7 @@ from seesay.errors import SeesayError
 from seesay.files.audio import Audio, read_audio
 from seesay.files.tables import read_table
 from seesay.files.tiers import read_tiers
+from seesay.language.phones import split_phones
 from seesay.listening.speech_models import SpeechNetwork
 from seesay.listening.timed_labels import read_timed_labels
 
@@ -108,14 +112,31 @@ def test_mistakes_get_a_message(cli, corpus, tiny, monkeypatch, options, code, m
     assert (outcome.code, message in outcome.err) == (code, True), outcome.err
 
 
-def test_a_row_whose_phones_outnumber_its_times_is_named(tmp_path, caplog):
+def test_a_row_whose_phones_outnumber_its_times_has_none(tmp_path):
     table = tmp_path / "a.csv"
     table.write_text("audio;phones;times\na.wav;SIL AH1 | B;0-0,1 0,1-0,2 0,2-0,4\nb.wav;a b;0-1\n")
-    assert [u.sounds for u in read_timed_labels(table)] == [((0.1, 0.2, "AH"), (0.2, 0.4, "B"))]
-    assert "line 3" in caplog.text
+    assert [u.sounds for u in read_timed_labels(table)] == [((0.1, 0.2, "AH"), (0.2, 0.4, "B")), ()]
     table.write_text("audio;phones;times\na.wav;a;soon\n")
     with pytest.raises(SeesayError, match="line 2: 'soon'"):
         read_timed_labels(table)
+
+
+def test_espeaks_symbols_become_ipa(cli, corpus, tiny, tmp_path):
+    other = shutil.copytree(tiny, tmp_path / "espeak")
+    (other / "vocab.json").write_text(json.dumps({"<pad>": 0, "ɑ5": 1, "əl": 2, "u": 3, "ts.h": 4, "s.": 5}))
+    assert cli("transcribe", corpus, "--recogniser", other, "--out", tmp_path / "a.tsv").code == 0
+    assert rows(tmp_path / "a.tsv")[0]["phones"] == "ɑ˥ ʈ͡ʂʰ ə l ʂ u"
+
+
+def test_an_older_tables_espeak_symbols_are_read_as_training_reads_them(tmp_path):
+    (tmp_path / "a.tsv").write_text("audio\tphones\ttimes\na.wav\ts. a5 ts.h a5\t0-1 1-2 2-3 3-4\n")
+    assert read_timed_labels(tmp_path / "a.tsv")[0].labels == split_phones("s. a5 ts.h a5") == ["ʂ", "a˥", "ʈ͡ʂʰ", "a˥"]
+
+
+def test_english_text_is_not_aligned_to_mboshi_speech(cli, data, tmp_path):
+    speech = data / "mboshi/audio/train-0090.opus"
+    outcome = cli("transcribe", speech, "--text", "A man is on a bike.", "--out", tmp_path / "a.tsv")
+    assert (outcome.code, "does not fit its text" in outcome.err) == (1, True)
 
 
 def test_the_real_recording_aligns_to_its_caption(cli, data, tmp_path):

@@ -85,6 +85,6 @@ def test_a_phones_model_speaks_from_timed_phones(cli, corpus, tmp_path):
     table, new = tmp_path / "draft.tsv", tmp_path / "model"
     cli("transcribe", corpus, "--recogniser", corpus.parent / "tiny", "--out", table)
     train_tiny(table, new, "phones", epochs=14)
-    assert "no timed phones" in cli("voice", corpus, "--model", new).err
+    assert "no transcription" in cli("voice", corpus, "--model", new, "--speaker", "Anabela").err
     assert cli("voice", table, "--model", new, "--speaker", "Anabela").code == 0
     assert_describes_aloud(new, corpus)

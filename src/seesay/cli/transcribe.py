@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from seesay.cli.options import OtherCaptions
+from seesay.cli.options import Map, OtherCaptions
 
 
 def transcribe(
@@ -15,6 +15,10 @@ def transcribe(
     out: Annotated[Path, typer.Option(help="A .tsv, .csv, .xlsx, .jsonl, .TextGrid or .eaf file; or a folder.")],
     tier_format: Annotated[
         str | None, typer.Option("--format", help="textgrid or eaf: one file a recording, in the folder --out.")
+    ] = None,
+    learn: Annotated[
+        Path | None,
+        typer.Option(metavar="CORPUS", help="Learn from these transcribed recordings, and write in their symbols."),
     ] = None,
     text: Annotated[str | None, typer.Option(help="The English words of a single recording.")] = None,
     recogniser: Annotated[
@@ -29,28 +33,31 @@ def transcribe(
     units: Annotated[int | None, typer.Option(help="Discover this many sound units instead of phones.")] = None,
     assignments: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="With --units: speech_model, speech_layer, steadiness, seed."),
+        typer.Option("--set", metavar="KEY=VALUE", help="speech_model, speech_layer, seed; with --units, steadiness."),
     ] = None,
     codebook: Annotated[Path | None, typer.Option(help="Write the units of this model or codebook file.")] = None,
     captions: OtherCaptions = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are there.")] = False,
+    roles: Map = None,
 ) -> None:
     """Turn recordings into timed phones, to correct and to train on.
 
-    English speech with its text is aligned to it. Other speech goes to a phone recogniser.
+    English speech with its text is aligned to it. Other speech goes to a phone recogniser,
+    or with --learn to one that is learnt from your own transcriptions.
 
     Example: seesay transcribe corpus.tsv --out draft.tsv
     """
     from seesay.errors import SeesayError, UsageError
     from seesay.listening import transcribe as work
     from seesay.listening.discovery import UnitSettings
+    from seesay.listening.learnt_recogniser import LearnSettings
     from seesay.model.overrides import checked, parse_assignments
 
-    if assignments and units is None:
-        raise UsageError("--set goes with --units. Add --units N, or leave it out.")
-    settings = (
-        None if units is None else checked(UnitSettings, {**parse_assignments(assignments or []), "units": units})
-    )
-    method = work.Method(text, recogniser, settings, codebook)
-    if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite):
+    if assignments and units is None and learn is None:
+        raise UsageError("--set goes with --units or --learn. Add one, or leave it out.")
+    values = parse_assignments(assignments or [])
+    settings = None if units is None else checked(UnitSettings, {**values, "units": units})
+    learning = None if learn is None else checked(LearnSettings, values)
+    method = work.Method(text, recogniser, settings, codebook, learn)
+    if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite, learning, roles):
         raise SeesayError(f"Skipped {skipped} of the utterances; the others are in {out}. Mend those named above.")

@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
+from seesay.cli.options import Map
+
 
 def voice(
     sources: Annotated[
         list[Path],
         typer.Argument(
             metavar="TRANSCRIPTION",
-            help="Timed phones or units: a table, TextGrids or ELAN files. For a units model, any recordings too.",
+            help="Recordings with their spelling or phones: a table, a corpus, TextGrids or ELAN files. "
+            "Times are not needed. For a units model, any recordings.",
         ),
     ],
     model: Annotated[Path, typer.Option(help="The model folder that gets the voice.")],
@@ -20,11 +23,13 @@ def voice(
     ] = None,
     minutes: Annotated[float, typer.Option(help="Keep at most this much speech.")] = 120.0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model's recorded voice.")] = False,
+    roles: Map = None,
 ) -> None:
     """Give a model a voice made from recordings. The model then holds that person's speech.
 
     Example: seesay voice draft.tsv --model my-model --speaker Ana
     """
+    from seesay.fieldwork.made import note_made
     from seesay.listening.voice import add_voice
 
-    add_voice(sources, model, speaker, minutes, overwrite)
+    note_made("voice", model, add_voice(sources, model, speaker, minutes, overwrite, roles))

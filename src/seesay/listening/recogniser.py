@@ -7,7 +7,9 @@ import numpy as np
 from seesay.errors import SeesayError
 from seesay.files.audio import AudioError
 from seesay.files.tiers import Interval
+from seesay.language.espeak_ipa import is_espeak_row, real_ipa
 from seesay.listening.speech_models import LONGEST_PIECE, RATE, SpeechNetwork
+from seesay.listening.timed_labels import shared
 from seesay.listening.units import merge_repeats
 from seesay.speech.utterances import Utterance
 
@@ -32,6 +34,7 @@ class Recogniser:
         # Capital letters would be taken for ARPABET.
         letters = all(len(symbol) == 1 and not symbol.islower() for symbol in symbols.values())
         self._symbols = {n: symbol.lower() if letters else symbol for n, symbol in symbols.items()}
+        self._is_espeak = is_espeak_row(list(symbols.values()))
         self._network = self._source.load("AutoModelForCTC")
 
     def transcribe(self, utterance: Utterance) -> Utterance:
@@ -40,8 +43,11 @@ class Recogniser:
         for at, audio in utterance.pieces(RATE, LONGEST_PIECE):
             path = self._source.run(self._network, audio).argmax(axis=1)
             for word in read_ctc_path(path, self._symbols, at, self._source.hop / RATE):
-                sounds += word
-                words.append(Interval(word[0].start, word[-1].end, "".join(sound.label for sound in word)))
+                if self._is_espeak:
+                    word = [part for sound in word for part in shared(sound, real_ipa(sound.label))]
+                if word:
+                    sounds += word
+                    words.append(Interval(word[0].start, word[-1].end, "".join(sound.label for sound in word)))
         if not sounds:
             raise AudioError(f"The recogniser hears no speech in {utterance.recording.path}. Check the recording.")
         has_words = any(symbol in _WORD_BREAKS for symbol in self._symbols.values())

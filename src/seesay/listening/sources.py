@@ -4,19 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.corpus.consent import parse_consent, settled
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.table import ALIASES, row_recording
+from seesay.corpus.names import person_key
 from seesay.corpus.read import read_corpus
+from seesay.corpus.speakers import read_consent_table, speaker_by_name, unnamed_speakers
 from seesay.corpus.splits import split_named
-from seesay.errors import SeesayError
+from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.files.audio import AUDIO_SUFFIXES, AudioError, audio_seconds
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table
 from seesay.files.text import read_text
 from seesay.listening.speech_models import LONGEST_PIECE, RATE
 from seesay.speech.utterances import Utterance
+
+ROW_COLUMNS = {
+    name: ALIASES[name]
+    for name in ("audio", "caption", "phones", "start", "end", "speaker", "split", "auto split", "consent")
+}
 
 
 def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> list[Utterance]:
@@ -47,7 +55,7 @@ def in_pieces(utterance: Utterance) -> Iterator[Utterance]:
 
 def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
     if source.is_file() and source.suffix.lower() in AUDIO_SUFFIXES:
-        return [_of_recording(source)]
+        return with_speakers([_of_recording(source)], Folder(source.parent))
     if source.suffix.lower() in TABLE_SUFFIXES and (rows := _of_table_without_pictures(source)) is not None:
         return rows
     try:
@@ -57,9 +65,15 @@ def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
             Folder(source).with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError)
         ):
             raise
-        return [_of_recording(source / name) for name in Folder(source).with_suffix(AUDIO_SUFFIXES)]
+        folder = Folder(source)
+        return with_speakers([_of_recording(source / name) for name in folder.with_suffix(AUDIO_SUFFIXES)], folder)
     return [
-        Utterance(caption.audio, caption.speaker, caption.text, picture.path, picture.split)
+        replace(
+            Utterance.of(caption),
+            picture=picture.path,
+            split=picture.split,
+            auto_split=picture.split != "train" and not picture.held_out,
+        )
         for picture in corpus.pictures
         for caption in picture.captions
         if caption.audio
@@ -73,27 +87,56 @@ def _of_recording(path: Path) -> Utterance:
 
 
 def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
-    columns = {name: ALIASES[name] for name in ("audio", "image", "caption", "start", "end", "speaker", "split")}
+    columns = ROW_COLUMNS | {"image": ALIASES["image"]}
     try:
-        table = read_table(path, columns, required=["audio"], free_text=["caption"])
+        table = read_table(path, columns, required=["audio"], free_text=["caption", "phones"])
     except MissingColumnError:
         return None
     if any(row.get("image") for row in table):
         return None
-    folder = Folder(path.parent)
-    return [
-        replace(
-            row_utterance(table, row, folder, row_recording(table, row)),
-            text=" ".join(row.get("caption", "").split()) or None,
-        )
-        for row in table
-        if row["audio"]
+    return row_utterances(table, recorded_rows(table))
+
+
+def recorded_rows(table: Table) -> list[Row]:
+    """The rows that name a recording. The others are named."""
+    if lines := [row.line for row in table if not row["audio"]]:
+        warn(f"{table.path}: skipped {counted(len(lines), 'row')} with no recording (line {first_few(lines)}).")
+    return [row for row in table if row["audio"]]
+
+
+def row_utterances(table: Table, rows: Sequence[Row]) -> list[Utterance]:
+    """Untimed, one for each row. A missing recording is reported when it is read."""
+    folder = Folder(table.path.parent)
+    return with_speakers([_of_row(table, row, folder) for row in rows], folder)
+
+
+def with_speakers(utterances: Sequence[Utterance], folder: Folder) -> list[Utterance]:
+    """With each speaker's name, spelt one way, and their consent, which a table in the folder may give."""
+    warnings: list[str] = []
+    names = [speaker_by_name(utterance.recording.path) or utterance.speaker for utterance in utterances]
+    if not any(names):
+        warnings += filter(None, [unnamed_speakers({utterance.recording.path: "" for utterance in utterances})])
+    first: dict[str, str] = {}
+    named = [
+        replace(utterance, speaker=name and first.setdefault(person_key(name), name))
+        for utterance, name in zip(utterances, names, strict=True)
     ]
+    consents = settled(named, warnings, read_consent_table(folder, warnings))
+    for message in warnings:
+        warn(message)
+    return [replace(utterance, consent=own) for utterance, own in zip(named, consents, strict=True)]
 
 
-def row_utterance(table: Table, row: Row, folder: Folder, named: Recording) -> Utterance:
-    """The row's speaker and split, with the recording that it names. A missing one is reported when it is read."""
+def _of_row(table: Table, row: Row, folder: Folder) -> Utterance:
     found = folder.find(row["audio"], table.path, AUDIO_SUFFIXES)
-    recording = replace(named, path=found[0] if len(found) == 1 else table.path.parent / row["audio"])
+    path = found[0] if len(found) == 1 else table.path.parent / row["audio"]
     split = split_named(row.get("split", ""), table.path, row.line)
-    return Utterance(recording, row.get("speaker") or None, split=split)
+    return Utterance(
+        replace(row_recording(table, row), path=path),
+        row.get("speaker") or None,
+        " ".join(row.get("caption", "").split()) or None,
+        split=split,
+        phones=" ".join(row.get("phones", "").split()) or None,
+        consent=parse_consent(row.get("consent", ""), table.path, row.line),
+        auto_split=split == row.get("auto split", ""),
+    )

@@ -1,104 +1,148 @@
-"""Files of timed phones or units: reading any aligner's, and writing tables and Praat or ELAN tiers."""
+"""Files of transcribed speech: reading them, with any aligner's times, and writing tables and tiers."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
 
 from seesay.corpus.consent import format_consent
 from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.annotated import caption_tiers, find_recording
+from seesay.corpus.layouts.annotated import find_recording, transcribed
 from seesay.corpus.layouts.table import ALIASES
 from seesay.corpus.names import seen_from
-from seesay.errors import SeesayError, counted, first_few, place, require, warn
+from seesay.corpus.tier_roles import is_skipped, speaker_tiers
+from seesay.errors import SeesayError, first_few, place, require, warn
 from seesay.files.atomic import atomic_path
 from seesay.files.audio import audio_seconds
-from seesay.files.tables import MissingColumnError, Row, Table, read_table, write_table
+from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table, write_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval, read_tiers
+from seesay.language.inventories import Inventory
+from seesay.language.letters import is_in_sounds
+from seesay.language.notations import notation_of, read_phone_words
 from seesay.language.phones import split_phones, strip_stress
 from seesay.language.vocabulary import are_units
-from seesay.listening.sources import row_utterance
-from seesay.speech.utterances import Utterance
+from seesay.listening.sources import ROW_COLUMNS, find_utterances, recorded_rows, row_utterances, with_speakers
+from seesay.speech.utterances import Utterance, Words
 
-_COLUMNS = {name: ALIASES[name] for name in ("audio", "start", "end", "speaker", "split")} | {
+_COLUMNS = ROW_COLUMNS | {
     "phones": ("units", *ALIASES["phones"]),
     "phone": ("phoneme", "unit", "label", "segment"),
     "times": (),
 }
 _SPAN = re.compile(r"(\d{1,6}(?:[.,]\d{1,20})?)[-–](\d{1,6}(?:[.,]\d{1,20})?)")
+_MOST_IN_ONE = 2  # phones that share an interval's time; more are an utterance, and have no times
 
 Tiers = dict[tuple[str, str | None], list[Interval]]  # by name and speaker
 
 
-def read_timed_labels(path: Path) -> list[Utterance] | None:
-    """The utterances of a table, an ELAN or Praat file, or a folder of such files. None if it has no times."""
-    folder = Folder(path if path.is_dir() else path.parent)
+class PhoneReader:
+    """Reads cells of phones as training does."""
+
+    def __init__(self, cells: Sequence[str], inventory: Inventory | None) -> None:
+        self._notation = notation_of(cells)
+        self._inventory = None if inventory and is_in_sounds(cells, inventory) else inventory
+
+    def words(self, cell: str) -> Words:
+        if are_units(cell.split()):
+            return (tuple(cell.split()),) if cell.strip() else ()
+        return tuple(tuple(strip_stress(word)) for word in read_phone_words(cell, self._notation, self._inventory))
+
+    def sounds(self, intervals: Sequence[Interval]) -> tuple[Interval, ...]:
+        """The intervals with their labels as a model spells them, and without silence, noise and breaks."""
+        spoken = [item for item in intervals if split_phones(item.label)]
+        phones = self._phones(" ".join(item.label for item in intervals))
+        if len(phones) == len(spoken):
+            return tuple(item._replace(label=phone) for item, phone in zip(spoken, phones, strict=True))
+        return tuple(part for item in spoken for part in shared(item, self._phones(item.label)))
+
+    def _phones(self, cell: str) -> list[str]:
+        return [phone for word in self.words(cell) for phone in word]
+
+
+def shared(interval: Interval, labels: Sequence[str]) -> list[Interval]:
+    """The interval's time, in equal parts."""
+    edges = np.linspace(interval.start, interval.end, len(labels) + 1).tolist()
+    return [Interval(start, end, label) for (start, end), label in zip(pairwise(edges), labels, strict=True)]
+
+
+def transcribed_speech(source: Path, inventory: Inventory | None = None) -> list[Utterance]:
+    """The utterances of any source, with times where it has them. It needs no pictures."""
+    return (source.exists() and read_timed_labels(source, inventory)) or find_utterances([source])
+
+
+def read_timed_labels(path: Path, inventory: Inventory | None = None) -> list[Utterance] | None:
+    """The utterances of a table, an ELAN or Praat file, or a folder of such files. None for anything else."""
     if path.is_dir():
+        folder = Folder(path)
         files = folder.matching(r"[^/]*\.eaf") or folder.matching(r"[^/]*\.textgrid")
-        return [utterance for file in files for utterance in _from_tiers(file, folder)] or None
+        return _from_tier_files(files, folder, inventory)
     if path.suffix.lower() in TIER_SUFFIXES:
-        return _from_tiers(path, folder) or None
+        return _from_tier_files([path], Folder(path.parent), inventory)
+    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".txt"):
+        return None
     try:
-        table = read_table(path, _COLUMNS, required=["audio", ("phones", "phone")])
+        table = read_table(path, _COLUMNS, required=["audio"], free_text=["caption", "phones"])
     except MissingColumnError:
         return None
-    if {"times", "phones"} <= set(table.columns):
-        return _row_an_utterance(table, folder)
-    return _row_a_sound(table, folder) if {"phone", "start", "end"} <= set(table.columns) else None
+    if {"phone", "start", "end"} <= set(table.columns) and "times" not in table.columns:
+        return _row_a_sound(table, inventory)
+    return _row_an_utterance(table, inventory)
 
 
-@lru_cache(maxsize=4096)
-def _plain(label: str) -> str:
-    """The label as a model spells it; empty for silence, noise and word breaks."""
-    label = label.strip()
-    return label if are_units([label]) else "".join(strip_stress(split_phones(label)))
+def _from_tier_files(paths: Sequence[Path], folder: Folder, inventory: Inventory | None) -> list[Utterance] | None:
+    utterances, files_by_doubt = [], defaultdict(list)
+    for path in paths:
+        doubts: list[str] = []
+        utterances += _from_tiers(path, folder, inventory, doubts)
+        for doubt in doubts:
+            files_by_doubt[doubt].append(path.name)
+    for doubt, names in files_by_doubt.items():
+        warn(f"{first_few(names)}: {doubt}")
+    return with_speakers(utterances, folder) or None
 
 
-def _sounds(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
-    return tuple(item._replace(label=_plain(item.label)) for item in intervals if _plain(item.label))
-
-
-def _from_tiers(path: Path, folder: Folder) -> list[Utterance]:
-    annotations, warnings = read_tiers(path), list[str]()
-    speakers = caption_tiers([tier for tier in annotations.tiers if tier.intervals], path, warnings)
-    tiers = {speaker: roles["phones"] for speaker, roles in speakers.items() if "phones" in roles}
+def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts: list[str]) -> list[Utterance]:
+    """A tier of single phones gives one timed utterance, and any other transcription one for each label."""
+    annotations = read_tiers(path)
     audio, origin = find_recording(annotations, path, folder)
-    if tiers and audio is None:
-        warnings.append(f"Skipped: {path} has no recording of the same name beside it.")
-    for message in warnings:
-        warn(message)
-    utterances = []
-    for speaker, tier in tiers.items():
-        single = [item for item in tier.intervals if len(item.label.split()) == 1]
-        sounds = _sounds(Interval(start + origin, end + origin, label) for start, end, label in single)
-        if audio and sounds:
-            utterances.append(Utterance(Recording(audio), speaker, sounds=sounds))
-    return utterances
+    if audio is None:
+        doubts.append("skipped, for there is no recording of the same name beside it.")
+        return []
+    timed = []
+    for own in speaker_tiers(annotations.tiers, doubts):
+        intervals = {
+            role: [Interval(a + origin, b + origin, label) for a, b, label in tier.intervals if not is_skipped(label)]
+            for role, tier in own.tiers.items()
+        }
+        phones = intervals.get("phones", [])
+        single = [item for item in phones if len(split_phones(item.label)) <= _MOST_IN_ONE]
+        if 4 * len(single) > 3 * len(phones):
+            if long := [f"{item.start:g} s" for item in sorted(set(phones) - set(single))]:
+                doubts.append(f"skipped the labels of several phones at {first_few(long)}. Give each its interval.")
+            sounds = PhoneReader([" ".join(item.label for item in single)], inventory).sounds(single)
+            words = tuple(intervals.get("words", ()))
+            timed.append(Utterance(Recording(audio), own.speaker, sounds=sounds, words=words))
+    people = {utterance.speaker for utterance in timed}
+    return timed + [Utterance.of(c) for c in transcribed(path, folder, []) if c.audio and c.speaker not in people]
 
 
-def _utterance(table: Table, row: Row, folder: Folder, sounds: Iterable[Interval]) -> Utterance:
-    return replace(row_utterance(table, row, folder, Recording(Path(row["audio"]))), sounds=_sounds(sounds))
-
-
-def _row_an_utterance(table: Table, folder: Folder) -> list[Utterance]:
-    utterances, changed = [], []
-    for row in table:
-        labels = [label for label in row["phones"].split() if label != "|"]
-        spans = [_span(text, table, row) for text in row["times"].split()]
-        if len(labels) != len(spans):
-            changed.append(row.line)
-        elif labels and row["audio"]:
-            sounds = (Interval(*span, label) for span, label in zip(spans, labels, strict=True))
-            utterances.append(_utterance(table, row, folder, sounds))
-    if changed:
-        warn(
-            f"{table.path}: skipped {counted(len(changed), 'row')} with more or fewer phones than times "
-            f"(line {first_few(changed)}). To add or delete phones and keep their times, correct in Praat or ELAN."
-        )
+def _row_an_utterance(table: Table, inventory: Inventory | None) -> list[Utterance]:
+    """A row whose phones were added or deleted no longer fits its times, and comes without them."""
+    rows = recorded_rows(table)
+    utterances = row_utterances(table, rows)
+    reader = PhoneReader([utterance.phones for utterance in utterances if utterance.phones], inventory)
+    for number, (row, utterance) in enumerate(zip(rows, utterances, strict=True)):
+        spans = [_span(text, table, row) for text in row.get("times", "").split()]
+        typed = tuple(tuple(word.split()) for word in f" {utterance.phones or ''} ".split(" | ") if word.strip())
+        if spans and len(spans) == sum(map(len, typed)):
+            timed = replace(utterance, said=typed).timed(spans)
+            utterances[number] = replace(utterance, sounds=reader.sounds(timed.sounds), words=timed.words)
     return utterances
 
 
@@ -110,24 +154,23 @@ def _span(text: str, table: Table, row: Row) -> tuple[float, float]:
     return float(match[1].replace(",", ".")), float(match[2].replace(",", "."))
 
 
-def _row_a_sound(table: Table, folder: Folder) -> list[Utterance]:
+def _row_a_sound(table: Table, inventory: Inventory | None) -> list[Utterance]:
     groups: dict[tuple[str | None, ...], list[Row]] = defaultdict(list)
-    for row in table:
-        if row["audio"] and row["phone"]:
-            groups[row["audio"], row.get("speaker"), row.get("split")].append(row)
-    return [
-        _utterance(
-            table,
-            rows[0],
-            folder,
-            [Interval(table.number(r, "start"), table.number(r, "end"), r["phone"]) for r in rows],
-        )
-        for rows in groups.values()
-    ]
+    for row in recorded_rows(table):
+        if row["phone"]:
+            groups[tuple(map(row.get, ("audio", "speaker", "split", "consent")))].append(row)
+    reader = PhoneReader([" ".join(row["phone"] for row in rows) for rows in groups.values()], inventory)
+    sounds = []
+    for rows in groups.values():
+        intervals = [Interval(table.number(row, "start"), table.number(row, "end"), row["phone"]) for row in rows]
+        sounds.append(reader.sounds(intervals))
+        rows[0].update(start="", end="")  # it now stands for the whole recording
+    wholes = row_utterances(table, [rows[0] for rows in groups.values()])
+    return [replace(utterance, sounds=own) for utterance, own in zip(wholes, sounds, strict=True)]
 
 
 def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
-    """One row an utterance. `kind`, "phones" or "units", names the column; empty columns are left out."""
+    """One row an utterance. `kind` is "phones", "units" or "letters"; empty columns are left out."""
     columns: dict[str, list[str | float | None]] = {
         "image": [seen_from(path, u.picture) if u.picture else None for u in utterances],
         "audio": [seen_from(path, u.recording.path) for u in utterances],
@@ -135,18 +178,19 @@ def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: st
         "end": [u.recording.end for u in utterances],
         "speaker": [u.speaker for u in utterances],
         "split": [u.split for u in utterances],
+        "auto_split": [u.split if u.auto_split else None for u in utterances],
         "consent": [format_consent(u.consent) for u in utterances],
+        "draft": ["yes" if u.is_draft else None for u in utterances],
+        "given": [u.given for u in utterances],
         "caption": [u.text for u in utterances],
-        kind: [_with_word_breaks(u) for u in utterances],
-        "times": [" ".join(f"{round(s.start, 3)}-{round(s.end, 3)}" for s in u.sounds) for u in utterances],
     }
+    if kind == "letters":  # the words are there already, as the linguist writes them
+        columns["phones"] = [u.phones for u in utterances]
+    else:
+        columns[kind] = [u.marked_labels or u.phones for u in utterances]
+        columns["times"] = [" ".join(f"{round(a, 3)}-{round(b, 3)}" for a, b, _ in u.sounds) for u in utterances]
     filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     write_table(path, list(filled), zip(*filled.values(), strict=True))
-
-
-def _with_word_breaks(utterance: Utterance) -> str:
-    starts = {word.start for word in utterance.words[1:]}
-    return " ".join(f"| {sound.label}" if sound.start in starts else sound.label for sound in utterance.sounds)
 
 
 def write_tiers(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
@@ -160,6 +204,10 @@ def write_tiers(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
             tiers["picture", None].append(Interval(start, end, seen_from(path, utterance.picture)))
         if utterance.text:
             tiers["caption", utterance.speaker].append(Interval(start, end, utterance.text))
+        if utterance.phones and (kind == "letters" or not utterance.sounds):
+            tiers["phones", utterance.speaker].append(Interval(start, end, utterance.phones))
+        if utterance.given:
+            tiers["given", utterance.speaker].append(Interval(start, end, utterance.given))
         tiers["words", utterance.speaker] += utterance.words
         tiers[kind, utterance.speaker] += utterance.sounds
     save_tiers(path, {key: intervals for key, intervals in tiers.items() if intervals}, audio)

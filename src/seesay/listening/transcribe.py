@@ -5,11 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from seesay.corpus.consent import allows, consenting
 from seesay.errors import SeesayError, UsageError, counted, first_few, note
+from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
-from seesay.listening.alignment import Aligner
+from seesay.language.identify import looks_english
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
+from seesay.listening.drafting import draft, read_lessons
+from seesay.listening.english import EnglishAligner
+from seesay.listening.learnt_recogniser import LearnSettings
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
 from seesay.listening.timed_labels import write_tiers, write_transcript_table
@@ -27,6 +32,7 @@ class Method:
     recogniser: str | None = None
     units: UnitSettings | None = None
     codebook: Path | None = None  # the file, or a model folder that has one
+    learn: Path | None = None  # a transcribed corpus
 
 
 def codebook_beside(out: Path) -> Path:
@@ -41,25 +47,33 @@ def transcribe(
     tier_format: str | None = None,
     captions: Path | None = None,
     overwrite: bool = False,
+    learning: LearnSettings | None = None,
+    map: RoleMap = None,
 ) -> int:
     """Write the transcription of all that can be read. Returns how many utterances could not."""
     if sum(choice is not None for choice in vars(method).values()) > 1:
-        raise UsageError("Give only one of --text, --recogniser, --units and --codebook.")
-    utterances = find_utterances(sources, captions)
+        raise UsageError("Give only one of --text, --recogniser, --units, --codebook and --learn.")
+    with mapped(map):
+        utterances = find_utterances(sources, captions)
+        lessons = read_lessons(method.learn) if method.learn else []
     if method.text is not None:
         if len(utterances) > 1:
             raise UsageError("--text is for one recording. For several, use a table with 'audio' and 'caption'.")
         utterances = [replace(utterances[0], text=method.text)]
     targets = _targets(utterances, out, tier_format)
-    if not overwrite and (taken := [path for path in dict.fromkeys(targets.values()) if path.exists()]):
+    written = [*dict.fromkeys(targets.values()), *([codebook_beside(out)] if method.units else [])]
+    if not overwrite and (taken := [path for path in written if path.exists()]):
         raise SeesayError(
             f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
         )
     utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
 
-    codebook = None
+    codebook, kind = None, "phones"
     if method.units or method.codebook:
+        kind = "units"
         codebook, done = _in_units(utterances, method)
+    elif lessons:
+        kind, done = draft(utterances, lessons, learning or LearnSettings())
     else:
         done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
     if not done:
@@ -70,7 +84,7 @@ def transcribe(
         files[targets[utterance.recording.path]].append(utterance)
     for path, group in files.items():
         write = write_tiers if path.suffix.lower() in TIER_SUFFIXES else write_transcript_table
-        write(path, group, "units" if codebook else "phones")
+        write(path, group, kind)
     if codebook:
         codebook.save(codebook_beside(out))
     note(
@@ -101,11 +115,12 @@ def _targets(utterances: Sequence[Utterance], out: Path, tier_format: str | None
 
 def _in_phones(utterances: Sequence[Utterance], method: Method) -> Callable[[Utterance], Utterance]:
     texts = [utterance.text for utterance in utterances if utterance.text]
-    if method.recogniser is None and (method.text is not None or 2 * len(texts) > len(utterances)):
-        aligner = Aligner()
-        if method.text is not None or aligner.is_english(texts):
-            note("Aligning to the English text. If that is a translation, use --recogniser instead.")
-            return aligner.align
+    has_texts = method.recogniser is None and 2 * len(texts) > len(utterances)
+    if method.text is not None or (has_texts and looks_english(texts)):
+        note("Aligning to the English text. If that is a translation, use --recogniser instead.")
+        return EnglishAligner().align
+    if has_texts:
+        note("The captions are not English. If they are transcriptions, --learn aligns them and drafts others.")
     name = method.recogniser or DEFAULT_RECOGNISER
     note(f"Recognising with {name}.")
     return Recogniser(name).transcribe
@@ -115,7 +130,8 @@ def _in_units(utterances: Sequence[Utterance], method: Method) -> tuple[Codebook
     if method.codebook:
         codebook = Codebook.load(method.codebook / CODEBOOK if method.codebook.is_dir() else method.codebook)
         return codebook, label_units(utterances, codebook)
-    held_out = [utterance for utterance in utterances if utterance.held_out]
-    codebook, done = discover_units([u for u in utterances if not u.held_out], method.units or UnitSettings())
+    allowed = consenting([u for u in utterances if not u.held_out], "train", "The corpus")
+    codebook, done = discover_units(allowed, method.units or UnitSettings())
+    held_out = [u for u in utterances if u.held_out or not allows(u, "train")]
     order = {utterance: number for number, utterance in enumerate(utterances)}
     return codebook, sorted(done + label_units(held_out, codebook), key=lambda u: order[replace(u, sounds=())])

@@ -1,27 +1,70 @@
 """`seesay voice`: giving a model the voice of someone's recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from seesay.errors import SeesayError, UsageError, first_few, note, warn
+from seesay.corpus.consent import S, allows, consenting
+from seesay.corpus.corpus import Caption
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder, put_back, write_text
-from seesay.files.audio import AUDIO_SUFFIXES
+from seesay.files.roles import RoleMap, mapped
 from seesay.files.text import read_text
+from seesay.language.inventories import Inventory
+from seesay.language.phones import strip_stress
 from seesay.language.vocabulary import SPECIALS, are_units
+from seesay.listening.alignment import NotAlignedError, learn_alignment
 from seesay.listening.discovery import label_units
-from seesay.listening.sources import find_utterances
-from seesay.listening.timed_labels import read_timed_labels
+from seesay.listening.timed_labels import PhoneReader, transcribed_speech
 from seesay.listening.transcribe import codebook_beside
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.model.folder import BUNDLED, ModelFolder, open_model, write_info
-from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, NOTICE_OPENING, build_voice, voice_notice
+from seesay.model.narrator import narrator_of
+from seesay.speech.recorded.build import (
+    DEFAULT_MINUTES,
+    MOST_MINUTES,
+    NOTICE_OPENING,
+    build_voice,
+    unbroken,
+    voice_notice,
+)
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
-from seesay.speech.utterances import Utterance, speaker_filter
+from seesay.speech.utterances import NO_SPEAKER, Utterance, Words, speaker_filter
 from seesay.speech.voice_names import RECORDED
 
 _CARD = "README.md"
+_SMOOTH_MINUTES = 5  # a voice of less speech is choppy
+
+
+def corpus_voice(
+    captions: Sequence[Caption],
+    phones_of: Callable[[Caption], Sequence[Sequence[str]]],
+    folder: Path,
+    speaker: str | None = None,
+    minutes: float = DEFAULT_MINUTES,
+) -> list[str]:
+    """Give the model in `folder` the voice of its transcribed, recorded captions. Returns paragraphs for its card.
+
+    Where no voice can be made, it says why, writes nothing and returns none.
+    """
+    recorded = [caption for caption in captions if caption.audio and (caption.text or caption.phones)]
+    if not recorded or speaker == NO_SPEAKER:
+        return []
+    if speaker:  # a wrong name is the user's to mend
+        speaker_filter((caption.speaker for caption in recorded), speaker, "--set speaker=")
+    try:
+        chosen = _of_one_speaker(consenting(recorded, "voice", "The corpus"), speaker, "--set speaker=")
+        said = [replace(Utterance.of(caption), said=_words(phones_of(caption))) for caption in chosen]
+        _, timed = learn_alignment([utterance for utterance in said if utterance.said])
+    except SeesayError as error:
+        warn(f"The model does not get its speaker's voice. {error}")
+        return []
+    with atomic_folder(folder / FOLDER) as draft:
+        info = build_voice(timed, draft, minutes)
+    _report(info, "The model")
+    return [voice_notice(info)]
 
 
 def add_voice(
@@ -30,8 +73,9 @@ def add_voice(
     speaker: str | None = None,
     minutes: float = DEFAULT_MINUTES,
     overwrite: bool = False,
-) -> VoiceInfo:
-    """Build a voice from the speaker's training recordings, and make it the model's own."""
+    map: RoleMap = None,
+) -> list[Path]:
+    """Build a voice from the speaker's training recordings, and make it the model's own. Returns the recordings."""
     if not 0 < minutes <= MOST_MINUTES:
         raise UsageError(f"--minutes must be above 0 and at most {MOST_MINUTES:g}.")
     model = open_model(folder)
@@ -41,11 +85,15 @@ def add_voice(
     if (model.path / FOLDER).exists() and not overwrite:
         raise SeesayError(f"{model.path} has a recorded voice already. To replace it, add --overwrite.")
     codebook = _codebook(sources, model) if model.info.kind == "units" else None
-    utterances = _utterances(sources, codebook, speaker)
+    inventory = model.info.writing.inventory if model.info.writing else None
+    with mapped(map):
+        found = [u for source in sources for u in _voice_speech(source, inventory)]
+    found = _of_one_speaker(found, speaker, "--speaker ")
+    utterances = _timed_units(found, codebook) if model.info.kind == "units" else _timed_phones(found, model)
     if (model.info.kind == "units") != all(are_units(utterance.labels) for utterance in utterances):
         wanted = "units" if model.info.kind == "units" else "phones"
         raise SeesayError(
-            f"{model.path} is a model of {model.info.kind}, so its voice needs timed {wanted} alone. "
+            f"{model.path} is a model of {model.info.kind}, so its voice needs {wanted} alone. "
             "Make them with seesay transcribe."
         )
 
@@ -55,9 +103,21 @@ def add_voice(
         _tell_on_card(model, info)  # first, so that the speech is never there unannounced
     if codebook:
         codebook.save(model.path / CODEBOOK)
-    write_info(model.path, model.info.model_copy(update={"voice": RECORDED}))
-    note(f"{model.path} now speaks with {info.minutes:.1f} minutes of a real person's speech. Its card says so.")
-    return info
+    write_info(model.path, model.info.model_copy(update={"voice": RECORDED, "shareable": _shareable(model, found)}))
+    _report(info, str(model.path))
+    return [utterance.recording.path for utterance in utterances]
+
+
+def _report(info: VoiceInfo, name: str) -> None:
+    note(f"{name} now speaks with {info.minutes:.1f} minutes of a real person's speech. Its card says so.")
+    if info.minutes < _SMOOTH_MINUTES:
+        note(f"A voice of under {_SMOOTH_MINUTES} minutes is choppy. More recordings make it clearer.")
+
+
+def _shareable(model: ModelFolder, utterances: Sequence[Utterance]) -> bool | None:
+    if model.info.shareable is False or not all(allows(utterance, "share") for utterance in utterances):
+        return False
+    return model.info.shareable if all(utterance.consent is not None for utterance in utterances) else None
 
 
 def _codebook(sources: Sequence[Path], model: ModelFolder) -> Codebook | None:
@@ -69,33 +129,85 @@ def _codebook(sources: Sequence[Path], model: ModelFolder) -> Codebook | None:
     return codebooks[0] if codebooks else None
 
 
-def _utterances(sources: Sequence[Path], codebook: Codebook | None, speaker: str | None) -> list[Utterance]:
-    """The chosen speaker's timed speech. A model with a codebook finds its units in any recordings."""
-    found: list[Utterance] = []
-    for source in sources:
-        timed = None if source.suffix.lower() in AUDIO_SUFFIXES else read_timed_labels(source)
-        if timed is None and codebook is None:
-            raise SeesayError(f"{source} has no timed phones or units. Make them first, with seesay transcribe.")
-        if timed == []:
-            raise SeesayError(
-                f"No row of {source} has a recording and one time for each phone. Correct in Praat or ELAN."
-            )
-        found += find_utterances([source]) if timed is None else timed
-    found = [utterance for utterance in found if not utterance.held_out]
+def _voice_speech(source: Path, inventory: Inventory | None) -> list[Utterance]:
+    """What may go into a voice: by its speakers' consent, and not marked dev or test."""
+    found = [utterance for utterance in transcribed_speech(source, inventory) if not utterance.held_out]
     if not found:
+        raise SeesayError(f"{source} has only dev and test recordings, which go into no voice. Check the splits.")
+    return consenting(found, "voice", source)
+
+
+def _of_one_speaker(items: Sequence[S], speaker: str | None, option: str) -> list[S]:
+    may_use = speaker_filter((item.speaker for item in items), speaker, option)
+    chosen = [item for item in items if may_use(item.speaker)]
+    if names := list(dict.fromkeys(item.speaker for item in chosen if item.speaker)):
+        note(f"The voice is that of {first_few(names)}.")
+    return chosen
+
+
+def _timed_units(utterances: Sequence[Utterance], codebook: Codebook | None) -> list[Utterance]:
+    """A model with a codebook finds its units in any recordings."""
+    timed = [utterance for utterance in utterances if utterance.sounds]
+    untimed = [utterance for utterance in utterances if not utterance.sounds]
+    if codebook and untimed:
+        return timed + label_units(untimed, codebook)
+    if not timed:
+        raise SeesayError("The recordings have no timed units. Make them first, with seesay transcribe --units.")
+    _name_skipped(untimed, "timed units")
+    return timed
+
+
+def _timed_phones(utterances: Sequence[Utterance], model: ModelFolder) -> list[Utterance]:
+    """The utterances with their own times, or else aligned to their transcription."""
+    utterances = _with_symbols(utterances, model)
+    timed = [utterance for utterance in utterances if utterance.sounds]
+    untimed = [utterance for utterance in utterances if utterance.said and not utterance.sounds]
+    if not (timed or untimed):
         raise SeesayError(
-            "There are no training recordings to build a voice from. Dev and test ones are not used. Check the splits."
+            "The recordings have no transcription. Name its column or tier with --map caption=NAME or "
+            "--map phones=NAME, or draft one with seesay transcribe."
         )
-    may_use = speaker_filter((utterance.speaker for utterance in found), speaker, "--speaker ")
-    timed = [utterance for utterance in found if may_use(utterance.speaker) and utterance.sounds]
-    untimed = [utterance for utterance in found if may_use(utterance.speaker) and not utterance.sounds]
-    return timed + label_units(untimed, codebook) if codebook and untimed else timed
+    _name_skipped([u for u in utterances if not (u.said or u.sounds)], "transcription")
+    if not untimed:
+        return timed
+    try:  # the timed rows teach the aligner too, and keep their own times
+        teachers = [replace(part, said=(tuple(part.labels),)) for u in timed for part in unbroken(u)]
+        _, aligned = learn_alignment(untimed, teachers)
+    except NotAlignedError as error:
+        if not timed:
+            raise
+        warn(str(error))
+        _name_skipped(untimed, "times")
+        return timed
+    return timed + aligned
+
+
+def _with_symbols(utterances: Sequence[Utterance], model: ModelFolder) -> list[Utterance]:
+    """With what each `said`, in the symbols that the model will ask its voice for."""
+    writing, cells = model.info.writing, [u.phones for u in utterances if u.phones]
+    spells = model.info.kind != "phones" and any(u.text for u in utterances)
+    if cells and not (spells and writing):  # beside phones, text is often a translation
+        reader = PhoneReader(cells, writing.inventory if writing else None)
+        return [replace(u, said=reader.words(u.phones or "")) for u in utterances]
+    narrator = narrator_of(model)
+    if cells:
+        note("Using the spelled captions, as the model does, and not the phones.")
+    return [replace(u, said=_words(narrator.phones_of(u.text)), sounds=()) if u.text else u for u in utterances]
+
+
+def _words(words: Sequence[Sequence[str]]) -> Words:
+    return tuple(tuple(strip_stress(word)) for word in words if word)
+
+
+def _name_skipped(utterances: Sequence[Utterance], lack: str) -> None:
+    if names := [utterance.name for utterance in utterances]:
+        warn(f"Skipped {counted(len(names), 'recording')} with no {lack}: {first_few(names)}.")
 
 
 def _check_coverage(voice: RecordedVoice, model: ModelFolder) -> None:
     if model.info.kind not in ("phones", "units"):
         return
-    needed = sorted({label for piece in model.info.vocabulary[len(SPECIALS) :] for label in piece.split()})
+    needed = sorted({label for piece in model.info.vocabulary[len(SPECIALS) :] for label in piece.split()} - {"|"})
     missing = voice.missing(needed)
     if 2 * len(missing) > len(needed):
         raise SeesayError(
@@ -103,7 +215,8 @@ def _check_coverage(voice: RecordedVoice, model: ModelFolder) -> None:
             f"{first_few(voice.info.labels)}. Label them as the model's training captions were."
         )
     if missing:
-        warn(f"The recordings have no {' '.join(missing)}. The voice will leave these out.")
+        instead = "leave these out" if model.info.kind == "units" else "say the nearest sounds that it has"
+        warn(f"The recordings have no {' '.join(missing)}. The voice will {instead}.")
 
 
 def _tell_on_card(model: ModelFolder, info: VoiceInfo) -> None:

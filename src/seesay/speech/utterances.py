@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from seesay.arrays import regrouped
 from seesay.corpus.consent import Consent
-from seesay.corpus.corpus import Recording
+from seesay.corpus.corpus import Caption, Recording
+from seesay.corpus.names import person_key
 from seesay.errors import UsageError, warn
 from seesay.files.audio import Audio, AudioError, read_pieces
 from seesay.files.progress import track
@@ -17,7 +18,7 @@ from seesay.files.tiers import Interval
 T = TypeVar("T")
 Words = tuple[tuple[str, ...], ...]
 
-ALL_SPEAKERS, UNNAMED = "all", "unnamed"
+ALL_SPEAKERS, NO_SPEAKER, UNNAMED = "all", "none", "unnamed"
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,31 @@ class Utterance:
     phones: str | None = None  # as they were typed
     said: Words = ()  # the symbols to be aligned, which have no times yet
     consent: Consent = None
+    auto_split: bool = False  # seesay chose its split, and not the user
+    is_draft: bool = False  # a learnt recogniser wrote its transcription
+    given: str | None = None  # the transcription that it had before that
+
+    @classmethod
+    def of(cls, caption: Caption) -> "Utterance":
+        """The caption must have a recording."""
+        assert caption.audio
+        return cls(caption.audio, caption.speaker, caption.text, phones=caption.phones, consent=caption.consent)
 
     @property
     def labels(self) -> list[str]:
         return [sound.label for sound in self.sounds]
 
     @property
+    def marked_labels(self) -> str:
+        """The labels, with | between words."""
+        starts = {word.start for word in self.words}
+        marked = (f"| {sound.label}" if sound.start in starts else sound.label for sound in self.sounds)
+        return " ".join(marked).removeprefix("| ")
+
+    @property
     def held_out(self) -> bool:
-        """Dev and test speech goes into neither the units nor the voice."""
-        return self.split in ("dev", "test")
+        """What the user marks dev or test is not learnt from, and goes into no voice."""
+        return self.split in ("dev", "test") and not self.auto_split
 
     @property
     def name(self) -> str:
@@ -69,8 +86,7 @@ class Utterance:
                 heard = True
                 yield at, audio
         if not heard:
-            stretch = f" from {start or 0:g} to {end:g} s" if end else ""
-            raise AudioError(f"{path} is silent{stretch}. Check the recording.")
+            raise AudioError(f"{self.name} is silent. Check the recording.")
 
 
 def each_usable(
@@ -90,7 +106,7 @@ def speaker_filter(speakers: Iterable[str | None], wanted: str | None, option: s
     """Whose speech a voice may hold. Among several speakers the user must choose, with `option`."""
     counts = Counter(speaker or UNNAMED for speaker in speakers)
     matches = [name for name in counts if name == wanted] or [
-        name for name in counts if wanted and name.casefold() == wanted.casefold()
+        name for name in counts if wanted and person_key(name) == person_key(wanted)
     ]
     if matches:
         return lambda speaker: (speaker or UNNAMED) in matches

@@ -36,7 +36,7 @@ def build_voice(
     import soundfile
     from safetensors.numpy import save
 
-    stretches = _choose([stretch for utterance in utterances for stretch in _unbroken(utterance)], minutes)
+    stretches = _choose([stretch for utterance in utterances for stretch in unbroken(utterance)], minutes)
     rate = _usual_rate(stretches)
     names: list[str] = []
     begins_word: list[bool] = []
@@ -86,7 +86,7 @@ def voice_notice(info: VoiceInfo) -> str:
     )
 
 
-def _unbroken(utterance: Utterance) -> Iterator[Utterance]:
+def unbroken(utterance: Utterance) -> Iterator[Utterance]:
     """The utterance in stretches without long pauses, so that a long recording is never held whole."""
     groups: list[list[Interval]] = []
     for sound in sorted(utterance.sounds, key=lambda sound: sound.start):

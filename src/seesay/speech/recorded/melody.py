@@ -29,7 +29,7 @@ def shape_melody(
     if tones is not None:
         melody = np.interp(centres, tones[:, 0], tones[:, 1])
         wanted = wanted.clip(melody - leeway, melody + leeway)
-    change = (wanted - actual).clip(-_MOST_CHANGE, _MOST_CHANGE)
+    change = running_median(wanted - actual, 5).clip(-_MOST_CHANGE, _MOST_CHANGE)
 
     shaped = samples.copy()
     for first, last in np.flatnonzero(np.diff(voiced, prepend=False, append=False)).reshape(-1, 2):

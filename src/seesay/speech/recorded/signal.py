@@ -64,9 +64,10 @@ def running_median(values: np.ndarray, width: int) -> np.ndarray:
 
 def loudness(audio: Audio) -> np.ndarray:
     """For each 10 ms, from 0 at the level of the background to 1 at that of loud speech. Clicks do not count."""
-    emphasised = np.append(audio.samples[:1], audio.samples[1:] - 0.9 * audio.samples[:-1])
-    starts = np.arange(0, len(emphasised), audio.rate / 100).astype(int)
-    power = np.add.reduceat(np.square(emphasised), starts)
+    width = audio.rate // 250
+    rumble = np.convolve(audio.samples, np.ones(width) / width)[width // 2 :][: len(audio.samples)]
+    starts = np.arange(0, len(audio.samples) - 0.5, audio.rate / 100).astype(int)
+    power = np.add.reduceat(np.square(audio.samples - rumble), starts)
     decibels = running_median(10 * np.log10(power + 1e-12), 11)
     loud = np.percentile(decibels, 97)
     depth = np.clip(loud - np.percentile(decibels, 5), _LEAST_DEPTH, _MOST_DEPTH)
@@ -83,7 +84,7 @@ def near_speech(audio: Audio, seconds: float) -> np.ndarray:
 def without_long_pauses(audio: Audio) -> np.ndarray:
     """The samples, with 0.15 s left of the quiet on each side of speech."""
     kept = near_speech(audio, 0.15)
-    return audio.samples[kept[np.arange(len(audio.samples)) * 100 // audio.rate]]
+    return audio.samples[kept.take(np.arange(len(audio.samples)) * 100 // audio.rate, mode="clip")]
 
 
 def best_shift(model: np.ndarray, region: np.ndarray) -> int:

@@ -1,0 +1,64 @@
+"""Finding the likeliest symbols in a CTC network's output, helped by which symbols follow which."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+_BLANK = _EDGE = 0  # the blank's number stands for an utterance's start and end in the n-grams
+_ORDER, _DISCOUNT = 7, 0.85
+_BEAM, _UNLIKELY = 16, -7.0
+_WEIGHT, _BONUS = 0.5, 1.0  # of the n-grams, and for each symbol
+
+Symbols = tuple[int, ...]
+
+
+class SymbolModel:
+    """Interpolated Kneser-Ney n-grams of symbols. With word breaks among them, they hold the commoner words."""
+
+    def __init__(self, utterances: Iterable[Sequence[int]], symbols: int) -> None:
+        self._after: dict[Symbols, Counter[int]] = defaultdict(Counter)
+        self._known: dict[Symbols, np.ndarray] = {}
+        self._symbols = symbols
+        for utterance in utterances:
+            padded = (*[_EDGE] * (_ORDER - 1), *utterance, _EDGE)
+            for end in range(_ORDER - 1, len(padded)):
+                for start in range(end - _ORDER + 1, end + 1):
+                    counts = self._after[padded[start:end]]
+                    counts[padded[end]] += 1
+                    if counts[padded[end]] > 1:  # a shorter history counts each longer one only once
+                        break
+
+    def next(self, said: Symbols) -> list[float]:
+        """The log probability of each symbol after these."""
+        return np.log(self._chances(((_EDGE,) * _ORDER + said[-_ORDER:])[1 - _ORDER :])).tolist()
+
+    def _chances(self, history: Symbols) -> np.ndarray:
+        if history in self._known:
+            return self._known[history]
+        chances = self._chances(history[1:]) if history else np.full(self._symbols, 1 / self._symbols)
+        if counts := self._after.get(history):
+            chances = chances * _DISCOUNT * len(counts)
+            chances[list(counts)] += np.array(list(counts.values())) - _DISCOUNT
+            chances = self._known[history] = chances / counts.total()
+        return chances
+
+
+def best_symbols(log_probabilities: np.ndarray, model: SymbolModel) -> Symbols:
+    """Prefix beam search. Each prefix has two scores: with a blank as its last frame, and with its last symbol."""
+    beam: dict[Symbols, list[float]] = {(): [0.0, -np.inf]}
+    for frame in log_probabilities:
+        likely = (np.flatnonzero(frame[1:] > _UNLIKELY) + 1).tolist()
+        grown: dict[Symbols, list[float]] = defaultdict(lambda: [-np.inf, -np.inf])
+        for said, (blank, held) in beam.items():
+            either = np.logaddexp(blank, held)
+            grown[said][0] = either + frame[_BLANK]
+            if said:
+                grown[said][1] = np.logaddexp(grown[said][1], held + frame[said[-1]])
+            expected = model.next(said) if likely else []
+            for symbol in likely:
+                before = blank if said[-1:] == (symbol,) else either
+                scores = grown[(*said, symbol)]
+                scores[1] = np.logaddexp(scores[1], before + frame[symbol] + _WEIGHT * expected[symbol] + _BONUS)
+        beam = dict(sorted(grown.items(), key=lambda item: -max(item[1]))[:_BEAM])
+    return max(beam, key=lambda said: np.logaddexp(*beam[said]) + _WEIGHT * model.next(said)[_EDGE])

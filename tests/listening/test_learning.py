@@ -1,0 +1,165 @@
+"""Aligning, transcribing and speaking a whistled language from its untimed transcriptions."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.tones import SECONDS, hear, record, write_tiny_recogniser
+
+from seesay.corpus.corpus import Caption, Recording
+from seesay.files.tables import read_table, write_table
+from seesay.files.tiers import Interval, read_tiers
+from seesay.listening import ctc_network
+from seesay.listening.alignment import NotAlignedError, learn_alignment
+from seesay.listening.timed_labels import save_tiers
+from seesay.listening.voice import corpus_voice
+from seesay.model.folder import open_model, write_info
+from seesay.model.narrator import narrator_of
+from seesay.speech.recorded.voice import RecordedVoice
+from seesay.speech.utterances import Utterance
+
+WORDS = ["mia", "sua", "mu", "sami", "si", "mau"]
+SENTENCES = [" ".join(np.random.default_rng(seed).choice(WORDS, 3)) for seed in range(24)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whistled")
+    for number, sentence in enumerate(SENTENCES):
+        record(folder / f"{number}.wav", "__" + sentence.replace(" ", "") + "_")
+    return folder
+
+
+@pytest.fixture
+def model(tmp_path):
+    """Any model that writes words of a language that is read letter by letter."""
+    copy = shutil.copytree(Path(__file__).parents[1] / "fixtures/model-format-1", tmp_path / "model")
+    write_info(copy, open_model(copy).info.model_copy(update={"kind": "words", "language": "und"}))
+    return copy
+
+
+def utterances(folder, sentences=SENTENCES):
+    return [
+        Utterance(Recording(folder / f"{number}.wav"), said=tuple(map(tuple, sentence.split())))
+        for number, sentence in enumerate(sentences)
+    ]
+
+
+def table(path, folder, **columns):
+    audio = [folder / f"{number}.wav" for number in range(len(SENTENCES))]
+    write_table(path, ["audio", *columns], zip(audio, *columns.values(), strict=True))
+    return path
+
+
+def spaced(sentence):
+    return " | ".join(map(" ".join, sentence.split()))
+
+
+def test_each_sound_gets_its_time(folder):
+    _, timed = learn_alignment(utterances(folder))
+    assert len(timed) == len(SENTENCES)
+    for utterance, sentence in zip(timed, SENTENCES, strict=True):
+        starts = [sound.start for sound in utterance.sounds]
+        assert starts == pytest.approx(SECONDS * (2 + np.arange(len(starts))), abs=0.06)
+        assert [word.label for word in utterance.words] == sentence.split()
+
+
+def test_a_row_that_does_not_fit_is_named_and_left_out(folder, caplog):
+    _, timed = learn_alignment(utterances(folder, [*SENTENCES[:-1], "the dog runs"]))
+    assert len(timed) == len(SENTENCES) - 1
+    assert "23.wav does not fit its text, 'the dog runs'" in caplog.text
+
+
+def test_translations_are_refused(folder):
+    letters = np.random.default_rng(0).choice(list("etonrl"), (len(SENTENCES), 2, 4))
+    with pytest.raises(NotAlignedError, match="do not fit"):
+        learn_alignment(utterances(folder, [" ".join(map("".join, words)) for words in letters]))
+
+
+def test_training_gets_a_voice_or_hears_why_not(folder, tmp_path, caplog):
+    captions = [Caption(text, audio=Recording(folder / f"{n}.wav"), speaker="Ana") for n, text in enumerate(SENTENCES)]
+
+    def phones(caption):
+        return caption.text.split()
+
+    for wrong, reason in (
+        (captions[:3], "too little"),
+        ([*captions, replace(captions[0], speaker="Ben")], "--set speaker=NAME"),
+        ([replace(caption, consent=frozenset(["train"])) for caption in captions], "record of consent"),
+    ):
+        assert corpus_voice(wrong, phones, tmp_path) == []
+        assert reason in caplog.records[-1].message
+        assert not any(tmp_path.iterdir())
+    assert "real person's speech" in corpus_voice(captions, phones, tmp_path)[0]
+    assert hear(RecordedVoice.load(tmp_path).speak(list("sumai"))) == "sumai"
+
+
+def test_a_voice_comes_from_spelling_in_a_chosen_column(cli, folder, model, tmp_path):
+    source = table(tmp_path / "a.tsv", folder, whistled=[f"{text.capitalize()}." for text in SENTENCES])
+    assert "--map caption=NAME" in cli("voice", source, "--model", model).err
+    outcome = cli("voice", source, "--model", model, "--map", "caption=whistled")
+    assert (outcome.code, "records no consent" in outcome.err) == (0, True), outcome.err
+    assert hear(narrator_of(open_model(model)).speak_text("Musí máu")) == "musimau"
+
+
+def test_a_corrected_row_needs_no_times(cli, folder, model, tmp_path):
+    phones = list(map(spaced, SENTENCES))
+    times = [" ".join(f"{n / 5}-{n / 5 + 0.2:.1f}" for n in range(2, 2 + len(s.replace(" ", "")))) for s in SENTENCES]
+    phones[0], times[0] = phones[0].replace("m", "mʲ").replace("s", "sʲ"), "0.4-0.6"
+    assert cli("voice", table(tmp_path / "a.tsv", folder, phones=phones, times=times), "--model", model).code == 0
+    assert {"mʲ", "sʲ"} & set(RecordedVoice.load(model).info.labels)
+
+
+def test_a_voice_comes_from_elan_files_and_names_its_speaker(cli, folder, model, tmp_path):
+    for number, sentence in enumerate(SENTENCES):
+        tiers = {("tx", "Ana"): [Interval(0, 9, sentence)]}
+        save_tiers(tmp_path / f"elan/{number}.eaf", tiers, folder / f"{number}.wav")
+    assert "The voice is that of Ana." in cli("voice", tmp_path / "elan", "--model", model).err
+    assert RecordedVoice.load(model).info.labels == list("aimsu")
+
+
+def test_only_a_speaker_who_agreed_becomes_a_voice(cli, folder, model, tmp_path):
+    speakers, consents = ["Ben"] * 3 + ["Ana"] * 21, ["train"] * 3 + ["train voice"] * 21
+    source = table(tmp_path / "a.tsv", folder, caption=SENTENCES, speaker=speakers, consent=consents)
+    assert cli("voice", source, "--model", model, "--speaker", "Ben").code == 2
+    assert "3 captions of Ben" in cli("voice", source, "--model", model).err
+    assert open_model(model).info.shareable is False
+
+
+@pytest.fixture
+def learn(cli, folder, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(folder / "cache"))
+    monkeypatch.setattr(ctc_network, "_LEAST_STEPS", 250)
+    monkeypatch.setattr(ctc_network, "_BATCH_FRAMES", 100)
+    if not (folder / "tiny").exists():
+        write_tiny_recogniser(folder / "tiny")
+    return lambda *arguments: cli("transcribe", *arguments, "--set", f"speech_model={folder / 'tiny'}")
+
+
+def test_the_rest_is_drafted_in_the_corpus_own_spelling(learn, folder, tmp_path):
+    typed = [text.replace("u", "ú").replace("s", "+").replace("m", "ŋ") for text in SENTENCES]
+    splits = ["dev"] * 2 + ["train"] * 22
+    source = table(tmp_path / "a.tsv", folder, caption=[*typed[:-2], "", ""], split=splits)
+    outcome = learn(source, "--learn", source, "--out", tmp_path / "b.tsv")
+    assert "2 dev utterances: 0.0% without tones" in outcome.err, outcome.err
+    rows = read_table(tmp_path / "b.tsv", {"audio": ()}, others=True).rows
+    assert [row["caption"] for row in rows] == typed
+    assert [row["draft"] for row in rows] == [""] * 22 + ["yes"] * 2
+
+
+def test_phones_are_drafted_as_they_were_typed_with_times(learn, folder, tmp_path):
+    typed = [spaced(text).replace("s", "tS").replace("a", "a:") for text in SENTENCES]
+    source = table(tmp_path / "a.tsv", folder, phones=["", *typed[1:]])
+    assert learn(folder / "0.wav", "--learn", source, "--out", tmp_path / "a.TextGrid").code == 0
+    tiers = {tier.name: tier.intervals for tier in read_tiers(tmp_path / "a.TextGrid").tiers}
+    assert [phone.label for phone in tiers["phones"]] == typed[0].replace("|", "").split()
+    assert (len(tiers["words"]), tiers["phones"][1].start) == (3, pytest.approx(0.6, abs=0.06))
+
+
+def test_nothing_is_learnt_without_consent(learn, folder, tmp_path):
+    source = table(tmp_path / "a.tsv", folder, caption=SENTENCES, consent=["voice"] * len(SENTENCES))
+    for method in (["--learn", source], ["--units", 5]):
+        assert "may train a model" in learn(source, *method, "--out", tmp_path / "b.tsv").err
+    assert not (tmp_path / "b.tsv").exists()
