@@ -11,13 +11,13 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from PIL import Image
+from support.models import COLOURS, SHAPES, draw_shape
 
 from seesay.fieldwork.consent import answer
 from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.recording import Recorder
 from seesay.fieldwork.store import Store
 from seesay.files.audio import Audio
-from support.models import COLOURS, SHAPES, draw_shape
 
 EVERYTHING = ["train", "voice", "share"]
 PLACE = "Oyo-Edou"

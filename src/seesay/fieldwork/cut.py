@@ -191,6 +191,8 @@ def _write(
         ("translation", speaker): to_fill,
         ("note", None): tier(numbered),
     }
+    if out.suffix.lower() == ".textgrid":  # which has no other place for it
+        tiers["recording", None] = [Interval(0, spans[-1][1], seen_from(out, recording))]
     save_tiers(out, tiers, recording)
 
 

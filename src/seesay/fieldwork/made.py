@@ -69,10 +69,8 @@ def take_back(folder: Path, speakers: Collection[str], uses: Collection[str]) ->
             continue
         what = f"the voice of {path}" if made.kind == "voice" else f"the {made.kind} {path}"
         gone = "" if path.exists() else " It is no longer there: look for where it went."
-        if made.kind != "book" and lost == ["share"]:
-            lines.append(f"Stop sharing {what} (made on {made.day}), and its packs, or train it again.{gone}")
-        else:
-            lines.append(f"Make {what} again (made on {made.day}), and delete its copies and packs.{gone}")
+        copies = "copies" if made.kind == "book" else "copies, packs and books"
+        lines.append(f"Make {what} again (it is from {made.day}), and delete its {copies}.{gone}")
         if (path / INFO_FILE).is_file():
             lines += _leave_notice(path, lost)
     return lines
@@ -91,10 +89,14 @@ def _leave_notice(model: Path, lost: list[str]) -> list[str]:
     return []
 
 
+def refuse_withdrawn(model: ModelFolder) -> None:
+    if (model.path / NOTICE).exists():
+        raise SeesayError(f"A speaker has taken back consent that {model.path} relied on: see its {NOTICE}.")
+
+
 def require_shareable(model: ModelFolder) -> None:
     """Stop unless the model, and what it says, may be given to others."""
-    if (model.path / NOTICE).exists():
-        raise SeesayError(f"A speaker has withdrawn consent that {model.path} relied on: see its {NOTICE}.")
+    refuse_withdrawn(model)
     if model.info.shareable is False:
         raise SeesayError(
             f"{model.path} holds the words of a speaker who has not agreed that they be shared. "

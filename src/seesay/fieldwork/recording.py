@@ -10,7 +10,7 @@ from pathlib import Path
 from seesay.captioner import Captioner
 from seesay.errors import SeesayError, warn
 from seesay.fieldwork.consent import speaker_cells
-from seesay.fieldwork.made import AUDIO
+from seesay.fieldwork.made import AUDIO, refuse_withdrawn
 from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, is_by, now, picture_id, safe_stem
@@ -43,6 +43,8 @@ class Recorder:
     """Each method takes the key of a speaker. One that stores something returns once it is on disk."""
 
     def __init__(self, store: Store, offers: Offers, captioner: Captioner | None = None) -> None:
+        if captioner:
+            refuse_withdrawn(captioner.folder)
         self.store, self.offers, self.captioner = store, offers, captioner
         self._showing: dict[str, str] = {}  # by speaker, the picture on their screen
         self._one_picture = threading.Lock()  # which bounds the memory that decoded pictures take

@@ -38,7 +38,8 @@ export async function ask(method, address, key, body) {
       throw Object.assign(new Error(answer?.detail), { key: answer?.key ?? "not_allowed" });
     }
     const trouble = response ? "cannot_save" : "will_retry";
-    if (trouble !== told) kit.doubt((told = trouble));
+    if (trouble !== told) await kit.doubt((told = trouble));
+    kit.wait(trouble);
     await new Promise((resolve) => setTimeout(resolve, 2000));
   }
 }

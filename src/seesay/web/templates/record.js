@@ -5,6 +5,7 @@ import { ask, deliver, outbox } from "./outbox.js";
 
 const USES = ["train", "voice", "share"];
 const MOST_BYTES = {{ most_bytes }};
+const DOUBLE_TAP = 500; // milliseconds for which a question takes no answer
 const STORED = `seesay ${location.pathname}`;
 const part = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -31,7 +32,10 @@ function signOf(number) {
 function show(name) {
   screen = document.querySelector("main").dataset.screen = name;
   for (const element of all("[data-in]")) element.hidden = !element.dataset.in.split(" ").includes(name);
-  if (!shown) part("frame").hidden = true; // spoken consent has no picture
+  if (!shown && !part("frame").hidden) {
+    part("frame").hidden = true; // spoken consent is about the answers, not a picture
+    part("answers").hidden = false;
+  }
   part("stage").classList.toggle("alone", part("frame").hidden);
   part("prompt").textContent = WORDING[name] ?? "";
   part("hear").dataset.hear = name;
@@ -90,12 +94,14 @@ function review() {
   document.querySelector("[data-do=again]").classList.toggle("plain", !doubtful);
   if (!take.fault) return void explain("review");
   show("review");
+  part("prompt").textContent = "";
+  part("hear").dataset.hear = take.fault;
   kit.doubt(take.fault);
 }
 
 // A take that was not kept goes when its speaker leaves it, so that the next person cannot hear it.
 async function dropTake() {
-  if (take && !take.kept) await outbox.remove(take);
+  for (const one of await outbox.all()) if (one.key === phone.key && !one.kept) await outbox.remove(one);
   take = null;
   part("take").removeAttribute("src");
   part("take").load();
@@ -121,7 +127,7 @@ async function become(key) {
 async function askNext() {
   if (answers.length < USES.length) {
     explain(`ask_${USES[answers.length]}`, true);
-    return pause(500); // so that a double tap does not answer two questions
+    return pause(DOUBLE_TAP);
   }
   kit.wait();
   const consent = USES.filter((_, index) => answers[index]);
@@ -174,9 +180,16 @@ const actions = {
     answers.pop();
     return askNext();
   },
-  me: () => void explain(me.withdrawn ? "withdrawn" : "me", true),
+  async me() {
+    kit.wait();
+    showMe(await ask("GET", "me", phone.key));
+    explain(me.withdrawn ? "withdrawn" : "me", true);
+  },
   go_on: () => become(phone.key),
-  leave: () => void explain("leave", true),
+  leave() {
+    explain("leave", true);
+    return pause(DOUBLE_TAP);
+  },
   async withdraw() {
     kit.wait();
     showMe(await ask("DELETE", "consent", phone.key));
