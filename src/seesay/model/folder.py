@@ -10,11 +10,11 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from seesay.errors import SeesayError, first_fault
+from seesay.errors import SeesayError, first_fault, warn
 from seesay.files.atomic import write_text
 from seesay.files.downloads import fetch_folder
 from seesay.files.text import read_json
-from seesay.model.info import FORMAT, INFO_FILE, ModelInfo
+from seesay.model.info import FORMAT, INFO_FILE, WITHDRAWN_FILE, ModelInfo
 
 DEFAULT_MODEL = "en"
 TRAINING_SUFFIX = ".training"  # ends the name of an unfinished run's folder
@@ -55,6 +55,8 @@ def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
     path = _locate(model)
     if not (path / INFO_FILE).is_file():
         raise SeesayError(f"{path} is not a model folder: it has no {INFO_FILE}. `seesay train` makes one.")
+    if (path / WITHDRAWN_FILE).exists():
+        warn(f"A speaker has withdrawn consent that {path} relied on. See its {WITHDRAWN_FILE}.")
     try:
         stored = read_json(path / INFO_FILE)
     except SeesayError as error:

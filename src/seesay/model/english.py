@@ -1,0 +1,37 @@
+"""What other models borrow from the bundled `en`."""
+
+from functools import cache
+
+import numpy as np
+
+from seesay.model.folder import BUNDLED, ModelFolder, open_model
+
+SIZES = {"width": 384, "layers": 3, "grid": 4}
+TERMS = (
+    "This model holds weights of `en`, which learnt from Flickr8k and MS COCO, so it inherits their terms: "
+    "non-commercial research and education only. `--set start=none` trains a model without them."
+)
+
+
+@cache
+def english_model() -> ModelFolder:
+    return open_model(BUNDLED / "en")
+
+
+def english_weights() -> dict[str, np.ndarray]:
+    """The network's parameters by their names in PyTorch, read back from its graphs."""
+    import onnx
+    from onnx import numpy_helper
+
+    arrays = {}
+    for name in english_model().info.graphs:
+        graph = onnx.load(english_model().path / f"{name}.onnx").graph
+        arrays |= {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        for packed in [key.removesuffix(".levels") for key in arrays if key.endswith(".levels")]:
+            arrays[packed] = arrays.pop(f"{packed}.levels") * arrays.pop(f"{packed}.step")
+        # The exporter transposes some matrices and drops their names. The bias that is added next tells them.
+        products = {node.output[0]: node.input[1] for node in graph.node if node.op_type == "MatMul"}
+        for bias, product in (node.input for node in graph.node if node.op_type == "Add"):
+            if bias.endswith(".bias") and product in products:
+                arrays[bias.removesuffix("bias") + "weight"] = arrays[products[product]].T
+    return {key.removeprefix("network."): value for key, value in arrays.items() if key.startswith("network.")}
