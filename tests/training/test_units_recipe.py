@@ -81,6 +81,24 @@ def test_a_voice_is_replaced_only_on_request_and_only_by_one_that_fits(cli, mode
     assert sorted(path.name for path in copy.iterdir()) == sorted(path.name for path in model.iterdir())
 
 
+def test_corrections_join_the_recordings_and_the_voice_stays(cli, model, corpus, tmp_path):
+    copy, table = shutil.copytree(model, tmp_path / "model"), tmp_path / "corrections.csv"
+    cli("describe", corpus.parent / "red-circle-4.png", "--model", copy, "--any-kind", "--table", table)
+    command = ("train", corpus, table, "--recipe=units", *tiny_arguments(2))
+    elsewhere = cli(*command, "--out", tmp_path / "other")
+    assert elsewhere.code == 1 and "Only 1 of the 38" in elsewhere.err and "codebook=" in elsewhere.err
+    assert "37 captions and 19 pictures" in cli(*command, "--out", copy, "--overwrite").err
+    for name in ("units.safetensors", *(path.relative_to(model) for path in (model / "voice").iterdir())):
+        assert (copy / name).read_bytes() == (model / name).read_bytes()
+    assert "real person's speech" in (copy / "README.md").read_text()
+
+
+def test_a_model_is_not_replaced_by_one_without_its_voice(cli, model, shapes, tmp_path):
+    copy = shutil.copytree(model, tmp_path / "model")
+    refused = cli("train", shapes, "--recipe=words", "--out", copy, "--overwrite", *tiny_arguments(1))
+    assert refused.code == 1 and "--allow-loss" in refused.err and (copy / "voice").is_dir()
+
+
 def test_a_phones_model_speaks_from_timed_phones(cli, corpus, tmp_path):
     table, new = tmp_path / "draft.tsv", tmp_path / "model"
     cli("transcribe", corpus, "--recogniser", corpus.parent / "tiny", "--out", table)

@@ -1,6 +1,5 @@
 """Fitting a model's confidence, and learning which pictures are familiar to it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,20 +9,12 @@ from seesay.listening.clusters import k_means
 from seesay.model.confidence import Familiar, judge, sigmoid, signals
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
-from seesay.vision.kinds import picture_kind
 
 _SMALLEST_DEV = 50
 _MOST_CENTRES = 256
 _STRANGE_SHARE = 0.015  # of dev pictures that count as unlike the training set
 _DOUBTFUL_SHARE = 0.025  # of dev captions that count as unsure by their confidence
-_LEARNT_KIND_SHARE = 0.05
 _BINS = 5
-
-
-def learnt_kinds(pooled: np.ndarray) -> tuple[str, ...]:
-    """Photos, and any other kind that training saw enough of: elicitation often uses drawings."""
-    counts = Counter(picture_kind(row) for row in pooled)
-    return tuple(sorted({"photo"} | {kind for kind, n in counts.items() if n >= _LEARNT_KIND_SHARE * len(pooled)}))
 
 
 def find_familiar(pooled: np.ndarray) -> Familiar:

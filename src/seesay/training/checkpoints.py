@@ -23,6 +23,8 @@ class Checkpoints:
         self.curves = self.folder / "curves.csv"
         self.lock = self.folder / "seesay.lock"
         self.file = self.folder / "checkpoint.pt"
+        self.folds: list[Any] = []  # the results of the finished ones
+        self._saved: dict[str, Any] | None = None
         self._fingerprint = ""
 
     @contextmanager
@@ -38,25 +40,30 @@ class Checkpoints:
                 if not self.file.exists():
                     afterwards.callback(self.remove)
 
-    def load(self, fingerprint: str, overwrite: bool) -> dict[str, Any] | None:
-        """The last state of the run with these data and settings. With `overwrite`, another run's is passed over."""
+    def load(self, fingerprint: str, overwrite: bool) -> None:
+        """Read the last state of the run with these data and settings. `overwrite` passes over another's."""
         self._fingerprint = fingerprint
         if not self.file.is_file():
-            return None
+            return
         try:
             state: dict[str, Any] = torch.load(self.file, map_location="cpu", weights_only=True)
             if state["fingerprint"] == self._fingerprint:
-                return state
+                self._saved, self.folds = state, state.get("folds", [])
+                return
             problem = "is from a run with other data or settings. Repeat that run's command to finish it"
         except Exception:  # torch raises whatever its zip and unpickling code does
             problem = "is damaged. Delete it"
-        if overwrite:
-            return None
-        raise SeesayError(f"The checkpoint in {self.folder} {problem}, or add --overwrite to start again.")
+        if not overwrite:
+            raise SeesayError(f"The checkpoint in {self.folder} {problem}, or add --overwrite to start again.")
+
+    def take_saved(self) -> dict[str, Any] | None:
+        """The state that was read. It belongs to the first network that this process trains."""
+        saved, self._saved = self._saved, None
+        return saved
 
     def save(self, state: dict[str, Any]) -> None:
         buffer = io.BytesIO()
-        torch.save(state | {"fingerprint": self._fingerprint}, buffer)
+        torch.save(state | {"fingerprint": self._fingerprint, "folds": self.folds}, buffer)
         write_bytes(self.file, buffer.getvalue())
 
     def remove(self) -> None:

@@ -1,34 +1,38 @@
 """From corpora to what a run learns from and chooses on: tokens, targets and features."""
 
 import hashlib
-import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from accelerate import Accelerator
 
-from seesay.corpus.corpus import Caption, Corpus, Picture
-from seesay.errors import SeesayError, note, warn
+from seesay.corpus.corpus import Caption, Picture
+from seesay.errors import SeesayError, warn
+from seesay.model.learnt import picture_key
 from seesay.training.backbones import training_features
 from seesay.training.dev import DevSet
-from seesay.training.recipes.base import Examples, Plan, Recipe, Settings
+from seesay.training.recipes.base import Examples, Plan, Recipe
+from seesay.training.selection import refuse_heavy_loss, warn_of_unreadable
 from seesay.vision.cache import FeatureSet
 from seesay.vision.settings import EncoderSettings
-
-_NAMED_FAILURES = 10
 
 
 @dataclass
 class Dataset:
-    pictures: list[Picture]  # for training; the n-th has row n of `features`
-    corpus_names: list[str]  # for each of them
+    pictures: list[Picture]  # train and dev; the n-th has row n of `features`
+    keys: list[str]  # for each of them
+    corpus_names: list[str]  # likewise
     features: FeatureSet
-    examples: Examples
     bare: list[list[Caption]]  # captions without a picture, grouped by the picture that they describe
-    sources: list[int]  # for each target: its picture's row, or -1 - n for the n-th bare group
+    everything: Examples  # one for each of the plan's targets; the n-th bare group is picture -1 - n
     plan: Plan[Any]
-    dev: DevSet
+    dev: DevSet  # it may be empty
+
+    @property
+    def examples(self) -> Examples:
+        """The training captions that have a picture."""
+        return self.everything.where(lambda picture: picture >= 0)
 
     @property
     def rows(self) -> list[int]:
@@ -36,88 +40,64 @@ class Dataset:
         return sorted(set(self.examples.pictures))
 
     def digest(self) -> str:
-        parts = ([picture.id for picture in self.pictures], self.sources, self.examples.sentences)
+        parts = (self.keys, self.everything.pictures, self.everything.sentences)
         return hashlib.sha256(repr((parts, self.plan.vocabulary.entries, self.dev.references)).encode()).hexdigest()
 
-
-def _sample(pictures: list[tuple[str, Picture]], size: int | None) -> list[tuple[str, Picture]]:
-    """The same sample for every seed, and a smaller one is part of a larger one."""
-    if size is None or size >= len(pictures):
-        return pictures
-    order = random.Random(0).sample(range(len(pictures)), len(pictures))
-    return [pictures[n] for n in sorted(order[:size])]
-
-
-def choose_pictures(corpora: Sequence[Corpus], settings: Settings) -> list[Corpus]:
-    """The corpora with only the pictures that this run learns from or chooses on."""
-    train, dev = (
-        [(corpus.name, picture) for corpus in corpora for picture in corpus.split(split) if picture.captions]
-        for split in ("train", "dev")
-    )
-    chosen_on = {
-        picture.path.resolve() for corpus in corpora for picture in corpus.pictures if picture.split != "train"
-    }
-    train = [pair for pair in train if pair[1].path.resolve() not in chosen_on]  # corpora may share pictures
-    if not dev and len(train) >= 4:
-        dev = _sample(train, min(1000, max(2, len(train) // 10)))
-        held_out = {picture.path for _, picture in dev}
-        train = [pair for pair in train if pair[1].path not in held_out]
-        note(f"The corpus has no dev split, so {len(dev)} training pictures are held out to choose on.")
-    if not train or not dev:
-        raise SeesayError("Too few pictures to train: both train and dev need some. `seesay check` shows the splits.")
-    kept = _sample(train, settings.pictures) + [
-        (n, replace(p, split="dev")) for n, p in _sample(dev, settings.dev_pictures)
-    ]
-    return [replace(corpus, pictures=tuple(p for name, p in kept if name == corpus.name)) for corpus in corpora]
+    def holding_out(self, rows: Collection[int], recipe: Recipe[Any]) -> "Dataset":
+        """The same, with those training pictures as dev."""
+        held = set(rows)
+        kept = self.everything.where(lambda picture: picture not in held)
+        plan = recipe.plan(kept)
+        dev = _dev_set(self.everything.where(held.__contains__), self.features, self.corpus_names, plan)
+        return replace(self, everything=kept, plan=plan, dev=dev)
 
 
-def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]]) -> list[tuple[int, Caption, list[str]]]:
-    """Each usable caption with its group's number and its tokens."""
-    flat = [(n, caption) for n, group in enumerate(groups) for caption in group]
+def _dev_set(examples: Examples, features: FeatureSet, corpus_names: list[str], plan: Plan[Any]) -> DevSet:
+    references = examples.by_picture()
+    names = [corpus_names[row] for row in references]
+    return DevSet(features, list(references), list(references.values()), names, plan.vocabulary, plan.rarity)
+
+
+def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]], numbers: Sequence[int]) -> Examples:
+    """The usable captions of each group, whose picture has that number."""
+    flat = [(n, caption) for n, group in zip(numbers, groups, strict=True) for caption in group]
     sentences = recipe.tokenize([caption for _, caption in flat]) if flat else []
     longest = recipe.settings.longest
     if empty := sum(not sentence for sentence in sentences):
         warn(f"{empty} of {len(flat)} captions have no {recipe.kind}, and are left out.")
     if overlong := sum(len(sentence) > longest for sentence in sentences):
         warn(f"{overlong} captions have over {longest} {recipe.kind}, and are left out. --set longest=N keeps them.")
-    return [(*pair, sentence) for pair, sentence in zip(flat, sentences, strict=True) if 0 < len(sentence) <= longest]
+    kept = [n for n, sentence in enumerate(sentences) if 0 < len(sentence) <= longest]
+    return Examples([flat[n][1] for n in kept], [sentences[n] for n in kept], [flat[n][0] for n in kept])
 
 
 def gather(
-    bare: list[list[Caption]], recipe: Recipe[Any], encoder: EncoderSettings, accelerator: Accelerator
+    recipe: Recipe[Any], bare: list[list[Caption]], encoder: EncoderSettings, accelerator: Accelerator, allow_loss: bool
 ) -> Dataset:
-    train, dev = ([(c.name, p) for c in recipe.corpora for p in c.split(split)] for split in ("train", "dev"))
-    paired = _tokenize(recipe, [picture.captions for _, picture in train])
-    unpaired = _tokenize(recipe, bare)
-    dev_captions = _tokenize(recipe, [picture.captions for _, picture in dev])
-    if not paired or not dev_captions or (bare and not unpaired):
-        where = "--text" if paired and dev_captions else "dev" if paired else "training"
+    named = [(c.name, picture) for split in ("train", "dev") for c in recipe.corpora for picture in c.split(split)]
+    names, pictures = [name for name, _ in named], [picture for _, picture in named]
+    paired = _tokenize(recipe, [picture.captions for picture in pictures], range(len(pictures)))
+    unpaired = _tokenize(recipe, bare, range(-1, -1 - len(bare), -1))
+    train = paired.where(lambda row: pictures[row].split == "train")
+    if not train.pictures or (bare and not unpaired.pictures):
+        where = "--text" if train.pictures else "training"
         raise SeesayError(f"No {where} caption has any {recipe.kind}. `seesay check` shows what was read.")
+    if not allow_loss:
+        refuse_heavy_loss(recipe.corpora, len(train.pictures), recipe.advice_on_loss)
 
-    features = training_features([picture.path for _, picture in train + dev], encoder, accelerator)
-    for message in list(features.failed.values())[:_NAMED_FAILURES]:
-        warn(message)
-    if features.failed:
-        warn(f"{len(features.failed)} pictures cannot be read, and are left out.")
-    paired = [entry for entry in paired if entry[0] not in features.failed]
-    references: dict[int, list[list[str]]] = {}
-    for n, _, sentence in dev_captions:
-        if len(train) + n not in features.failed:
-            references.setdefault(n, []).append(sentence)
-    if not paired or not references:
-        raise SeesayError(f"No {'dev' if paired else 'training'} picture can be read. Mend the files named above.")
+    features = training_features([picture.path for picture in pictures], encoder, accelerator)
+    warn_of_unreadable(features.failed)
+    train = train.where(lambda row: row not in features.failed)
+    dev = paired.where(lambda row: pictures[row].split == "dev" and row not in features.failed)
+    if not train.pictures:
+        raise SeesayError("No training picture can be read. Mend the files named above.")
+    if not dev.pictures and pictures[-1].split == "dev":
+        raise SeesayError(f"No dev picture can be read and has any {recipe.kind}. `seesay check` shows what was read.")
+    if not allow_loss:
+        refuse_heavy_loss(recipe.corpora, len(train.pictures), "Mend the pictures named above.")
 
-    pictures, captions, sentences = (list(column) for column in zip(*paired, strict=True))
-    sources = pictures + [-1 - n for n, _, _ in unpaired]
-    plan = recipe.plan(Examples(captions + [c for _, c, _ in unpaired], sentences + [s for *_, s in unpaired], sources))
-    names, rows = [dev[n][0] for n in references], [len(train) + n for n in references]
-    return Dataset(
-        pictures=[picture for _, picture in train],
-        corpus_names=[name for name, _ in train],
-        features=features,
-        examples=Examples(captions, sentences, pictures),
-        bare=bare,
-        sources=sources,
-        plan=plan,
-        dev=DevSet(features, rows, list(references.values()), names, plan.vocabulary),
+    everything = Examples(
+        train.captions + unpaired.captions, train.sentences + unpaired.sentences, train.pictures + unpaired.pictures
     )
+    plan, keys = recipe.plan(everything), [picture_key(picture.path) for picture in pictures]
+    return Dataset(pictures, keys, names, features, bare, everything, plan, _dev_set(dev, features, names, plan))

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from seesay.language.vocabulary import Vocabulary
+from seesay.metrics.bleu import corpus_bleu
 from seesay.metrics.cider import cider
+from seesay.metrics.pairwise import Rarity
 from seesay.search.decode import decode
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.settings import SearchSettings
+from seesay.training.card import table
 from seesay.vision.cache import FeatureSet
 
 _BATCH = 200
@@ -23,11 +26,13 @@ class DevSet:
     references: list[list[list[str]]]
     corpus_names: list[str]  # for each picture
     vocabulary: Vocabulary
+    rarity: Rarity | None = None
 
     def decode(self, graphs: Graphs, search: SearchSettings) -> list[list[Candidate]]:
         found = []
         for first in range(0, len(self.rows), _BATCH):
-            found += decode(graphs, self.features.take(self.rows[first : first + _BATCH]), self.vocabulary, search)
+            features = self.features.take(self.rows[first : first + _BATCH])
+            found += decode(graphs, features, self.vocabulary, search, self.rarity)
         return found
 
     def tokens(self, found: Sequence[Sequence[Candidate]]) -> list[list[str]]:
@@ -55,3 +60,12 @@ class DevSet:
 
     def cider(self, captions: Sequence[list[str]]) -> float:
         return self.mean(self.each_cider(captions))
+
+    def scores_table(self, captions: list[list[str]]) -> str:
+        """For the model card."""
+        scores, rows = self.each_cider(captions), []
+        for name, group in self.by_corpus().items():
+            bleu = corpus_bleu([captions[n] for n in group], [self.references[n] for n in group])
+            mean = f"{scores[group].mean():.1f}" if len(group) > 1 else "n/a"
+            rows.append([name, len(group), f"{100 * bleu:.1f}", mean])
+        return table(["Dev split of", "Pictures", "BLEU-4", "CIDEr"], rows)

@@ -1,30 +1,45 @@
 """Turning the best network of a run into a model folder."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import atomic_folder, write_text
+from seesay.files.atomic import atomic_folder
 from seesay.files.tables import write_table
-from seesay.model.folder import ModelFolder, write_info
+from seesay.metrics.cider import cider
+from seesay.model.english import TERMS
+from seesay.model.folder import ModelFolder
 from seesay.model.graphs import OnnxGraphs
-from seesay.model.info import INFO_FILE, ModelInfo
+from seesay.model.info import Calibration, ModelInfo
+from seesay.model.learnt import Learnt, Said
+from seesay.model.rarity import save_rarity
 from seesay.search.decode import decode
 from seesay.speech.language_files import write_language_files
-from seesay.training.calibration import calibrate, find_familiar, learnt_kinds
-from seesay.training.card import model_card
+from seesay.speech.narrator import Narrator
+from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
+from seesay.speech.voice_names import RECORDED
+from seesay.training.attempts import Attempt, attempt_dev, said_groups
+from seesay.training.calibration import calibrate, find_familiar
+from seesay.training.card import Card, confidence_section
 from seesay.training.dataset import Dataset
 from seesay.training.export import export_encoder, export_graphs, round_weights
 from seesay.training.loop import CURVE_COLUMNS
 from seesay.training.meaning import fit_meaning_map
+from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
 from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
 from seesay.training.request import Request
-from seesay.vision.features import Features
+from seesay.training.retraining import keep_voice
+from seesay.training.verdict import Measure, Verdict, weigh
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings
 
 _CHECKED_PICTURES = 5
+_CHOSEN_ON_DEV = (
+    "The epoch and the search were chosen on dev, so a test split is the fairer measure: `seesay evaluate`. "
+    "`curves.csv` has each epoch."
+)
 
 
 def write_model(
@@ -33,22 +48,26 @@ def write_model(
     dataset: Dataset,
     network: Network,
     encoder: EncoderSettings,
-    curves: list[list[float]],
-) -> None:
-    """Choose the search and fit confidence on dev, then write the whole folder at once."""
-    note("Choosing the search on dev, and writing the model.")
-    dev, examples, pooled = dataset.dev, dataset.examples, dataset.features.pooled()
+    curves: list[list[Any]],
+    attempts: list[Attempt],
+) -> Trained:
+    """Choose the search, fit confidence, and write the whole folder at once.
+
+    `attempts` are those of cross-validation. Where there is a dev split, the network is tried on that.
+    """
+    note("Writing the model.")
+    dev, plan, examples, pooled = dataset.dev, dataset.plan, dataset.examples, dataset.features.pooled()
+    measure = Measure.of(recipe.kind, said_groups(dataset))
+    card = Card(recipe.summary, _sources(request, dataset), [TERMS] * plan.from_english)
     round_weights(network)
     with atomic_folder(request.out) as draft:
-        search = recipe.tune_search(dataset.plan.search, TorchGraphs(network), dev, draft)
-        found = dev.decode(TorchGraphs(network), search)
-        captions = dev.tokens(found)
-        said = [n for n, candidates in enumerate(found) if candidates]
-        if not said:
+        search = recipe.untuned_search(plan)
+        if dev.rows:
+            search = recipe.tune_search(search, TorchGraphs(network), dev, draft)
+            attempts = attempt_dev(dataset, TorchGraphs(network), search, measure)
+            card.scores = [_CHOSEN_ON_DEV, dev.scores_table([attempt.tokens for attempt in attempts])]
+        if attempts and not any(attempt.ids for attempt in attempts):
             raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
-        familiar = find_familiar(pooled[dataset.rows])
-        likeness = familiar.likeness(pooled[dev.rows])
-        calibration, bins = calibrate([found[n][0] for n in said], likeness[said], dev.each_cider(captions)[said])
         info = ModelInfo(
             recipe=recipe.name,
             kind=recipe.kind,
@@ -58,26 +77,74 @@ def write_model(
             encoder=encoder,
             search=search,
             picture_kinds=learnt_kinds(pooled[dataset.rows]) if encoder.name == DEFAULT_ENCODER else None,
-            calibration=calibration,
-            graphs=export_graphs(network, dataset.features.take([dev.rows[0], dataset.rows[0]]), draft),
-            vocabulary=tuple(dataset.plan.vocabulary.entries),
+            calibration=_calibration(attempts, card),
+            graphs=export_graphs(network, dataset.features.take([dataset.rows[-1], dataset.rows[0]]), draft),
+            vocabulary=tuple(plan.vocabulary.entries),
         )
-        _check_export(ModelFolder(draft, info), network, dataset, dataset.features.take(dev.rows[:_CHECKED_PICTURES]))
-        familiar.save(draft)
+        _check_export(ModelFolder(draft, info), network, dataset)
+        find_familiar(pooled[dataset.rows]).save(draft)
+        if plan.rarity:
+            save_rarity(draft, plan.rarity)
         export_encoder(encoder, draft)
-        spelled = recipe.spelled_sentences(examples, dataset.plan.vocabulary)
+        spelled = recipe.spelled_sentences(examples, plan.vocabulary)
         write_language_files(draft, info.kind, info.language, spelled, info.writing)
         if info.kind in ("phones", "units"):
             fit_meaning_map(examples.sentences, pooled[examples.pictures]).save(draft)
-        remarks = recipe.write_parts(draft, examples)
+        card.remarks += keep_voice(request, draft) if request.keep_voice else []
+        card.remarks += recipe.write_parts(draft, examples)
+        if (draft / VOICE_FOLDER).is_dir():
+            info = info.model_copy(update={"voice": RECORDED})
         write_table(draft / "curves.csv", CURVE_COLUMNS, curves)
-        write_text(draft / "README.md", model_card(request, recipe, dataset, info, captions, bins, remarks))
-        files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
-        write_info(draft, info.model_copy(update={"files": tuple(files)}))
-        request.check()  # again, since hours may have passed
+        verdict = _judge(draft, info, dataset, attempts, measure)
+        complete(draft, request, recipe.corpora, info, card, verdict)
+    return Trained(request.out, recipe.name, verdict)
 
 
-def _check_export(model: ModelFolder, network: Network, dataset: Dataset, features: Features) -> None:
+def _sources(request: Request, dataset: Dataset) -> list[tuple[str, int | str, int]]:
+    sources = count_sources(dataset.corpus_names, dataset.examples.pictures)
+    if request.text:
+        bare = sum(picture < 0 for picture in dataset.everything.pictures)
+        sources.append((", ".join(path.name for path in request.text), "none", bare))
+    return sources
+
+
+def _calibration(attempts: list[Attempt], card: Card) -> Calibration | None:
+    said = [attempt for attempt in attempts if attempt.ids]
+    if not said:
+        card.confidence = "No picture was held out, so `confidence` is null and no picture is unsure."
+        return None
+    scores = cider([attempt.tokens for attempt in said], [attempt.references for attempt in said])
+    likeness = np.array([attempt.likeness for attempt in said])
+    calibration, bins = calibrate([attempt.candidate for attempt in said], likeness, scores)
+    if bins:
+        card.confidence = confidence_section(bins)
+    return calibration
+
+
+def _judge(draft: Path, info: ModelInfo, dataset: Dataset, attempts: list[Attempt], measure: Measure) -> Verdict | None:
+    """Weigh the attempts against the fixed caption, and note in the folder which pictures were learnt."""
+    narrator = Narrator(draft, info.kind, info.language, info.voice, info.writing)
+
+    def as_said(pieces: list[list[str]]) -> Said:
+        is_spelled = pieces and info.kind in ("words", "chars")
+        return Said(pieces=pieces, text=narrator.read(pieces).text if is_spelled else None)
+
+    def written(tokens: list[str]) -> Said:
+        return as_said([[token] for token in tokens])
+
+    said, fixed = [as_said(one.pieces) for one in attempts], [written(one.fixed) for one in attempts]
+    keys = [] if dataset.dev.rows else [dataset.keys[attempt.row] for attempt in attempts]
+    Learnt(
+        pictures=sorted({dataset.keys[row] for row in dataset.rows}),
+        said=dict(zip(keys, said, strict=False)),
+        fixed=dict(zip(keys, fixed, strict=False)),
+    ).save(draft)
+    references = [list(map(written, attempt.references)) for attempt in attempts]
+    return weigh(measure, said, fixed, references, cross_validated=not dataset.dev.rows)
+
+
+def _check_export(model: ModelFolder, network: Network, dataset: Dataset) -> None:
+    features = dataset.features.take((dataset.dev.rows or dataset.rows)[:_CHECKED_PICTURES])
     best = [
         [
             max((c.log_prob for c in found), default=0.0)

@@ -15,9 +15,9 @@ from seesay.files.progress import track
 from seesay.files.tables import write_table
 from seesay.training.batches import Batches
 from seesay.training.checkpoints import Checkpoints
-from seesay.training.dataset import Dataset
+from seesay.training.dev import DevSet
 from seesay.training.networks.base import Network, TorchGraphs
-from seesay.training.recipes.base import Recipe
+from seesay.training.recipes.base import Plan, Recipe
 
 CURVE_COLUMNS = ("epoch", "loss", "dev_cider", "seconds")
 _SECONDS_BETWEEN_CHECKPOINTS = 120
@@ -30,7 +30,7 @@ class Progress:
     step: int = 0  # finished steps of the next one
     loss_sum: float = 0.0
     seconds: float = 0.0
-    curves: list[list[float]] = field(default_factory=list)  # a row of CURVE_COLUMNS for each epoch
+    curves: list[list[Any]] = field(default_factory=list)  # a row of CURVE_COLUMNS for each epoch
     best: dict[str, Any] = field(default_factory=dict)  # the weights with the highest dev CIDEr
 
 
@@ -43,25 +43,27 @@ class Trainer:
     def __init__(
         self,
         recipe: Recipe[Any],
-        dataset: Dataset,
+        plan: Plan[Any],
         network: Network,
         batches: Batches,
+        dev: DevSet | None,
         accelerator: Accelerator,
         checkpoints: Checkpoints,
     ) -> None:
-        self._recipe, self._settings, self._search = recipe, dataset.plan.settings, dataset.plan.search
-        self._batches, self._dev = batches, dataset.dev
+        self._recipe, self._settings, self._search = recipe, plan.settings, plan.search
+        self._batches, self._dev = batches, dev
         self._accelerator, self._checkpoints = accelerator, checkpoints
         self.network = network.to(accelerator.device)
         self._scored = copy.deepcopy(network).to(accelerator.device) if self._settings.average else network
-        self._optimizer = recipe.build_optimizer(dataset.plan, network)
+        self._optimizer = recipe.build_optimizer(plan, network)
         self._rates = [group["lr"] for group in self._optimizer.param_groups]
         self._parallel = accelerator.prepare(network)
         self._steps = math.ceil(len(batches) / self._settings.batch)
+        self._last_saved = time.monotonic()
         self.progress = Progress()
 
     def run(self, saved: dict[str, Any] | None) -> Network:
-        """Train from the start or from a checkpoint. The first process gets the best network back."""
+        """Train from the start or from a checkpoint. It gives the best network on dev, or else the last."""
         if saved:
             self.network.load_state_dict(saved["network"])
             self._scored.load_state_dict(saved["scored"])
@@ -71,7 +73,7 @@ class Trainer:
         while self.progress.epoch < self._settings.epochs:
             self._train_epoch()
             self._finish_epoch()
-        if self._accelerator.is_main_process:
+        if self.progress.best:
             self._scored.load_state_dict(self.progress.best)
         return self._scored.eval()
 
@@ -123,19 +125,25 @@ class Trainer:
         self.progress = Progress(done.epoch + 1, curves=done.curves, best=done.best)
         if not self._accelerator.is_main_process:
             return
-        found = self._dev.decode(TorchGraphs(self._scored), self._search)
-        cider, loss = self._dev.cider(self._dev.tokens(found)), done.loss_sum / self._steps
-        # A small dev set is noisy enough to favour a half-trained network, so then only late epochs compete.
-        small = sum(map(len, self._dev.references)) < _ENOUGH_DEV_CAPTIONS
-        best = all(cider >= row[2] for row in done.curves[3 * self._settings.epochs // 4 if small else 0 :])
-        if best:
-            self.progress.best = {name: value.cpu().clone() for name, value in self._scored.state_dict().items()}
+        loss, cider, remark = done.loss_sum / self._steps, None, ""
+        if self._dev:
+            cider = self._dev.cider(self._dev.tokens(self._dev.decode(TorchGraphs(self._scored), self._search)))
+            remark = f", dev CIDEr {cider:.1f}"
+            # A small dev set is noisy enough to favour a half-trained network, so then only late epochs compete.
+            small = sum(map(len, self._dev.references)) < _ENOUGH_DEV_CAPTIONS
+            if all(cider >= row[2] for row in done.curves[3 * self._settings.epochs // 4 if small else 0 :]):
+                self.progress.best = {name: value.cpu().clone() for name, value in self._scored.state_dict().items()}
+                remark += " (kept)"
         self.progress.curves.append([done.epoch + 1, round(loss, 4), cider, round(done.seconds, 1)])
-        self._save()
-        note(f"Epoch {done.epoch + 1}: loss {loss:.3f}, dev CIDEr {cider:.1f}" + (" (kept)" if best else ""))
+        # A small corpus's epoch can take less time than saving it.
+        waited = time.monotonic() - self._last_saved > _SECONDS_BETWEEN_CHECKPOINTS / 4
+        if self._dev or waited or self.progress.epoch == self._settings.epochs:
+            self._save()
+        note(f"Epoch {done.epoch + 1}: loss {loss:.3f}{remark}")
         write_table(self._checkpoints.curves, CURVE_COLUMNS, self.progress.curves)
 
     def _save(self) -> None:
+        self._last_saved = time.monotonic()
         if self._accelerator.is_main_process:
             self._checkpoints.save(
                 {

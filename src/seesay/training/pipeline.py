@@ -1,62 +1,123 @@
-"""`seesay train`, from corpora to a model folder."""
+"""Training a network, from corpora to a model folder."""
 
 import json
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import asdict
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 import torch
 from accelerate import Accelerator
 
-from seesay.corpus.caption_files import read_captions
-from seesay.corpus.read import read_corpus
-from seesay.errors import SeesayError, note
-from seesay.model.overrides import checked
+from seesay.corpus.corpus import Caption, Corpus
+from seesay.errors import note
+from seesay.model.english import TERMS
+from seesay.speech.utterances import NO_SPEAKER
+from seesay.training.attempts import Attempt, attempt_dev, said_groups
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints
-from seesay.training.dataset import choose_pictures, gather
+from seesay.training.dataset import Dataset, gather
+from seesay.training.english_start import english_captions, start_from_english
 from seesay.training.finish import write_model
 from seesay.training.loop import Trainer
+from seesay.training.model_writer import Trained
+from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
-from seesay.training.request import Request
+from seesay.training.recipes.transcription import all_captions
+from seesay.training.request import OWN_NETWORKS, Request
+from seesay.training.retraining import refuse_losing_voice
+from seesay.training.selection import choose_pictures, folds, is_small
 from seesay.training.stand_ins import stand_ins_for
-from seesay.vision.settings import encoder_settings
+from seesay.training.verdict import Measure
+from seesay.vision.settings import EncoderSettings, encoder_settings
+
+_FOLD_CAPTIONS = 500  # that all folds together learn from, unless one alone has more
 
 
-def train(request: Request) -> bool:
-    """Train, or finish a run that was stopped. Returns whether this process is the one that wrote the model."""
-    request = replace(request, out=request.out.resolve())
-    request.check()
-    recipe_type: type[Recipe[Any]] = import_module(f"seesay.training.recipes.{request.recipe.replace('-', '_')}").RECIPE
-    settings = checked(recipe_type.settings_type, request.settings)
-    encoder = encoder_settings(request.encoder or recipe_type.default_encoder, settings.grid, settings.precision)
-    corpora = [read_corpus(path, request.captions) for path in request.corpora]
-    bare = [captions for path in request.text for captions in read_captions(path).values()]
-    if request.text and not bare:
-        raise SeesayError(f"{request.text[0]} holds no captions. Give --text a table with id and caption columns.")
-    recipe = recipe_type(settings, choose_pictures(corpora, settings))
+def train_network(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> Trained:
+    """Train, or finish a run that was stopped."""
+    module = import_module(f"seesay.training.recipes.{str(request.recipe).replace('-', '_')}")
+    recipe_type: type[Recipe[Any]] = module.RECIPE
+    encoder_name = encoder_settings(request.encoder or recipe_type.default_encoder).name
+    values = request.settings | ({"speaker": NO_SPEAKER} if request.keep_voice else {})
+    settings = recipe_type.read_settings(values, encoder_name)
+    encoder = encoder_settings(encoder_name, settings.grid, settings.precision)
+    use_all = request.recipe in OWN_NETWORKS and is_small(corpora)
+    recipe = recipe_type(settings, choose_pictures(corpora, use_all, settings.pictures, settings.dev_pictures))
+    if not (request.keep_voice or any(caption.audio for caption in all_captions(recipe.corpora))):
+        refuse_losing_voice(request)
     accelerator = Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
-    checkpoints = Checkpoints(request.out)
+    checkpoints, trained = Checkpoints(request.out), Trained(request.out, recipe.name, written=False)
 
     with checkpoints.held() if accelerator.is_main_process else nullcontext():
-        dataset = gather(bare, recipe, encoder, accelerator)
+        dataset = gather(recipe, bare, encoder, accelerator, request.allow_loss)
         plan = dataset.plan
         note(
             f"Training on {len(plan.targets)} captions and {len(dataset.rows)} pictures, "
             f"with a vocabulary of {len(plan.vocabulary)}, on {accelerator.device.type}."
         )
+        if plan.from_english:
+            note(TERMS)
         run = [request.recipe, plan.settings.model_dump(mode="json"), encoder.model_dump(), dataset.digest()]
-        saved = checkpoints.load(json.dumps(run), request.overwrite)
-        stand_ins = stand_ins_for(dataset, recipe, encoder, accelerator) if bare else None
-        batches = Batches(dataset.features, stand_ins, dataset.sources, plan.targets, accelerator.device)
-        torch.manual_seed(settings.seed)
-        network = recipe.build_network(plan, feature_statistics(dataset.features, dataset.rows))
-        trainer = Trainer(recipe, dataset, network, batches, accelerator, checkpoints)
-        best = trainer.run(saved)
+        checkpoints.load(json.dumps(run), request.overwrite)
+        runs = _Runs(recipe, dataset, encoder, accelerator, checkpoints)
+        attempts = [] if dataset.dev.rows else runs.cross_validate()
+        network, curves = runs.fit(dataset, choose=bool(dataset.dev.rows))
         if accelerator.is_main_process:
-            write_model(request, recipe, dataset, best, encoder, trainer.progress.curves)
+            trained = write_model(request, recipe, dataset, network, encoder, curves, attempts)
     if accelerator.is_main_process:
         checkpoints.remove()
     accelerator.end_training()
-    return bool(accelerator.is_main_process)
+    return trained
+
+
+class _Runs:
+    """The networks that are trained on one dataset: one for each fold, and then the model's own."""
+
+    def __init__(
+        self,
+        recipe: Recipe[Any],
+        dataset: Dataset,
+        encoder: EncoderSettings,
+        accelerator: Accelerator,
+        checkpoints: Checkpoints,
+    ) -> None:
+        self._recipe, self._dataset, self._encoder = recipe, dataset, encoder
+        self._accelerator, self._checkpoints = accelerator, checkpoints
+
+    @cached_property
+    def _english(self) -> dict[int, list[list[int]]]:
+        return english_captions(self._dataset.features, self._dataset.rows)
+
+    def cross_validate(self) -> list[Attempt]:
+        """Hold out as many of the folds in turn as is cheap."""
+        dataset, finished = self._dataset, self._checkpoints.folds
+        count = dataset.plan.settings.folds
+        if count is None:
+            count = max(1, round(_FOLD_CAPTIONS / (0.8 * len(dataset.plan.targets))))
+        chosen = folds({row: dataset.keys[row] for row in dataset.rows})[:count]
+        measure = Measure.of(self._recipe.kind, said_groups(dataset))
+        for rows in chosen[len(finished) :]:
+            note(f"Trial {len(finished) + 1} of {len(chosen)}: training without {len(rows)} pictures, to test on them.")
+            part, attempts = dataset.holding_out(rows, self._recipe), []
+            network, _ = self.fit(part, choose=False)
+            if self._accelerator.is_main_process:
+                attempts = attempt_dev(part, TorchGraphs(network), self._recipe.untuned_search(part.plan), measure)
+            finished.append(list(map(asdict, attempts)))
+        if chosen:
+            note(f"Training on all {len(dataset.rows)} pictures.")
+        return [Attempt(**attempt) for fold in finished for attempt in fold]
+
+    def fit(self, dataset: Dataset, choose: bool) -> tuple[Network, list[list[Any]]]:
+        """The trained network and its curves. With `choose`, it is that of the best epoch on dev."""
+        plan, accelerator, saved = dataset.plan, self._accelerator, self._checkpoints.take_saved()
+        stand_ins = stand_ins_for(dataset, self._recipe, self._encoder, accelerator) if dataset.bare else None
+        batches = Batches(dataset.features, stand_ins, dataset.everything.pictures, plan.targets, accelerator.device)
+        torch.manual_seed(plan.settings.seed)
+        network = self._recipe.build_network(plan, feature_statistics(dataset.features, dataset.rows))
+        if plan.from_english and not saved:
+            start_from_english(network, plan, dataset.everything.pictures, self._english)
+        dev = dataset.dev if choose else None
+        trainer = Trainer(self._recipe, plan, network, batches, dev, accelerator, self._checkpoints)
+        return trainer.run(saved), trainer.progress.curves

@@ -1,41 +1,37 @@
 """What every recipe can set, and the steps that it may do in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import torch
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
 from seesay.language.writing import Writing
-from seesay.model.info import PlainName
+from seesay.listening.voice import corpus_voice
+from seesay.metrics.pairwise import Rarity
+from seesay.model.overrides import checked
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
-from seesay.speech.voice_names import is_voice_name
+from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES
+from seesay.speech.utterances import ALL_SPEAKERS
+from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
+from seesay.training.recipes.transcription import Transcription, all_captions
+from seesay.training.selection import FOLDS
+from seesay.training.settings import SharedSettings, voice_captions
 from seesay.vision.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from seesay.training.dev import DevSet
 
 
-def _voice_name(name: str) -> str:
-    if not is_voice_name(name):
-        raise ValueError("a model's voice is recorded, espeak, or a Piper voice's name, such as en_US-john-medium")
-    return name
-
-
-VoiceName = Annotated[str, AfterValidator(_voice_name)]
-
-
-class Settings(BaseModel):
-    """The keys of `--set`. A recipe's subclass adds its own and changes the defaults."""
-
-    model_config = ConfigDict(extra="forbid", validate_assignment=True, allow_inf_nan=False)
+class Settings(SharedSettings):
+    """The keys of `--set` for a network. A recipe's subclass adds its own and changes the defaults."""
 
     seed: int = Field(0, ge=0, lt=2**31)
     epochs: int = Field(12, ge=1)
@@ -47,13 +43,10 @@ class Settings(BaseModel):
     mixed_precision: bool = False  # bfloat16, on a GPU only
     min_count: int = Field(5, ge=1)  # rarer words are unknown
     longest: int = Field(400, ge=1)  # training captions with more tokens are left out
-    pictures: int | None = Field(None, ge=1)  # train on a seeded sample of this many
     dev_pictures: int | None = Field(None, ge=1)  # choose on a seeded sample of this many
+    folds: int | None = Field(None, ge=0, le=FOLDS)  # how many are tried, where there is no dev split
     grid: int = Field(4, ge=0, le=16)  # cells along each side
-    precision: Literal["float32", "int8"] | None = None  # of the encoder; by default its own
-    language: PlainName | None = None  # an espeak-ng code such as "de"; English and Chinese are recognised
-    voice: VoiceName | None = None
-    inventory: Path | None = None  # the language's own phones, one a line
+    voice_minutes: float = Field(DEFAULT_MINUTES, gt=0, le=MOST_MINUTES)
 
 
 S = TypeVar("S", bound=Settings)
@@ -67,6 +60,19 @@ class Examples:
     sentences: list[list[str]]
     pictures: list[int]  # for each caption, the number of its picture; below 0 if it has none
 
+    def where(self, wanted: Callable[[int], bool]) -> "Examples":
+        """Those of the wanted pictures."""
+        kept = [n for n, picture in enumerate(self.pictures) if wanted(picture)]
+        return Examples(
+            [self.captions[n] for n in kept], [self.sentences[n] for n in kept], [self.pictures[n] for n in kept]
+        )
+
+    def by_picture(self) -> dict[int, list[list[str]]]:
+        groups: dict[int, list[list[str]]] = {}
+        for picture, sentence in zip(self.pictures, self.sentences, strict=True):
+            groups.setdefault(picture, []).append(sentence)
+        return groups
+
 
 @dataclass(frozen=True)
 class Plan(Generic[S]):
@@ -76,6 +82,8 @@ class Plan(Generic[S]):
     vocabulary: Vocabulary
     targets: list[Any]  # one a caption, for `Network.forward`; each has a `len`
     search: SearchSettings  # the one that scores each epoch on dev
+    from_english: bool = False  # the network starts as `en`'s
+    rarity: Rarity | None = None  # for a search that draws samples
 
 
 def with_defaults(settings: S, **values: Any) -> S:
@@ -89,15 +97,23 @@ class Recipe(Generic[S]):
     name: ClassVar[str]
     summary: ClassVar[str]  # one sentence for the model card
     settings_type: ClassVar[type[Settings]]
+    advice_on_loss: ClassVar[str] = "The warnings above say why. `--recipe nearest` needs no transcription."
     default_encoder: ClassVar[str] = DEFAULT_ENCODER
     kind: TokenKind = "words"
     language: str = "und"
+    transcription: Transcription | None = None  # with it, the model can get its speaker's voice
     writing: Writing | None = None  # how a language other than English is written
 
     def __init__(self, settings: S, corpora: Sequence[Corpus]) -> None:
         """Settle `kind` and `language`, and refuse corpora that cannot serve, before any long work."""
         self.settings = settings
         self.corpora = corpora
+        if settings.speaker:  # a wrong name should not wait for the end of training
+            voice_captions(all_captions(corpora), settings.speaker)
+
+    @classmethod
+    def read_settings(cls, values: Mapping[str, str], encoder: str) -> Settings:
+        return checked(cls.settings_type, values)
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
         """Words, characters, phones or units; none for a caption that lacks them."""
@@ -116,6 +132,10 @@ class Recipe(Generic[S]):
         """What the learning rate is multiplied by, as training goes from 0 to 1."""
         return 1.0
 
+    def untuned_search(self, plan: Plan[S]) -> SearchSettings:
+        """The search that the model ships with, unless dev chooses a better one."""
+        return plan.search
+
     def tune_search(self, search: SearchSettings, graphs: Graphs, dev: "DevSet", folder: Path) -> SearchSettings:
         """The search that the model ships with, chosen on dev. `folder` is the model's, for a record of that."""
         return search
@@ -129,4 +149,10 @@ class Recipe(Generic[S]):
 
     def write_parts(self, folder: Path, examples: Examples) -> list[str]:
         """Add files of the recipe's own to the model folder. Returns paragraphs for the model card."""
-        return []
+        settings = self.settings
+        if self.transcription is None or settings.voice not in (None, RECORDED):
+            return []
+        captions, speaker = examples.captions, settings.speaker
+        if speaker or any(caption.consent is not None for caption in captions):
+            captions, speaker = voice_captions(captions, speaker, one=True), ALL_SPEAKERS
+        return corpus_voice(captions, self.transcription.phones, folder, speaker, settings.voice_minutes)

@@ -2,31 +2,36 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import torch
 from pydantic import Field
 
-from seesay.errors import note
+from seesay.errors import UsageError, note
 from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.chair import invented_objects
 from seesay.metrics.cider import cider
+from seesay.metrics.pairwise import Rarity
+from seesay.model.english import SIZES
 from seesay.search.choice import rank
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import learn_guards
 from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
+from seesay.training.english_start import PIECE_ROWS
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.transformer import HEAD_SIZE, Target, TransformerDecoder
 from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
+from seesay.training.selection import SMALL_CORPUS
+from seesay.vision.settings import DEFAULT_ENCODER
 
-_SMALL_CORPUS = 10_000  # captions
 _SMALLEST_TUNING_SET = 100  # dev pictures; fewer would choose by noise
+_SAMPLES, _TEMPERATURE = 48, 0.8
 _WARM_UP = 0.05
 _TYPICALITIES = (0.0, 1.0, 2.0, 3.0)
 _CONSENSUS = (0.0, 1.0, 3.0)
@@ -48,6 +53,8 @@ class DecoderSettings(Settings):
     beam: int = Field(8, ge=1, le=100)
     text_map: Literal["siglip", "ngrams"] | None = None  # for --text; SigLIP's text side serves English only
     text_noise: float = Field(0.8, ge=0)
+    start: Literal["en", "none"] | None = None  # by default `en`, for a small corpus
+    kept_rate: float = Field(3e-4, ge=0)  # of the weights that come from `en`; `rate` is that of the pieces' rows
 
 
 D = TypeVar("D", bound=DecoderSettings)
@@ -71,6 +78,17 @@ def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.n
 
 
 class DecoderRecipe(Recipe[D]):
+    @classmethod
+    def read_settings(cls, values: Mapping[str, str], encoder: str) -> Settings:
+        settings = super().read_settings(values, encoder)
+        named = settings.model_dump(include=settings.model_fields_set & SIZES.keys())
+        if encoder == DEFAULT_ENCODER and named.items() <= SIZES.items():
+            return settings
+        if values.get("start") == "en":
+            sizes = ", ".join(f"{key}={value}" for key, value in SIZES.items())
+            raise UsageError(f"start=en needs its encoder, SigLIP, and its sizes: {sizes}. Leave one or the other out.")
+        return with_defaults(settings, start="none")
+
     def entries(self, examples: Examples, settings: D) -> Sequence[list[str]]:
         """Each sentence as the vocabulary's entries."""
         return examples.sentences
@@ -85,18 +103,25 @@ class DecoderRecipe(Recipe[D]):
         search = SearchSettings(
             beam=3, max_length=min(usual + 2, 1000), typicality=float(typicality.any()), guards=learn_guards(targets)
         )
-        return Plan(settings, vocabulary, list(map(Target, targets, typicality.tolist())), search)
+        from_english = settings.start == "en"
+        rarity = Rarity.count(list(examples.by_picture().values())) if from_english else None
+        learnt = list(map(Target, targets, typicality.tolist()))
+        return Plan(settings, vocabulary, learnt, search, from_english, rarity)
 
     def fitted_settings(self, captions: int) -> D:
-        """A small corpus needs more passes in smaller batches, a smaller network, and its rare words."""
-        settings = self.settings
-        if captions < _SMALL_CORPUS:
-            epochs = min(60, round(12 * math.sqrt(_SMALL_CORPUS / captions)))
-            settings = with_defaults(settings, epochs=epochs, batch=32, layers=2, min_count=2, feature_noise=1.0)
-        if captions < _SMALL_CORPUS / 3:
+        """A small corpus starts from `en`. Without that, it needs a smaller network and more passes."""
+        small = captions < SMALL_CORPUS
+        settings = with_defaults(self.settings, start="en" if small else "none")
+        if small:
+            settings = with_defaults(settings, min_count=1 if captions < SMALL_CORPUS / 3 else 2)
+        if settings.start == "en":
+            epochs, batch = (10, 16) if captions < 1000 else (6, 32)
+            return with_defaults(settings, **SIZES, epochs=epochs, batch=batch, rate=2e-3, average=0, beam=3)
+        if small:
+            epochs = min(60, round(12 * math.sqrt(SMALL_CORPUS / captions)))
+            settings = with_defaults(settings, epochs=epochs, batch=32, layers=2, feature_noise=1.0)
+        if captions < SMALL_CORPUS / 3:
             settings = with_defaults(settings, rate=1.5e-3, grid_dropout=0.7)
-        if captions < _SMALL_CORPUS / 10:
-            settings = with_defaults(settings, batch=16, min_count=1, feature_noise=1.5)
         return settings
 
     def build_network(self, plan: Plan[D], features: FeatureStatistics) -> Network:
@@ -105,25 +130,30 @@ class DecoderRecipe(Recipe[D]):
         return TransformerDecoder(len(plan.vocabulary), features, longest=max(map(len, plan.targets)), **sizes)
 
     def build_optimizer(self, plan: Plan[D], network: Network) -> torch.optim.Optimizer:
-        matrices = [weights for weights in network.parameters() if weights.ndim > 1]
-        others = [weights for weights in network.parameters() if weights.ndim <= 1]
-        groups: list[dict[str, Any]] = [
-            {"params": matrices, "weight_decay": plan.settings.weight_decay},
-            {"params": others},
-        ]
-        fused = matrices[0].device.type in ("cpu", "cuda")
-        return torch.optim.AdamW(groups, lr=plan.settings.rate, betas=(0.9, 0.98), weight_decay=0, fused=fused)
+        settings = plan.settings
+        alike: dict[tuple[float, float], list[torch.Tensor]] = {}
+        for name, weights in network.named_parameters():
+            rate = settings.kept_rate if plan.from_english and name not in PIECE_ROWS else settings.rate
+            alike.setdefault((rate, settings.weight_decay * (weights.ndim > 1)), []).append(weights)
+        groups = [{"params": own, "lr": rate, "weight_decay": decay} for (rate, decay), own in alike.items()]
+        fused = weights.device.type in ("cpu", "cuda")
+        return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=fused)
 
     def rate_factor(self, progress: float) -> float:
         return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
 
+    def untuned_search(self, plan: Plan[D]) -> SearchSettings:
+        changes: dict[str, float] = {"beam": plan.settings.beam, "consensus": 1.0, "check": 0.03}
+        if plan.from_english:
+            changes |= {"samples": _SAMPLES, "temperature": _TEMPERATURE, "length_penalty": 1.3}
+        elif self.kind in ("phones", "units") and len(plan.targets) < SMALL_CORPUS:
+            changes |= {"length_penalty": 1.3, "consensus": 3.0}  # such a network stops short
+        return plan.search.model_copy(update=changes)
+
     def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         """Choose typicality, then the weights that rank the candidates, then what else changes the search."""
-        shipped = {"beam": self.settings.beam, "consensus": 1.0, "check": 0.03}
-        if len(dev.rows) < _SMALLEST_TUNING_SET:
-            # A network trained on a small corpus stops short, most of all in pieces.
-            longer = {"length_penalty": 1.3, "consensus": 3.0} if self.kind in ("phones", "units") else {}
-            return search.model_copy(update=shipped | longer)
+        if search.samples or len(dev.rows) < _SMALLEST_TUNING_SET:
+            return search
 
         def best(start: SearchSettings, changes: Sequence[dict[str, float]], run: _Run) -> SearchSettings:
             trials = [start.model_copy(update=change) for change in changes]
@@ -134,9 +164,11 @@ class DecoderRecipe(Recipe[D]):
             return trials[winner]
 
         decode = partial(dev.decode, graphs)
+        search = search.model_copy(update={"length_penalty": 1.0})
         if search.typicality:
-            search = best(search, [{"typicality": value} for value in _TYPICALITIES], decode)
-        search = search.model_copy(update=shipped)
+            quick = search.model_copy(update={"beam": 3, "consensus": 0.0, "check": 0.0})
+            chosen = best(quick, [{"typicality": value} for value in _TYPICALITIES], decode)
+            search = search.model_copy(update={"typicality": chosen.typicality})
         found = decode(search)
         weights = [{"consensus": a, "check": b} for a, b in itertools.product(_CONSENSUS, _CHECK)]
         search = best(search, weights, lambda trial: [rank(candidates, trial) for candidates in found])

@@ -11,7 +11,9 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, note
 from seesay.language.chunks import split_words
 from seesay.language.identify import guess_language
+from seesay.language.inventories import load_inventory
 from seesay.language.vocabulary import UNKNOWN, Vocabulary
+from seesay.language.writing import Writing
 from seesay.metrics.bleu import corpus_bleu
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
@@ -50,6 +52,8 @@ class LstmRecipe(Recipe[N]):
         if not texts:
             raise SeesayError(f"Recipe {self.name} needs written captions. For phones, use --recipe phones.")
         self.language = settings.language or guess_language(texts)
+        if settings.inventory:
+            self.writing = Writing.learn(texts, self.language, load_inventory(settings.inventory))
         self.flickr30k = any("flickr30k" in f"{corpus.layout} {corpus.name}".lower() for corpus in corpora)
         if self.flickr30k:
             self.settings = with_defaults(self.settings, min_count=8)

@@ -11,14 +11,13 @@ from seesay.errors import SeesayError, UsageError, note
 from seesay.language.vocabulary import Vocabulary, are_units
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.units import CODEBOOK, Codebook
-from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES, build_voice, voice_notice
+from seesay.speech.recorded.build import build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
-from seesay.speech.utterances import Utterance, speaker_filter
+from seesay.speech.utterances import Utterance
 from seesay.speech.voice_names import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
-
-NO_SPEAKER = "none"
+from seesay.training.settings import voice_captions
 
 
 class UnitsSettings(PiecesSettings, UnitSettings):
@@ -26,8 +25,11 @@ class UnitsSettings(PiecesSettings, UnitSettings):
     pieces: int = Field(2000, ge=1)
     piece_length: int = Field(16, ge=2)
     codebook: Path | None = None  # use these units instead of finding new ones
-    speaker: str | None = Field(None, exclude=True)  # whose speech the voice may hold; never written down
-    voice_minutes: float = Field(DEFAULT_MINUTES, gt=0, le=MOST_MINUTES)
+
+
+def _given_units(caption: Caption) -> list[str]:
+    labels = (caption.phones or "").split()
+    return labels if are_units(labels) else []
 
 
 def _utterance(caption: Caption) -> Utterance | None:
@@ -39,6 +41,10 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
     summary = "A small transformer decoder that gives sound units, which were found in recordings without any text."
     settings_type = UnitsSettings
     kind = "units"
+    advice_on_loss = (
+        "If some captions are written in units, the recordings of the others need the same units: "
+        "--set codebook=MODEL/units.safetensors, from the model that wrote them."
+    )
 
     def __init__(self, settings: UnitsSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
@@ -49,28 +55,24 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         self._training = captions = [
             caption for corpus in corpora for p in corpus.split("train") for caption in p.captions
         ]
-        self._given = any(are_units((caption.phones or "").split()) for caption in captions)
-        speakers = [caption.speaker for caption in captions if caption.audio]
-        if not (speakers or self._given):
+        given = [caption for caption in captions if _given_units(caption)]
+        if not (given or any(caption.audio for caption in captions)):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
-        # Units in a table have no times here, so a voice needs their codebook to find them again.
-        self._speaks = bool(speakers) and settings.speaker != NO_SPEAKER and not (self._given and not settings.codebook)
-        self._may_use = speaker_filter(
-            speakers if self._speaks else [], settings.speaker if self._speaks else None, "--set speaker="
-        )
+        # Units in a table have no times here, and only their own codebook hears other recordings alike.
+        self._listens = not given or bool(settings.codebook)
+        self._in_voice = set(voice_captions(captions, settings.speaker, one=True) if self._listens else [])
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        if self._given:
-            found = [(caption.phones or "").split() for caption in captions]
-            return [labels if are_units(labels) else [] for labels in found]
-        return [heard.labels if heard else [] for heard in self._listen(captions)]
+        unwritten = [caption for caption in captions if not _given_units(caption)]
+        heard = dict(zip(unwritten, self._listen(unwritten), strict=True))
+        return [_given_units(c) or (own.labels if (own := heard[c]) else []) for c in captions]
 
     @cached_property
     def _codebook(self) -> Codebook | None:
         """The training recordings alone decide what the units are."""
         if self.settings.codebook:
             return Codebook.load(self.settings.codebook)
-        if self._given:
+        if not self._listens:
             return None
         codebook, labelled = discover_units(list(filter(None, map(_utterance, self._training))), self.settings)
         self._remember(self._training, labelled)
@@ -100,10 +102,11 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
                 f"Its {len(self._codebook.centres)} units are clusters of layer {self._codebook.layer} of "
                 f"{Path(self._codebook.speech_model).name}, which may hear best the languages it was trained on."
             )
-        allowed = [caption for caption in examples.captions if self._speaks and self._may_use(caption.speaker)]
+        allowed = [caption for caption in examples.captions if caption in self._in_voice]
         utterances = list(filter(None, self._listen(allowed)))
         if not (utterances and self._codebook):
-            note("The model has no voice yet. Give it one with: seesay voice TABLE --model MODEL")
+            if not (folder / FOLDER).is_dir():
+                note("The model has no voice yet. Give it one with: seesay voice TABLE --model MODEL")
             return paragraphs
         info = build_voice(utterances, folder / FOLDER, self.settings.voice_minutes, self._codebook.stand_ins)
         return [*paragraphs, voice_notice(info)]

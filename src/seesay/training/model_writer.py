@@ -1,0 +1,65 @@
+"""The last step of every recipe: what all model folders hold, and the checks before one replaces another."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from seesay.corpus.consent import allows
+from seesay.corpus.corpus import Corpus
+from seesay.fieldwork.made import note_made
+from seesay.files.atomic import write_text
+from seesay.model.folder import open_model, write_info
+from seesay.model.info import INFO_FILE, ModelInfo
+from seesay.training.card import CARD_FILE, Card, card_text
+from seesay.training.recipes.transcription import all_captions
+from seesay.training.request import Request
+from seesay.training.retraining import holds_speech, refuse_losing_voice
+from seesay.training.verdict import Verdict
+from seesay.vision.kinds import picture_kind
+
+_LEARNT_KIND_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Trained:
+    path: Path  # of the model folder
+    recipe: str
+    verdict: Verdict | None = None  # None if there was too little to score it on
+    written: bool = True  # False in all but the first of several processes
+
+
+def learnt_kinds(pooled: np.ndarray) -> tuple[str, ...]:
+    """Photos, and any other kind that training saw enough of: elicitation often uses drawings."""
+    counts = Counter(picture_kind(row) for row in pooled)
+    return tuple(sorted({"photo"} | {kind for kind, n in counts.items() if n >= _LEARNT_KIND_SHARE * len(pooled)}))
+
+
+def count_sources(names: Sequence[str], rows: Sequence[int]) -> list[tuple[str, int | str, int]]:
+    """For the card. `names` has each picture's corpus, and `rows` each caption's picture."""
+    pictures, captions = Counter(names[row] for row in set(rows)), Counter(names[row] for row in rows)
+    return [(name, pictures[name], count) for name, count in captions.items()]
+
+
+def complete(
+    draft: Path,
+    request: Request,
+    corpora: Sequence[Corpus],
+    info: ModelInfo,
+    card: Card,
+    verdict: Verdict | None,
+) -> None:
+    """Add the card and `model.json` to a folder that holds all else. It raises if that must not replace `out`."""
+    if not holds_speech(draft):
+        refuse_losing_voice(request)
+    captions = all_captions(corpora)
+    answers = [None if caption.consent is None else allows(caption, "share") for caption in captions]
+    answers += [open_model(request.out).info.shareable] if request.keep_voice else []
+    shareable = False if False in answers else None if None in answers else True
+    write_text(draft / CARD_FILE, card_text(request, [corpus.name for corpus in corpora], info, card, verdict))
+    files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
+    write_info(draft, info.model_copy(update={"files": tuple(files), "shareable": shareable}))
+    request.check()  # again, since hours may have passed
+    note_made("model", request.out, (caption.audio.path for caption in captions if caption.audio))

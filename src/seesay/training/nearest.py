@@ -1,0 +1,204 @@
+"""Recipe `nearest`: a model that answers with its corpus's own descriptions and recordings. It needs no PyTorch."""
+
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.errors import MissingExtraError, SeesayError, UsageError, counted, note, warn
+from seesay.files.atomic import atomic_folder
+from seesay.files.audio import Audio, AudioError, read_audio
+from seesay.files.locks import sole_writer
+from seesay.files.progress import track
+from seesay.language.vocabulary import SPECIALS, are_units
+from seesay.model.english import TERMS
+from seesay.model.info import ModelInfo
+from seesay.model.learnt import Said, picture_key
+from seesay.model.overrides import checked
+from seesay.model.stored import RECORDINGS, Stored, recording_path, save_descriptions
+from seesay.model.viewer import Viewer
+from seesay.search.settings import SearchSettings
+from seesay.speech.language_files import write_language_files
+from seesay.speech.voices import default_voice
+from seesay.training.card import Card
+from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
+from seesay.training.nearest_trial import Trial
+from seesay.training.neighbours import Item, fit_chooser
+from seesay.training.recipes.transcription import Transcription, all_captions, transcription_of
+from seesay.training.request import Request
+from seesay.training.selection import choose_pictures, refuse_heavy_loss, warn_of_unreadable
+from seesay.training.settings import SharedSettings, voice_captions
+from seesay.vision.cache import cached_features
+from seesay.vision.settings import DEFAULT_ENCODER, encoder_settings
+
+_MOST_CAPTIONS = 12_000  # every one is compared with every other
+_SUMMARY = "It answers with the stored description that fits a picture best, and never makes up a sentence."
+
+
+class NearestSettings(SharedSettings):
+    start: Literal["en", "none"] = "en"  # none: compare pictures by the encoder's vectors alone
+    unit: Literal["words", "chars", "phones"] | None = None
+
+
+@dataclass(frozen=True)
+class _Entry:
+    caption: Caption
+    item: Item
+
+
+def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
+    settings = checked(NearestSettings, request.settings)
+    encoder = encoder_settings(request.encoder or DEFAULT_ENCODER, precision=settings.precision)
+    if encoder.name != DEFAULT_ENCODER:
+        raise UsageError("The recipe nearest compares pictures by SigLIP. Leave out --encoder.")
+    corpora = choose_pictures(corpora, use_all=True, most=settings.pictures)
+    named = [(corpus.name, picture) for corpus in corpora for picture in corpus.pictures]
+    names, pictures = [name for name, _ in named], [picture for _, picture in named]
+    training = [caption for picture in pictures if picture.split == "train" for caption in picture.captions]
+    if len(training) > _MOST_CAPTIONS:
+        raise UsageError(f"The recipe nearest holds at most {_MOST_CAPTIONS:,} descriptions. Add --set pictures=N.")
+    transcription = _transcription(corpora, settings)
+    in_voice = voice_captions(training, settings.speaker)
+
+    with sole_writer(request.out):
+        features = cached_features([picture.path for picture in pictures], encoder)
+        warn_of_unreadable(features.failed)
+        pooled, keys = features.pooled(), [picture_key(picture.path) for picture in pictures]
+        entries = _entries(pictures, transcription, _lengths(in_voice), set(features.failed))
+        dev = [entry.item for entry in entries if pictures[entry.item.picture].split == "dev"]
+        entries = [entry for entry in entries if pictures[entry.item.picture].split == "train"]
+        items = [entry.item for entry in entries]
+        _refuse_too_little(request, corpora, items, in_voice)
+
+        viewer = Viewer.from_english() if settings.start == "en" else None
+        kind = transcription.kind if transcription else "phones"
+        trial = Trial(pooled, viewer, items, kind)
+        learnt, verdict = trial.run(keys, dev)
+        answers = [entry for entry in entries if entry.item.is_answer]
+        language = transcription.language if transcription else settings.language or "und"
+        info = ModelInfo(
+            recipe="nearest",
+            answerer="nearest",
+            kind=kind,
+            language=language,
+            writing=transcription.writing if transcription else None,
+            voice=settings.voice or default_voice(language),
+            encoder=encoder,
+            search=SearchSettings(),
+            picture_kinds=learnt_kinds(pooled[sorted({item.picture for item in items})]),
+            graphs={},
+            vocabulary=SPECIALS,
+        )
+        card = Card(_SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, bool(viewer)))
+        with atomic_folder(request.out) as draft:
+            chooser = fit_chooser(pooled, viewer, items, trial.measure)
+            chooser.save(draft)
+            learnt.save(draft)
+            _store(draft, answers, pictures, chooser.owners)
+            if transcription:
+                with suppress(MissingExtraError):  # then it has no IPA, and says so if it must pronounce
+                    spelled = transcription.spelled([entry.caption for entry in answers])
+                    write_language_files(draft, kind, language, spelled, info.writing)
+            complete(draft, request, corpora, info, card, verdict)
+    for remark in card.remarks:
+        note(remark.replace("**", ""))
+    return Trained(request.out, "nearest", verdict)
+
+
+def _transcription(corpora: Sequence[Corpus], settings: NearestSettings) -> Transcription | None:
+    captions = all_captions(corpora)
+    phoned = sum(bool(c.phones) and not are_units((c.phones or "").split()) for c in captions)
+    written = sum(bool(caption.text) for caption in captions)
+    if not (phoned or written):
+        return None
+    kind = settings.unit or ("phones" if phoned and 2 * phoned >= written else None)
+    return transcription_of(corpora, kind, settings.language, settings.inventory)
+
+
+def _sound(caption: Caption) -> Audio:
+    assert caption.audio is not None
+    audio = read_audio(caption.audio.path, None, caption.audio.start, caption.audio.end)
+    if audio.silent:
+        raise AudioError(f"{caption.audio.path} is silent. Check the recording.")
+    return audio
+
+
+def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
+    """The seconds of each recording that can be played."""
+    lengths = {}
+    for caption in track(captions, "Checking the recordings"):
+        try:
+            lengths[caption] = _sound(caption).seconds
+        except AudioError as error:
+            warn(f"Skipped: {error}")
+    return lengths
+
+
+def _entries(
+    pictures: Sequence[Picture], transcription: Transcription | None, lengths: dict[Caption, float], failed: set[int]
+) -> list[_Entry]:
+    """A picture that has a recording answers with that. Its other descriptions only vote."""
+    entries, numbers = [], count()
+    for row, picture in enumerate(pictures):
+        is_recorded = any(caption in lengths for caption in picture.captions)
+        for caption in () if row in failed else picture.captions:
+            pieces = transcription.pieces(caption) if transcription else []
+            is_spelled = pieces and transcription and transcription.kind != "phones"
+            if not (pieces or caption in lengths):
+                continue
+            said = Said(
+                pieces=pieces,
+                text=caption.text if is_spelled else None,
+                recording=next(numbers) if caption in lengths else None,
+            )
+            item = Item(row, said, lengths.get(caption), caption in lengths or not is_recorded)
+            entries.append(_Entry(caption, item))
+    return entries
+
+
+def _refuse_too_little(
+    request: Request, corpora: Sequence[Corpus], items: Sequence[Item], in_voice: Sequence[Caption]
+) -> None:
+    if not items:
+        raise SeesayError(
+            "No picture has a written description, or a recording that the model may hold. "
+            "`seesay check` shows what was read."
+        )
+    # Leaving out another speaker's recordings was asked for.
+    allowed = set(in_voice)
+    training = (caption for corpus in corpora for p in corpus.split("train") for caption in p.captions)
+    unwanted = sum(not (c.text or c.phones or c in allowed) for c in training)
+    if not request.allow_loss:
+        refuse_heavy_loss(corpora, len(items), "Mend the files named above.", unwanted)
+
+
+def _store(folder: Path, answers: Sequence[_Entry], pictures: Sequence[Picture], owners: np.ndarray) -> None:
+    import soundfile
+
+    descriptions = []
+    for entry, owner in zip(track(answers, "Storing the descriptions"), owners.tolist(), strict=True):
+        said = entry.item.said
+        descriptions.append(Stored(source=pictures[entry.item.picture].id, picture=owner, **said.model_dump()))
+        if said.recording is not None:
+            audio, stream = _sound(entry.caption), io.BytesIO()
+            soundfile.write(stream, audio.samples.clip(-1, 1), audio.rate, "PCM_16", format="FLAC")
+            (folder / RECORDINGS).mkdir(exist_ok=True)
+            recording_path(folder, said.recording).write_bytes(stream.getvalue())
+    save_descriptions(folder, descriptions)
+
+
+def _remarks(answers: Sequence[_Entry], borrows: bool) -> list[str]:
+    seconds = [entry.item.seconds for entry in answers if entry.item.seconds]
+    holds = f"It holds {counted(len(answers), 'description')} as they were given, and the names of their pictures."
+    if seconds:
+        holds = (
+            f"**This model holds real people's recordings:** {len(seconds):,} of them, {sum(seconds) / 60:.1f} minutes "
+            f"in all, which anyone can play (`{RECORDINGS}/`). Share it only with their agreement. {holds}"
+        )
+    return [holds, *[TERMS] * borrows]

@@ -1,0 +1,72 @@
+"""Fitting a `nearest` model's chooser: kernel ridge regression from pictures to agreement.
+
+For each stored picture, the target is how well every stored description agrees with that picture's own. So a
+description wins by the consensus of a new picture's neighbours, and not because one of them is nearest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seesay.model.learnt import Said
+from seesay.model.stored import Chooser, Gallery
+from seesay.model.viewer import Viewer
+from seesay.training.verdict import Measure
+
+_RIDGE = 2.0
+_OWN_AGREEMENT = 0.6  # a description's with itself: another one of the same picture would not be the same
+_LABEL_WORDS = 2
+_LABEL_SECONDS = 2.0
+_LENGTH_SPREAD = 0.15  # recordings whose lengths differ by more than this share hardly agree
+_ENOUGH_WRITTEN = 0.9  # of the descriptions, for going by their text
+
+
+@dataclass(frozen=True)
+class Item:
+    """One description, as the regression sees it."""
+
+    picture: int  # its row
+    said: Said  # without tokens if it is not transcribed
+    seconds: float | None  # of its recording, if the model may hold that
+    is_answer: bool  # the others only vote
+
+
+def are_labels(texts: Sequence[str]) -> bool:
+    """Whether they are names of things, as in a picture dictionary."""
+    is_short = [len(text.split()) <= _LABEL_WORDS and len(text.encode()) < 24 for text in texts]
+    return 2 * sum(is_short) > len(texts)
+
+
+def fit_chooser(pooled: np.ndarray, viewer: Viewer | None, items: Sequence[Item], measure: Measure | None) -> Chooser:
+    """Its descriptions are the items that are answers. With no `measure`, their texts are not compared."""
+    rows, owners = np.unique([item.picture for item in items], return_inverse=True)
+    answers = np.flatnonzero([item.is_answer for item in items])
+    gallery = Gallery(pooled[rows], viewer)
+    likeness = gallery.likeness(gallery.pooled)
+    if measure and sum(bool(item.said.tokens) for item in items) >= _ENOUGH_WRITTEN * len(items):
+        agreement = _by_text(items, owners, measure)[:, answers]
+    else:
+        agreement = likeness.clip(0)[:, owners[answers]] ** 4 * _usual_length([items[n].seconds for n in answers])
+    base = agreement.mean(axis=0)
+    weights = np.linalg.solve(likeness + _RIDGE * np.eye(len(rows), dtype=np.float32), agreement - base)
+    return Chooser(gallery, weights, base, owners[answers])
+
+
+def _by_text(items: Sequence[Item], owners: np.ndarray, measure: Measure) -> np.ndarray:
+    """[pictures, items]: each item's mean score against the picture's descriptions. Items come by picture."""
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    groups = [[items[n].said for n in own] for own in np.split(np.arange(len(items)), firsts[1:])]
+    scores = measure.pairwise(groups)
+    np.fill_diagonal(scores, _OWN_AGREEMENT)
+    return np.add.reduceat(scores.T, firsts) / np.bincount(owners)[:, None].astype(np.float32)
+
+
+def _usual_length(seconds: Sequence[float | None]) -> np.ndarray:
+    """From 0 to 1: a recording much longer or shorter than most is less likely to fit another picture."""
+    known = [one for one in seconds if one]
+    if not known or np.median(known) < _LABEL_SECONDS:
+        return np.ones(len(seconds))
+    lengths = np.log([one or np.median(known) for one in seconds])
+    density = np.exp(-0.5 * ((lengths - lengths[:, None]) / _LENGTH_SPREAD) ** 2).mean(axis=1)
+    return np.sqrt(density / density.max())

@@ -1,0 +1,99 @@
+"""How a model does on pictures that it did not learn from, beside one fixed caption for them all."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seesay.metrics.chrf import chrf
+from seesay.metrics.cider import best_by_cider, cider
+from seesay.metrics.pairwise import Rarity, pairwise_chrf, pairwise_cider
+from seesay.model.learnt import Said
+
+Groups = Sequence[Sequence[Said]]  # each picture's captions
+
+_ONE_OFF_SHARE = 0.25  # of running words; above it, whole words match too seldom for CIDEr
+_MOST_COMPARED = 1000
+_FEWEST_JUDGED = 5
+_CLEAR = 1.65  # standard errors: one chance in twenty of so large a lead by luck
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The metric by which a corpus's captions are compared."""
+
+    name: str
+
+    @classmethod
+    def of(cls, kind: str, groups: Groups) -> "Measure":
+        """chrF++ for words that seldom come twice, as in a language of long words. Otherwise CIDEr."""
+        counts = Counter(token for group in groups for caption in group for token in caption.tokens)
+        once = sum(count == 1 for count in counts.values())
+        return cls("chrF++" if kind == "words" and once > _ONE_OFF_SHARE * counts.total() else "CIDEr")
+
+    def scores(self, said: Sequence[Said], references: Groups) -> np.ndarray:
+        """Each caption's score, times 100."""
+        if self.name == "CIDEr":
+            return 100 * cider([one.tokens for one in said], _tokens(references))
+        return 100 * chrf(_texts(said), list(map(_texts, references)))
+
+    def pairwise(self, groups: Groups) -> np.ndarray:
+        """[i, j]: the i-th of all the captions against the j-th, from 0 to 1."""
+        captions = [caption for group in groups for caption in group]
+        if self.name == "CIDEr":
+            return pairwise_cider([caption.tokens for caption in captions], Rarity.count(_tokens(groups)))
+        return pairwise_chrf(_texts(captions))
+
+    def best_fixed(self, groups: Groups) -> Said:
+        """The caption that agrees best with the others."""
+        captions = [caption for group in groups for caption in group]
+        if self.name == "CIDEr":
+            return captions[best_by_cider(_tokens(groups))]
+        few = captions[:: 1 + len(captions) // _MOST_COMPARED]
+        agreement = self.pairwise([few])
+        return few[int((agreement.sum(axis=1) - agreement.diagonal()).argmax())]
+
+
+def _tokens(groups: Groups) -> list[list[list[str]]]:
+    return [[caption.tokens for caption in group] for group in groups]
+
+
+def _texts(captions: Sequence[Said]) -> list[str]:
+    return [caption.text or " ".join(caption.tokens) for caption in captions]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    metric: str  # "CIDEr" or "chrF++", as a mean over the pictures, times 100
+    score: float
+    fixed_score: float  # of the best fixed caption
+    pictures: int
+    cross_validated: bool  # or else the pictures are the corpus's dev split
+    better: bool  # than the fixed caption, by more than luck
+
+    def __str__(self) -> str:
+        which = "pictures that were held out in turn" if self.cross_validated else "dev pictures"
+        figures = (
+            f"On {self.pictures:,} {which}, its {self.metric} is {self.score:.1f}; "
+            f"the best fixed caption's is {self.fixed_score:.1f}."
+        )
+        if self.better:
+            return f"The model does better than saying one fixed caption for every picture. {figures}"
+        does = "is not clearly better" if self.score > self.fixed_score else "does no better"
+        return (
+            f"The model {does} than saying one fixed caption for every picture. {figures} "
+            "Describe more pictures, and pictures like those that it will see."
+        )
+
+
+def weigh(
+    measure: Measure, said: Sequence[Said], fixed: Sequence[Said], references: Groups, cross_validated: bool
+) -> Verdict | None:
+    """None if there are too few pictures to tell."""
+    if len(said) < _FEWEST_JUDGED:
+        return None
+    own, baseline = measure.scores(said, references), measure.scores(fixed, references)
+    lead = own - baseline
+    better = bool(lead.mean() > _CLEAR * lead.std(ddof=1) / np.sqrt(len(lead)))
+    return Verdict(measure.name, float(own.mean()), float(baseline.mean()), len(said), cross_validated, better)

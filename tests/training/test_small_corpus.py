@@ -1,0 +1,135 @@
+"""A network for a small corpus: the choice of recipe and pictures, the start from `en`, and cross-validation."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from support.models import draw_shape, tiny_arguments
+
+import seesay
+from seesay.corpus.corpus import Caption, Corpus, Picture, Recording
+from seesay.files.tables import read_table, write_table
+from seesay.model.english import english_model, english_weights
+from seesay.model.folder import open_model
+from seesay.model.graphs import OnnxGraphs
+from seesay.training import loop
+from seesay.training.choice import choose_recipe
+from seesay.training.networks.base import FeatureStatistics, TorchGraphs
+from seesay.training.networks.transformer import TransformerDecoder
+from seesay.training.request import Request
+from seesay.training.selection import choose_pictures, folds
+from seesay.training.word_alignment import align
+
+WORDS = {"red": "nyekundu", "green": "kijani", "blue": "buluu", "circle": "duara", "square": "mraba"}
+
+
+def corpus_of(count, caption, split="train", held_out=False):
+    pictures = (Picture(f"{n}.jpg", Path(f"{n}.jpg"), split, (caption,), held_out) for n in range(count))
+    return Corpus("corpus", "table", tuple(pictures))
+
+
+@pytest.mark.parametrize(
+    ("count", "caption", "settings", "recipe"),
+    [
+        (50, Caption("mbwa anakimbia shambani"), {}, "nearest"),
+        (50, Caption("mbwa anakimbia shambani"), {"epochs": "3"}, "words"),
+        (300, Caption("mbwa anakimbia shambani"), {}, "words"),
+        (300, Caption("mbwa"), {}, "nearest"),
+        (300, Caption("a dog", "m b w a"), {}, "phones"),
+        (300, Caption(audio=Recording(Path("a.wav"))), {}, "nearest"),
+        (5000, Caption(audio=Recording(Path("a.wav"))), {}, "units"),
+        (20, Caption(phones="u1 u22 u3"), {}, "units"),
+    ],
+)
+def test_the_recipe_follows_from_the_corpus(count, caption, settings, recipe):
+    assert choose_recipe(Request([], None, Path(), settings=settings), [corpus_of(count, caption)])[0] == recipe
+
+
+def test_only_the_users_own_splits_hold_in_a_small_corpus():
+    made, stated = corpus_of(6, Caption("a"), "test"), corpus_of(2, Caption("a"), "test", held_out=True)
+    assert [p.id for p in choose_pictures([made, stated], use_all=True)[0].split("train")] == [
+        f"{n}.jpg" for n in range(2, 6)
+    ]
+    assert len(choose_pictures([corpus_of(6, Caption("a"), "dev", True)], use_all=True)[0].split("train")) == 6
+
+
+@pytest.mark.parametrize("use_all", [True, False])
+def test_corrections_always_reach_training(use_all):
+    corrections = corpus_of(3, Caption("b", corrected=True), "test")
+    chosen = choose_pictures([corpus_of(20, Caption("a")), corrections], use_all)
+    assert len(chosen[1].split("train")) == 3
+    assert not {p.id for p in chosen[0].split("dev")} & {p.id for p in corrections.pictures}
+
+
+def test_copies_of_a_picture_share_a_fold():
+    found = folds({row: str(row % 10) for row in range(20)})
+    assert len(found) == 5 and all((row + 10) % 20 in fold for fold in found for row in fold)
+
+
+def test_pieces_are_aligned_with_the_words_that_they_go_with():
+    pairs = [([a, 3 + b], [3 + b, a]) for a in range(3) for b in range(3)]  # in the other order
+    assert align(pairs, (6, 6)).argmax(axis=1).tolist() == list(range(6))
+
+
+def test_the_weights_read_back_from_ens_graphs_compute_what_the_graphs_do():
+    weights, ones = english_weights(), torch.ones(768)
+    sizes = {"width": 384, "layers": 3, "dropout": 0, "feature_noise": 0, "grid_dropout": 0, "smoothing": 0}
+    statistics, longest = FeatureStatistics(ones, ones, ones, ones, 16), len(weights["positions.weight"]) - 1
+    network = TransformerDecoder(len(weights["output_bias"]), statistics, longest=longest, **sizes)
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    random, found = np.random.default_rng(0), []
+    pooled, grid = random.standard_normal((1, 768), "f"), random.standard_normal((1, 16, 768), "f")
+    for graphs in (TorchGraphs(network), OnnxGraphs(english_model())):
+        carried = graphs.run("start", pooled=pooled, grid=grid, typicality=np.ones(1, "f"))
+        del carried["presence"]
+        found.append(graphs.run("step", tokens=np.zeros(1, np.int64), **carried)["log_probs"])
+    assert np.abs(found[0] - found[1]).max() < 1e-2
+
+
+@pytest.fixture(scope="module")
+def swahili(shapes):
+    """The shapes with no splits, and one caption each."""
+    names = sorted({row["image"] for row in read_table(shapes, {"image": ()})})
+    rows = [[name, "kuna {1} {0} hapa".format(*map(WORDS.get, name.split("-")[:2]))] for name in names]
+    write_table(shapes.with_name("swahili.csv"), ["image", "caption"], rows)
+    return shapes.with_name("swahili.csv")
+
+
+def test_a_small_corpus_starts_from_en_and_says_so(swahili, tmp_path, cli):
+    outcome = cli("train", swahili, "--recipe=words", "--out", tmp_path / "m", "--set=folds=0", "--set=batch=6")
+    assert outcome.code == 0 and "30 captions and 30 pictures" in outcome.err
+    assert "non-commercial" in outcome.err and "non-commercial" in (tmp_path / "m" / "README.md").read_text()
+    captioner, pictures = seesay.load(tmp_path / "m"), [draw_shape("red", "circle", n) for n in "ab"]
+    assert captioner.describe(pictures[1]).tokens == ["kuna", "duara", "nyekundu", "hapa"]
+    together = [one.alternatives for one in captioner.describe_many(pictures, best=3)]
+    assert [one.tokens for one in together[1]] == [
+        one.tokens for one in captioner.describe(pictures[1], 3).alternatives
+    ]
+    assert "learnt from all" in cli("evaluate", swahili, "--model", tmp_path / "m").err
+
+
+def test_other_sizes_cannot_start_from_en(swahili, tmp_path, cli):
+    outcome = cli("train", swahili, "--out", tmp_path / "m", "--set=start=en", "--set=width=64")
+    assert outcome.code == 2 and "width=384" in outcome.err
+
+
+def test_a_run_that_is_stopped_in_a_fold_resumes_there(swahili, tmp_path, cli, monkeypatch):
+    command = ("train", swahili, "--out", tmp_path / "m", *tiny_arguments(epochs=10, folds=2))
+    steps, step = iter(range(35)), loop.Trainer._step
+
+    def stopping(trainer, examples):
+        if next(steps, None) is None:
+            raise KeyboardInterrupt
+        return step(trainer, examples)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop.Trainer, "_step", stopping)
+        patch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        assert cli(*command).code != 0
+    resumed = cli(*command)
+    assert "Trial 1" not in resumed.err and "Trial 2 of 2" in resumed.err and "Resuming" in resumed.err
+    assert "On 12 pictures that were held out in turn" in resumed.err and "non-commercial" not in resumed.err
+    assert open_model(tmp_path / "m").info.search.samples == 0
+    result = seesay.evaluate(swahili, tmp_path / "m", metrics="chrf")
+    assert result.cross_validated and result.scores.count == 12 and result["chrf"] > 60
