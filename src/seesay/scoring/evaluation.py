@@ -8,8 +8,7 @@ from typing import Any, Unpack
 from seesay.arrays import regrouped
 from seesay.captioner import Captioner
 from seesay.corpus.consent import allows
-from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
-from seesay.corpus.splits import split_named
+from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.progress import track
@@ -20,8 +19,10 @@ from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
 from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
+from seesay.model.learnt import Learnt, picture_key
 from seesay.model.overrides import parse_assignments
 from seesay.scoring.consent import scored_corpus
+from seesay.scoring.held_out import fair_pictures, held_out_description, pictures_of
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
@@ -58,12 +59,13 @@ class Evaluation:
     warnings: list[str] = field(default_factory=list)  # every warning and note that the run gave
     model: ModelFolder | None = field(default=None, repr=False)  # None for a fixed caption
     quotable: bool = True  # False if the descriptions are the words of speakers who do not allow sharing
+    cross_validated: bool = False  # the model learnt from these pictures, and was tried on them in training
 
     def __getitem__(self, metric: str) -> float:
         return self.scores[metric]
 
     def to_json(self) -> dict[str, Any]:
-        return self.scores.to_json()
+        return self.scores.to_json() | {"cross_validated": self.cross_validated}
 
 
 def evaluate(
@@ -140,7 +142,10 @@ def evaluate_split(
     references: Mapping[str, list[Caption]] | None = None,
     fixed_by: str | None = None,
 ) -> Evaluation:
-    model, pictures = captioner.folder, pictures_of(corpus, split)
+    model, learnt = captioner.folder, Learnt.load(captioner.folder.path)
+    pictures, crossed = fair_pictures(corpus, split, learnt)
+    if crossed and captioner.search != model.info.search:
+        raise UsageError("Cross-validated figures are those of the model's own search. Leave out --set.")
     known = own_captions(pictures, model) if references is None else given_captions(references, corpus, pictures, model)
     if left_out := [picture.id for picture in pictures if picture.id not in known]:
         note(
@@ -148,7 +153,13 @@ def evaluate_split(
         )
     pictures = [picture for picture in pictures if picture.id in known]
     failed: list[str] = []
-    if fixed_by:
+    if crossed:
+        stored = learnt.fixed if fixed_by else learnt.said
+        descriptions = {p.id: held_out_description(captioner, p, stored[picture_key(p.path)]) for p in pictures}
+        quotable = (model.info.answerer == "network" and not fixed_by) or model.info.shareable is not False
+        if fixed_by:
+            note("The fixed caption is the one that training chose in each fold, by CIDEr or chrF++.")
+    elif fixed_by:
         fixed, quotable = _fixed_caption(corpus, model, scorer, fixed_by)
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
@@ -158,10 +169,11 @@ def evaluate_split(
     hypotheses = {key: Caption(phones=own) if scorer.unit == "phones" else Caption(own) for key, own in said.items()}
     known = {key: known[key] for key in hypotheses}
     system = "One fixed caption" if fixed_by else f"Model {model.path.resolve().name}"
-    title = f"{system} on {corpus.name}, {split} split"
+    title = f"{system} on {corpus.name}, " + ("cross-validated" if crossed else f"{split} split")
     by_id = {picture.id: picture for picture in pictures}
     scores = scorer.score(hypotheses, known)
     result = Evaluation(title, scorer.unit, by_id, descriptions, known, scores, failed, quotable=quotable)
+    result = replace(result, cross_validated=crossed)
     return result if fixed_by else replace(result, model=model)
 
 
@@ -170,17 +182,6 @@ def scored_text(description: Description, unit: str) -> str:
     if unit == "phones" or not (description.tokens and description.text):
         return " ".join(description.tokens)
     return description.text
-
-
-def pictures_of(corpus: Corpus, split: str) -> list[Picture]:
-    try:
-        pictures = list(corpus.pictures) if split == "all" else corpus.split(split_named(split, Path()) or "")
-    except SeesayError:
-        raise UsageError(f"There is no split '{split}'. Choose from: {', '.join(SPLITS)}, all.") from None
-    if not pictures:
-        others = ", ".join(name for name in SPLITS if corpus.split(name))
-        raise SeesayError(f"{corpus.name} has no pictures in its {split} split. It has: {others} (see --split).")
-    return pictures
 
 
 def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tuple[dict[str, Description], list[str]]:
@@ -196,7 +197,7 @@ def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tupl
         for row, description in zip(batch, captioner.describe_features(features.take(batch)), strict=True):
             description.id, description.image = pictures[row].id, str(pictures[row].path)
             descriptions[pictures[row].id] = description
-    if declined := sum(not description.tokens for description in descriptions.values()):
+    if declined := sum(description.declined for description in descriptions.values()):
         note(f"The model declined to describe {counted(declined, 'picture')}; that counts as an empty caption.")
     return descriptions, list(features.failed.values())
 

@@ -1,0 +1,74 @@
+"""Keeping the pictures that a model learnt from out of its test."""
+
+from functools import partial
+from pathlib import Path
+
+from seesay.captioner import Captioner
+from seesay.corpus.corpus import SPLITS, Corpus, Picture
+from seesay.corpus.splits import split_named
+from seesay.description import Description
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
+from seesay.files.audio import Audio, read_audio
+from seesay.model.learnt import Learnt, Said, picture_key
+from seesay.model.stored import recording_path
+from seesay.speech.effects import at_rate
+
+
+def _in_split(corpus: Corpus, split: str) -> list[Picture]:
+    try:
+        return list(corpus.pictures) if split == "all" else corpus.split(split_named(split, Path()) or "")
+    except SeesayError:
+        raise UsageError(f"There is no split '{split}'. Choose from: {', '.join(SPLITS)}, all.") from None
+
+
+def pictures_of(corpus: Corpus, split: str) -> list[Picture]:
+    if pictures := _in_split(corpus, split):
+        return pictures
+    others = ", ".join(name for name in SPLITS if corpus.split(name))
+    raise SeesayError(f"{corpus.name} has no pictures in its {split} split. It has: {others} (see --split).")
+
+
+def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Picture], bool]:
+    """The pictures to score on, and whether they are those that training held out in turn."""
+    known, asked = set(learnt.pictures), _in_split(corpus, split)
+    seen = {picture.id for picture in asked if known and picture_key(picture.path) in known}
+    fresh = [picture for picture in asked if picture.id not in seen]
+    if seen and split != "all" and asked[0].split == "train":
+        warn(f"The model learnt from {len(seen):,} of these {len(asked):,} pictures, so this is no test of it.")
+        return asked, False
+    mostly_seen = learnt.said and len(fresh) < max(len(seen), 1)
+    if mostly_seen and (tried := [p for p in corpus.pictures if picture_key(p.path) in learnt.said]):
+        note(
+            f"The model learnt from this corpus, so these are cross-validated figures: each of {len(tried):,} "
+            "pictures was described in training, by a model that had not seen it."
+        )
+        return tried, True
+    if seen and not fresh:
+        raise SeesayError(
+            f"The model learnt from all {len(seen):,} of these pictures, so they cannot test it. Give it new ones."
+        )
+    if seen:
+        warn(f"Left out {counted(len(seen), 'picture')} that the model learnt from: {first_few(sorted(seen))}.")
+    return fresh or pictures_of(corpus, split), False
+
+
+def held_out_description(captioner: Captioner, picture: Picture, said: Said) -> Description:
+    """What was said of a picture while it was held out, ready to be heard."""
+    narrator = captioner.narrator
+    speak = partial(narrator.speak, said.pieces)
+    if said.recording is not None:
+        speak = partial(_replay, recording_path(captioner.folder.path, said.recording))
+    in_sounds = captioner.folder.info.kind in ("phones", "units")
+    return Description(
+        id=picture.id,
+        image=str(picture.path),
+        tokens=said.tokens,
+        text=said.text,
+        phones=" ".join(said.tokens) if in_sounds else None,
+        pieces=said.pieces,
+        _speak=speak,
+    )
+
+
+def _replay(recording: Path, rate: float) -> Audio:
+    return at_rate(read_audio(recording), rate)
