@@ -12,8 +12,9 @@ from seesay.errors import SeesayError
 from seesay.study import pool
 from seesay.study.database import FORMAT, Study
 
-# Generated pictures and simulated ratings. Never make this file again: every later version must open it.
+# Generated pictures and simulated ratings. Never make these files again: every later version must open them.
 FORMAT_1 = Path(__file__).with_name("format-1.study")
+FORMAT_2 = Path(__file__).with_name("format-2.study")
 
 
 @pytest.fixture
@@ -31,6 +32,20 @@ def test_a_study_of_format_1_opens_and_goes_on(old, cli, tmp_path):
         (work,) = study.assignments(ticket=pool.current_ticket(study, "simulated slow"))
         assert pool.first_unrated(study, work) == 3
         assert rate_list(study, "simulated slow").status == "accepted"
+
+
+def test_opening_a_study_of_format_1_changes_nothing_and_gives_it_the_new_wording(old):
+    with Study(old) as study:
+        assert study.settings.say("next_person") == "Next person" and study.warnings == []
+    assert old.read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_a_study_of_format_2_opens_and_goes_on(tmp_path):
+    assert FORMAT_2.read_bytes()[60:64] == b"\0\0\0\2"
+    with Study(Path(shutil.copy(FORMAT_2, tmp_path))) as study:
+        assert study.settings.say("next_person") == "Personne suivante" and "no very good" in study.warnings[0]
+        assert [work.status for work in study.assignments()] == ["accepted", "open"]
+        assert rate_list(study, "SIMULATED SLOW").rater == "simulated slow"
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
 import csv
+import html
 import json
 
 import krippendorff
 import numpy as np
 import pytest
 from scipy import stats
-from support.study import make_study, rate_list, write_inputs
+from support.study import make_study, rate_list, scene, write_inputs
 
 from seesay.errors import MissingExtraError
 from seesay.files.tables import write_table
 from seesay.scoring import score
 from seesay.study.alpha import alpha, alpha_interval
+from seesay.study.database import Study
 from seesay.study.metric_scores import Scoring
 from seesay.study.report import analyse
 
@@ -107,6 +109,31 @@ def test_the_command_writes_a_page_and_tables_and_compares_systems(cli, tmp_path
     assert "_a&lt;i&gt;" in (tmp_path / "r" / "histogram-overall.svg").read_text()
     with (tmp_path / "r" / "captions.csv").open() as stream:
         assert len([row for row in csv.DictReader(stream) if row["overall"] and row["bleu1_words"]]) == 24
+
+
+def test_the_report_leads_with_the_best_system_and_metric_and_keeps_the_warnings(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("seesay.scoring.run.find_english_tables", lambda folder: None)
+    write_inputs(tmp_path, 8)
+    rows = [(f"p{n}", "a {} {} on a {} background".format(*scene(n)), "right") for n in range(8)]
+    rows += [(f"p{n}", f"a {scene(n)[0]} thing" if n % 2 else "a thing", "poor") for n in range(8)]
+    write_table(tmp_path / "c.csv", ["image", "caption", "system"], [*rows, ("lost", "a dog", "poor")])
+    places = ["--images", tmp_path / "pictures", "--references", tmp_path / "references.tsv"]
+    cli("study", "create", tmp_path / "c.csv", *places, "--out", tmp_path / "s")
+    with Study(tmp_path / "s") as study:
+        fill(study)
+        alone = score({f"{key}.png": text for key, text, _ in rows[8:]}, study.references(), metrics="wer")
+    outcome = cli("study", "report", tmp_path / "s", "--out", tmp_path, "--metrics", "bleu8,meteor,wer")
+    first, second, *_ = outcome.out.splitlines()
+    assert first.startswith("People rated “right” best.") and "unlikely to be chance" in first
+    assert second.startswith(("METEOR in words agrees best", "WER in words agrees best"))
+    with (tmp_path / "systems.csv").open() as stream:
+        assert float(row_of(csv.DictReader(stream), system="poor", metric="wer")["score"]) == pytest.approx(
+            alone["wer"]
+        )
+    page = html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    assert page.index("“right” best") < page.index("<table") and "lost (c.csv" in page
+    said = [line.removeprefix("warning: ") for line in outcome.err.splitlines() if "METEOR" in line]
+    assert said and all(line in page for line in said)
 
 
 def test_a_report_needs_neither_many_ratings_nor_varied_ones(study, cli, tmp_path):

@@ -128,7 +128,7 @@ def thread_server(app):
 
 
 @contextmanager
-def chromium():
+def chromium(*options):
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("install Chromium (apt-get install chromium) to test the pages in a browser")
     from playwright.sync_api import sync_playwright
@@ -136,7 +136,7 @@ def chromium():
     with sync_playwright() as playwright:
         # No name resolves, so nothing that a page asks for can leave this computer.
         no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=path, args=[no_names])
+        browser = playwright.chromium.launch(executable_path=path, args=[no_names, *options])
         try:
             yield browser
         finally:

@@ -1,11 +1,14 @@
 import html
 import re
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from support.study import form_action, item_at, make_study, rate_list, simulated_answers
 
+from seesay.files.audio import Audio
 from seesay.study import pool
+from seesay.study.pages import study_wording
 from seesay.study.settings import make_settings
 from seesay.web.study_app import study_app
 
@@ -58,8 +61,60 @@ def test_a_nameless_rater_is_remembered_by_the_browser(study, client):
     assert "Continue where you stopped" in client.get("/").text
     assert "Rate another list" in finish(client, study, join(client)).text
     assert "Rate another list" not in finish(client, study, join(client)).text
-    assert "There is no list for you" in join(client).text
+    assert all(words in join(client).text for words in ("There is no list for you", "C0DE"))
     assert len({work.rater for work in study.assignments()}) == 1
+
+
+def test_people_who_share_a_phone_are_as_many_raters(tmp_path):
+    with make_study(tmp_path) as study:
+        client = TestClient(study_app(study))
+        client.post(form_action(join(client).text), data=ANSWERS)
+        assert "Guest 1" in client.get("/").text and "Next person" in client.get("/").text
+        assert "Picture 1 of 6" in (page := join(client, "/?person=next")).text and "Guest 2" in page.text
+        assert "Next person" in finish(client, study, page).text
+        assert "Guest 3" in join(client, "/?person=next").text
+        assert [len(work.ratings) for work in study.assignments()] == [3, 18, 0]
+
+
+def test_a_start_that_is_sent_twice_makes_one_rater(study, client):
+    guest = re.search(r'name="guest" value="(.*?)"', client.get("/").text)[1]
+    for _ in range(2):
+        TestClient(client.app).post("/start", data={"rater": "", "guest": guest})
+    assert len(study.assignments()) == 1
+
+
+def test_the_link_gives_the_code_again_however_the_name_is_typed(study, client):
+    finish(client, study, join(client, rater="Zoë"))
+    assert "C0DE" in client.get("/").text and "C0DE" in TestClient(client.app).get("/?rater=ZOE\u0308").text
+    assert "C0DE" not in TestClient(client.app).get("/").text
+
+
+def test_a_finished_list_can_be_corrected_for_a_while_and_then_says_that_it_is_closed(study, client, monkeypatch):
+    last = finish(client, study, join(client))
+    back = html.unescape(re.search(r'href="(rate\?[^"]+place=6)"', last.text)[1])
+    assert client.get(back).text.count(" checked>") == 3
+    (work,) = study.assignments()
+    place = next(n for n, item in enumerate(pool.items_in_order(study, work), 1) if item.role == "good")
+    for overall, status in ((1, "rejected"), (6, "accepted")):
+        assert "are saved" in client.post(f"{back[:-1]}{place}", data=ANSWERS | {"overall": overall}).text
+        assert study.assignments()[0].status == status
+
+    monkeypatch.setattr(pool, "CORRECTION_MINUTES", 0)
+    before = study.assignments()
+    for page in (client.get(back), client.post(f"{back[:-1]}{place}", data=ANSWERS)):
+        assert "list is closed" in page.text and "are saved" not in page.text and "C0DE" in page.text
+    assert study.assignments() == before
+
+
+def test_the_owner_replaces_wording_and_records_the_questions(study, cli, tmp_path):
+    printed = cli("study", "serve", study.path, "--print-wording").out
+    (tmp_path / "w.toml").write_text(printed.replace('"Next person"', '"<Suivant>"'), "utf-8")
+    (tmp_path / "prompts").mkdir()
+    Audio(np.full(800, 0.1, np.float32), 8000).save(tmp_path / "prompts" / "Question overall.wav")
+    client = TestClient(study_app(study, None, study_wording(study, tmp_path / "w.toml", tmp_path / "prompts")))
+    page = join(client).text
+    assert "&lt;Suivant&gt;" in page and re.findall('data-hear="(.*?)"', page) == ["question_overall"]
+    assert [client.get(f"/prompts/question_{name}.wav").status_code for name in ("overall", "objects")] == [200, 404]
 
 
 def test_neither_pages_nor_the_last_page_tell_controls_or_systems(study, client):

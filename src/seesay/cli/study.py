@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from seesay.cli.options import Json, Map
+from seesay.cli.page_options import Port, Prompts, WordingFile
 from seesay.errors import counted
 
 study = typer.Typer(
@@ -94,9 +95,12 @@ def print_settings() -> None:
 @study.command()
 def serve(
     path: StudyPath,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    port: Port = 8000,
     host: Annotated[str, Option(help="0.0.0.0 lets other devices in.")] = "127.0.0.1",
     completion_code: Annotated[str | None, Option(help="In place of the study's own.")] = None,
+    wording: WordingFile = None,
+    prompts: Prompts = None,
+    print_wording: Annotated[bool, Option("--print-wording", help="Print the pages' words, to translate.")] = False,
 ) -> None:
     """Serve the rating pages until Ctrl+C. Stop and start at any time: no rating is lost.
 
@@ -104,12 +108,17 @@ def serve(
     """
     from seesay.errors import require
     from seesay.study.database import Study
+    from seesay.study.pages import study_wording, wording_toml
 
+    if print_wording:
+        with Study(path) as opened:
+            return print(wording_toml(opened))
     server = require("seesay.web.server", "web", "seesay study serve")
     from seesay.web.study_app import study_app
 
     with Study(path) as opened:
-        app, settings = study_app(opened, completion_code), opened.settings
+        app = study_app(opened, completion_code, study_wording(opened, wording, prompts))
+        settings = opened.settings
         listener, address = server.listen(host, port)
         prolific = (
             f"{settings.rater_parameter}={{{{%PROLIFIC_PID%}}}}&STUDY_ID={{{{%STUDY_ID%}}}}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from seesay.errors import require
 from seesay.reports.page import data_uri, render
-from seesay.scoring.registry import LABELS
+from seesay.scoring.registry import LABELS, METRICS
 
 Rows = list[dict[str, Any]]
 
@@ -48,5 +48,6 @@ def study_page(plots: dict[str, bytes], thumbnails: dict[str, bytes], **results:
         plots={question: data_uri(plot, "image/svg+xml") for question, plot in plots.items()},
         thumbnails={picture: data_uri(small, "image/jpeg") for picture, small in thumbnails.items()},
         labels=LABELS,
+        falling=[name for name, metric in METRICS.items() if metric.lower_is_better],
         **results,
     )

@@ -87,6 +87,12 @@ class Analysis:
             name = {"unit": own.unit, "metric": own.metric, "score": own.corpus, "question": question}
             yield name | self._correlation(own.by_item, question)
 
+    def system_scores(self, scores: list[MetricScores]) -> Iterator[Row]:
+        for system, own in itertools.product(self.systems, scores):
+            if system in own.by_system:
+                score, captions = own.by_system[system]
+                yield {"system": system, "unit": own.unit, "metric": own.metric, "score": score, "captions": captions}
+
     def _correlation(self, scores: dict[str, float], question: str) -> Row:
         """Fisher's interval supposes independent captions. Where pictures recur, a jackknife over them serves."""
         given = {item: own for item, own in self._given[question].items() if item.key in scores}

@@ -11,11 +11,12 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from seesay.corpus.corpus import Caption
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, UsageError, recorded, warn
 from seesay.files.audio import read_audio
 from seesay.files.locks import sole_writer
 from seesay.files.pictures import picture_bytes
 from seesay.files.progress import track
+from seesay.files.text import escaped
 from seesay.study.controls import ControlMaker
 from seesay.study.database import Study, new_study, study_file
 from seesay.study.design import deal
@@ -60,16 +61,15 @@ def _refuse_rated(path: Path) -> None:
 
 def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech | None = None) -> None:
     speech = speech or Speech()
-    sound = None
     captions = [pair.caption for pair in inputs.pairs + inputs.controls + inputs.examples]
-    if settings.listen:
-        sound = Sound(captions, settings.language, speech.model, speech.voice)
-    elif not all(caption.text for caption in captions):
+    if not settings.listen and not all(caption.text for caption in captions):
         raise UsageError(
             "Some captions are phones or recordings, which raters cannot read. Add --listen, "
             "or turn phones into words with `seesay words`."
         )
-    lists = _fill_lists(inputs, settings, sound.fits if sound else lambda caption: bool(caption.text))
+    with recorded() as warnings:
+        sound = Sound(captions, settings.language, speech.model, speech.voice) if settings.listen else None
+        lists = _fill_lists(inputs, settings, sound.fits if sound else lambda caption: bool(caption.text))
 
     with new_study(path, settings) as draft:
 
@@ -82,6 +82,7 @@ def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech 
         def audio(caption: Caption) -> str | None:
             return draft.add_media(levelled(sound.of(caption)).to_wav_bytes(), ".wav") if sound else None
 
+        draft.add_fact("warnings", escaped("\n".join(inputs.warnings + warnings)))
         if speech.instructions:
             spoken = levelled(read_audio(speech.instructions)).to_wav_bytes()
             draft.add_fact("spoken_instructions", draft.add_media(spoken, ".wav"))

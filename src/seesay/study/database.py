@@ -19,7 +19,9 @@ from seesay.files.atomic import atomic_path
 from seesay.study.records import EXAMPLES, Assignment, Item
 from seesay.study.settings import Settings, make_settings
 
-FORMAT = 1  # SQLite's user_version. A change to the schema raises it, and upgrades older files on opening.
+# SQLite's user_version. Format 2 has the tables of format 1, whose readers do not know its new wording.
+# Wording that an older study lacks comes from the defaults, so it opens as it is.
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"seSy")
 _NAME_IN_FOLDER = "study.sqlite"
 _SCHEMA = f"""
@@ -130,6 +132,7 @@ class Study:
         except (KeyError, TypeError, ValueError, UsageError) as error:
             raise self._damaged("its settings cannot be read") from error
         self.spoken_instructions: str | None = facts.get("spoken_instructions")
+        self.warnings: list[str] = facts.get("warnings", "").splitlines()  # from when it was made
         self.lists: dict[int, list[Item]] = {}
         for row in self.query("SELECT * FROM items ORDER BY list, position"):
             self.lists.setdefault(row[1], []).append(Item(*row))

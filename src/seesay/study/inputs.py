@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from seesay.corpus.assemble import FileFinder, recording_finder, settle_consent, usable_caption
+from seesay.corpus.assemble import FileFinder, recording_finder, usable_caption
 from seesay.corpus.caption_files import read_listing
 from seesay.corpus.consent import allows, consenting
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.table import COLUMNS
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import NameMatcher, short_ids
+from seesay.corpus.names import NameMatcher, person_key, short_ids
 from seesay.corpus.read import captions_by_id
-from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, warn
+from seesay.corpus.speakers import settle_speakers
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, recorded, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import RoleMap, asked_for, column_key, mapped
 from seesay.files.tables import read_table
-from seesay.study.raters import person_key
 from seesay.study.records import Pair, Role
 
 MAX_PAIRS = 200_000
@@ -32,13 +32,14 @@ class Inputs:
     references: dict[str, list[Caption]] = field(default_factory=dict)
     controls: list[Pair] = field(default_factory=list)
     examples: list[Pair] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what reading them told the user
 
 
 def read_inputs(
     captions: list[Path], images: Path, references: Path | None, controls: Path | None, roles: RoleMap = None
 ) -> Inputs:
-    with mapped(roles):
-        return _read_inputs(captions, images, references, controls)
+    with recorded() as warnings, mapped(roles):
+        return replace(_read_inputs(captions, images, references, controls), warnings=warnings)
 
 
 def _read_inputs(captions: list[Path], images: Path, references: Path | None, controls: Path | None) -> Inputs:
@@ -96,8 +97,8 @@ def read_references(path: Path) -> dict[str, list[Caption]]:
     if path.is_dir():
         return captions_by_id(path, "reference")
     listing = read_listing(path, "reference")
-    settle_consent(listing)
     found, recordings = defaultdict(list), recording_finder(Folder(path.parent), listing)
+    settle_speakers(listing, recordings.of_entry)
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
             found[entry.picture].append(caption)
@@ -115,7 +116,7 @@ def _shareable_references(path: Path) -> dict[str, list[Caption]]:
 
 
 def _shareable(listing: Listing, path: Path) -> Listing:
-    settle_consent(listing)
+    settle_speakers(listing, recording_finder(Folder(path.parent), listing).of_entry)
     _check_consent([entry.caption for entry in listing.entries], path)
     return replace(listing, entries=[entry for entry in listing.entries if allows(entry.caption, "share")])
 

@@ -1,14 +1,19 @@
 """Automatic scores of the captions that were rated."""
 
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import MissingExtraError, SeesayError, note
 from seesay.files.roles import RoleMap, mapped
 from seesay.language.words import looks_unspaced
-from seesay.scoring import score
+from seesay.scoring import Scores, score
+from seesay.scoring.consent import without_refused
 from seesay.study.database import Study
 from seesay.study.inputs import read_references, references_for
 from seesay.study.records import Item
@@ -33,13 +38,14 @@ class MetricScores:
     corpus: float
     by_item: dict[str, float]
     signature: str
+    by_system: dict[str, tuple[float, int]]  # each one's own score, and over how many captions
 
 
 def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[MetricScores]:
     """Each metric for those of the items whose pictures have references. All systems are scored in one run."""
     known = study.references()
     with mapped(scoring.roles):
-        given = read_references(scoring.references) if scoring.references else None
+        given = without_refused(read_references(scoring.references)) if scoring.references else None
     if given is not None:
         known = references_for([item.picture for item in study.items.values()], given)
         if not known:
@@ -48,7 +54,6 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
     items = [item for item in items if item.key in references]
     if not items:
         return []
-    hypotheses = {item.key: Caption(item.text, item.phones) for item in items}
     found: list[MetricScores] = []
     options = {"model": scoring.model, "language": scoring.language}
     with tempfile.TemporaryDirectory() as folder:
@@ -58,16 +63,38 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
             for item in items:
                 (images / f"{item.key}.jpg").write_bytes(study.media(item.image) or b"")
         for unit in [scoring.unit] if scoring.unit else _units(items, references, scoring.metrics):
+            run = partial(_scored, references=references, unit=unit, metrics=scoring.metrics, images=images, **options)
             try:
-                scores = score(hypotheses, references, unit, scoring.metrics, images=images, **options)
+                scores = run(items)
             except MissingExtraError as error:
                 if not found:
                     raise
                 note(f"The metrics are not given in {unit} too. {error}")
                 continue
+            systems = _by_system(items, scores, run)
             for metric, corpus in scores.scores.items():
+                by_system = {name: (own[metric], own.count) for name, own in systems.items() if metric in own.scores}
                 by_item = {key: own[metric] for key, own in scores.per_caption.items()}
-                found.append(MetricScores(unit, metric, corpus, by_item, scores.signature))
+                found.append(MetricScores(unit, metric, corpus, by_item, scores.signature, by_system))
+    return found
+
+
+def _scored(
+    items: list[Item], references: dict[str, list[Caption]], unit: str, metrics: str | None, **options: Any
+) -> Scores:
+    hypotheses = {item.key: Caption(item.text, item.phones) for item in items}
+    return score(hypotheses, {key: references[key] for key in hypotheses}, unit, metrics, **options)
+
+
+def _by_system(items: list[Item], together: Scores, run: Callable[[list[Item]], Scores]) -> dict[str, Scores]:
+    """Each system scored alone, as `seesay score` would: CIDEr's weights depend on which captions are scored."""
+    names = list(dict.fromkeys(item.system for item in items))
+    if len(names) == 1:
+        return {names[0]: together}
+    found = {}
+    for name in names:
+        with suppress(SeesayError):  # the one metric that was asked for has no value on so few captions
+            found[name] = run([item for item in items if item.system == name])
     return found
 
 

@@ -14,7 +14,7 @@ from seesay.files.tables import Row, Table
 from seesay.files.text import parse_json
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
-from seesay.study.pages import render
+from seesay.study.pages import render, study_wording
 from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Ratings
 
@@ -54,7 +54,7 @@ def write_batch(study: Study, numbers: list[int], batch: Path, template: Path, b
         for item in study.lists[number]:
             cells += [base_url + item.image, base_url + item.audio if item.audio else _encoded(item.text or "")]
         writer.writerow([list_key(study, number), *cells, *[""] * (2 * len(places) - len(cells))])
-    page = render("mturk.html", study, media=base_url, places=places)
+    page = render("mturk.html", study, study_wording(study), media=base_url, places=places)
     page = page.replace("$", "&#36;").replace("\ue000{", "${")  # only our own variables get filled in
     write_text(template, page.encode("ascii", "xmlcharrefreplace").decode())
     write_text(batch, stream.getvalue())

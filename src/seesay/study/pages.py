@@ -1,12 +1,54 @@
-"""The pages that raters see, on our server and on Mechanical Turk."""
+"""The pages that raters see, and what they say."""
 
+import json
+from pathlib import Path
+
+from seesay.reports.kit.wording import Wording
 from seesay.reports.page import templates
 from seesay.study.database import Study
+from seesay.study.settings import Settings, make_settings
 
 
-def render(template: str, study: Study, media: str = "media/", **values: object) -> str:
+def render(template: str, study: Study, wording: Wording, media: str = "media/", **values: object) -> str:
     """`media` is the address of the study's pictures and sounds."""
-    count = max(len(items) for items in study.lists.values())
-    shared = {"settings": study.settings, "say": study.settings.say, "media": media, "count": count}
+    shared = {"settings": study.settings, "wording": wording, "say": wording.say, "media": media}
     shared |= {"examples": study.examples, "spoken": study.spoken_instructions}
-    return templates("seesay.study").get_template(template).render(shared | values)
+    page = templates("seesay.study", "seesay.reports.kit").get_template(template)
+    return page.render(shared | values)
+
+
+def study_wording(study: Study, file: Path | None = None, prompts: Path | None = None) -> Wording:
+    """The study's own texts, changed by the user's `file` and recorded `prompts`."""
+    settings = study.settings
+    wording = Wording(_texts(settings), settings.language, settings.direction).changed(file, prompts)
+    wording.texts["instructions"] = wording.say("instructions", count=_longest_list(study))
+    return wording
+
+
+def voiced(study: Study, wording: Wording) -> Wording:
+    """Raters who listen to the captions hear the questions and all else too."""
+    if not study.settings.listen:
+        return wording
+    english = Wording(_texts(make_settings()))
+    instructions = english.say("instructions", count=_longest_list(study))
+    return wording.voiced(english.texts | {"instructions": instructions})
+
+
+def wording_toml(study: Study) -> str:
+    """A file for --wording, whose keys also name the recordings for --prompts."""
+    settings = study.settings
+    texts = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in _texts(settings).items())
+    head = [f'language = "{settings.language}"', f'direction = "{settings.direction}"', "", "[wording]"]
+    return "\n".join([*head, *texts])
+
+
+def _texts(settings: Settings) -> dict[str, str]:
+    texts = dict(settings.wording)
+    for question in settings.questions:
+        texts[f"question_{question.name}"] = question.text
+        texts |= {f"label_{question.name}_{point}": label for point, label in enumerate(question.labels, 1)}
+    return texts
+
+
+def _longest_list(study: Study) -> int:
+    return max(len(items) for items in study.lists.values())

@@ -45,10 +45,16 @@ def current_ticket(study: Study, rater: str, session: str | None = None) -> str 
     return rows[0][0] if rows else None
 
 
-def last_ticket(study: Study, rater: str) -> str | None:
-    """The ticket of the rater's latest list, finished or not."""
-    rows = study.query("SELECT ticket FROM assignments WHERE rater = ? AND ticket NOT NULL ORDER BY rowid", rater)
-    return rows[-1][0] if rows else None
+def way_back(study: Study, rater: str, session: str | None = None) -> tuple[str | None, bool]:
+    """The ticket that a returning rater should see, and whether its list is unfinished.
+
+    A new Prolific session is a new submission, so it does not see the last one's end.
+    """
+    ticket = current_ticket(study, rater, session)
+    if ticket is None and session is None:
+        had = study.query("SELECT ticket FROM assignments WHERE rater = ? AND ticket NOT NULL ORDER BY rowid", rater)
+        ticket = had[-1][0] if had else None
+    return ticket, bool(ticket and study.assignments(ticket=ticket, status="open"))
 
 
 def next_list(study: Study, rater: str) -> int | None:

@@ -2,20 +2,14 @@
 
 import re
 import secrets
-import unicodedata
 from collections import defaultdict
 
+from seesay.corpus.names import person_key
 from seesay.errors import SeesayError, note
 from seesay.study.database import Study
 
 _GUEST = re.compile(r"guest-[0-9a-f]{10}")
 _LONGEST_NAME = 200
-
-
-def person_key(name: str) -> str:
-    """Equal for one name in any case, composition or width, with or without invisible marks."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).replace("i\u0307", "i")
-    return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
 
 
 def tidy(name: str) -> str:

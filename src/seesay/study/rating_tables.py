@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import cast, get_args
 
+from seesay.corpus.names import person_key
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.tables import Row, Table, column_key, write_table
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
-from seesay.study.raters import Raters, person_key
+from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Item, Status
 from seesay.study.settings import Question
 

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import note
+from seesay.errors import note, recorded
 from seesay.files.atomic import write_bytes, write_text
 from seesay.files.pictures import picture_bytes
 from seesay.files.tables import write_table
 from seesay.reports.study import histogram, study_page
 from seesay.study.analysis import ALL, Analysis, Row
 from seesay.study.database import Study
+from seesay.study.findings import Findings
 from seesay.study.metric_scores import Scoring, metric_scores
 from seesay.study.own_files import EarlierReport, refuse_foreign, report_mark
 from seesay.study.pool import Progress, progress
@@ -29,15 +30,17 @@ class Results:
     signatures: list[str]
     tables: dict[str, list[Row]]  # a figure that is not defined is None
     thumbnails: dict[str, bytes]  # of the controls' pictures, by id
+    warnings: list[str]  # all that the terminal said, when the study was made and now
 
     def to_json(self) -> dict[str, Any]:
         dropped = [row for row in self.tables["raters"] if row["status"] == "rejected"]
         tables = {name: rows for name, rows in self.tables.items() if name not in _LONG_TABLES}
-        return {"progress": asdict(self.progress), "dropped": dropped, **tables, "signatures": self.signatures}
+        notes = {"signatures": self.signatures, "warnings": self.warnings}
+        return {"progress": asdict(self.progress), "dropped": dropped, **tables, **notes}
 
     def __str__(self) -> str:
         alphas = {row["question"]: row["alpha"] for row in self.tables["agreement"] if row["level"] == "ordinal"}
-        lines = [str(self.progress)]
+        lines = [*map(str, Findings(self.tables, self.settings).all()), str(self.progress)]
         rated = {row["question"] for row in self.tables["means"]}
         for question in filter(lambda question: question.name in rated, self.settings.questions):
             agreement = alphas.get(question.name)
@@ -58,18 +61,20 @@ class Results:
 
     def page(self, plots: dict[str, bytes], links: dict[str, str]) -> str:
         """`links` gives the addresses of tables to download, by name."""
-        return study_page(plots, links=links, **vars(self))
+        return study_page(plots, links=links, findings=Findings(self.tables, self.settings), **vars(self))
 
 
 def analyse(study: Study, scoring: Scoring) -> Results:
     analysis = Analysis(study, study.assignments())
-    scores = metric_scores(study, analysis.rated, scoring)
+    with recorded() as warnings:
+        scores = metric_scores(study, analysis.rated, scoring)
     if not analysis.rated:
         note("No list has been accepted yet, so there are no statistics.")
     elif not scores:
         note("To compare metrics with the ratings, add --references with people's captions of these pictures.")
     tables = {
         "means": analysis.means(),
+        "systems": analysis.system_scores(scores),
         "histograms": analysis.histograms(),
         "comparisons": analysis.comparisons(),
         "agreement": analysis.agreement(),
@@ -83,7 +88,8 @@ def analyse(study: Study, scoring: Scoring) -> Results:
     defined = {name: list(map(_defined, rows)) for name, rows in tables.items()}
     controls = [item for item in study.items.values() if item.role != "pair"][:_MOST_THUMBNAILS]
     thumbnails = {item.picture: picture_bytes(study.media(item.image) or b"", 200) for item in controls}
-    return Results(study.path.name, study.settings, progress(study), signatures, defined, thumbnails)
+    warnings = [f"When the study was made: {warning}" for warning in study.warnings] + warnings
+    return Results(study.path.name, study.settings, progress(study), signatures, defined, thumbnails, warnings)
 
 
 def _defined(row: Row) -> Row:

@@ -1,21 +1,19 @@
 """What a study asks, of how many people, and in which words."""
 
 import tomllib
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from seesay.errors import UsageError, first_fault
-from seesay.files.text import read_text
+from seesay.reports.kit.wording import LanguageTag, defaults_text, fill, read_toml
 
 # A question's name heads its column in tables, beside these.
 _TAKEN_NAMES = frozenset(
     {"rater", "list", "item", "id", "image", "system", "caption", "phones", "audio", "role", "status"}
     | {"assignment", "question", "rating", "reason", "details", "position", "picture"}
 )
-_LONGEST_FILE = 1_000_000  # characters
 
 
 class Question(BaseModel):
@@ -49,7 +47,7 @@ class Settings(BaseModel):
     completion_code: str
     rater_parameter: Annotated[str, Field(min_length=1)]
     session_parameter: Annotated[str, Field(min_length=1)]
-    language: Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$")]
+    language: LanguageTag
     direction: Literal["ltr", "rtl"]
     questions: Annotated[tuple[Question, ...], Field(min_length=1, max_length=20)]
     wording: dict[str, str]
@@ -64,11 +62,7 @@ class Settings(BaseModel):
         return questions
 
     def say(self, key: str, **blanks: object) -> str:
-        """A piece of wording with its blanks filled. Other braces stay as they are."""
-        text = self.wording[key]
-        for name, value in blanks.items():
-            text = text.replace(f"{{{name}}}", str(value))
-        return text
+        return fill(self.wording[key], **blanks)
 
     def asking(self, names: list[str]) -> "Settings":
         """The same settings with only the named questions, in that order."""
@@ -79,7 +73,7 @@ class Settings(BaseModel):
 
 
 def default_settings_text() -> str:
-    return resources.files("seesay.study").joinpath("defaults.toml").read_text(encoding="utf-8")
+    return defaults_text("seesay.study", "defaults.toml")
 
 
 def make_settings(**changes: Any) -> Settings:
@@ -102,16 +96,5 @@ def make_settings(**changes: Any) -> Settings:
 
 def read_settings(path: Path | None, **options: Any) -> Settings:
     """The defaults, changed by a TOML file and then by those options that are not None."""
-    changes: dict[str, Any] = {}
-    if path is not None:
-        text = read_text(path)
-        if len(text) > _LONGEST_FILE:
-            raise UsageError(f"{path} is too long to be a settings file. `seesay study settings` prints one.")
-        try:
-            changes = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise UsageError(
-                f'{path} is not TOML: {error}. Text goes in straight "quotes"; '
-                "`seesay study settings` prints a file to start from."
-            ) from error
+    changes = read_toml(path, "`seesay study settings` prints a file to start from.") if path else {}
     return make_settings(**changes | {name: value for name, value in options.items() if value is not None})

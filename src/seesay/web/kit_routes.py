@@ -18,8 +18,11 @@ def render(template: str, wording: Wording, **values: Any) -> str:
     return found.render(wording=wording, **values)
 
 
-def kit_routes(wording: Wording) -> APIRouter:
-    """Pages name these by relative addresses, so they must lie beside the page."""
+def kit_routes(wording: Wording, own_script: str | None = None) -> APIRouter:
+    """Pages name these by relative addresses, so they must lie beside the page.
+
+    `own_script` is the page's own file in `web/templates`.
+    """
     routes = APIRouter(include_in_schema=False)
     prompts = {key: wording.prompt_address(key) for key in sorted(wording.heard)}
     tables = f"const WORDING = {json.dumps(wording.texts)};\nconst PROMPTS = {json.dumps(prompts)};\n"
@@ -29,6 +32,10 @@ def kit_routes(wording: Wording) -> APIRouter:
     @routes.get("/kit.js")
     def shared_script() -> Response:
         return Response(script, media_type="text/javascript")
+
+    if own_script:
+        own = render(own_script, wording)
+        routes.get(f"/{own_script}")(lambda: Response(own, media_type="text/javascript"))
 
     @routes.get("/prompts/{key}.wav")
     def prompt(key: str, request: Request) -> Response:

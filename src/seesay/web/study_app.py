@@ -1,7 +1,5 @@
-"""The routes of `seesay study serve`. Its pages are plain forms, with no script and with relative links."""
+"""The routes of `seesay study serve`. Its pages are plain forms with relative links."""
 
-import re
-import secrets
 from typing import Annotated, Any
 from urllib.parse import parse_qsl, quote, unquote
 
@@ -10,16 +8,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from seesay.errors import SeesayError, warn
+from seesay.reports.kit.wording import Wording
 from seesay.study import pool
 from seesay.study.database import Study
-from seesay.study.pages import render
+from seesay.study.pages import render, study_wording, voiced
+from seesay.study.raters import Raters, guest_number, is_guest, new_guest, tidy
 from seesay.study.records import Assignment
+from seesay.web.kit_routes import kit_routes, media_response
 from seesay.web.server import new_app
 from seesay.web.study_results import results_routes
 
 _LONGEST_FORM = 64_000  # bytes
-_LONGEST_NAME = 200
-_NAMELESS = "guest-"
+_COOKIE = "seesay_rater"
 _COOKIE_SECONDS = 90 * 24 * 3600
 
 
@@ -28,125 +28,162 @@ async def _form(request: Request) -> dict[str, str]:
 
 
 Form = Annotated[dict[str, str], Depends(_form)]
-Remembered = Annotated[str, Cookie(alias="seesay_rater")]
+Remembered = Annotated[str, Cookie(alias=_COOKIE)]
 
 
-def study_app(study: Study, completion_code: str | None = None) -> FastAPI:
+class _Pages:
+    def __init__(self, study: Study, wording: Wording, code: str) -> None:
+        self.study, self._wording, self._code = study, wording, code
+
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        return HTMLResponse(render(template, self.study, self._wording, **values), status)
+
+    def work_of(self, ticket: str) -> Assignment:
+        if not (found := self.study.assignments(ticket=ticket)):
+            raise HTTPException(404)
+        return found[0]
+
+    def item(self, ticket: str, work: Assignment, place: int, partial: dict[str, int] | None = None) -> Response:
+        """`partial` holds answers that were sent with some missing."""
+        items = pool.items_in_order(self.study, work)
+        item = items[place - 1]
+        return self.show(
+            "rate.html",
+            200 if partial is None else 422,
+            **self._about(ticket, work),
+            place=place,
+            last=place == len(items),
+            guided=not work.ratings and self.study.settings.listen,
+            image=item.image,
+            text=item.text,
+            audio=item.audio,
+            given=partial or pool.answers_for(self.study, work, place),
+            unanswered=partial is not None,
+        )
+
+    def done(self, ticket: str, work: Assignment, notice: str = "saved", status: int = 200) -> Response:
+        about = self._about(ticket, work)
+        another = not about["prolific"] and pool.next_list(self.study, work.rater) is not None
+        choices = {"another": another, "correctable": pool.is_correctable(work)}
+        return self.show("done.html", status, **about, **choices, code=self._code, notice=notice)
+
+    def _about(self, ticket: str, work: Assignment) -> dict[str, Any]:
+        return {
+            "ticket": ticket,
+            "count": len(self.study.lists[work.list]),
+            "rater": work.rater,
+            "guest": guest_number(self.study, work.rater),
+            "prolific": "session" in work.details,  # one list is one paid submission
+        }
+
+
+def study_app(study: Study, completion_code: str | None = None, wording: Wording | None = None) -> FastAPI:
+    wording = voiced(study, wording or study_wording(study))
+    pages = _Pages(study, wording, completion_code or study.settings.completion_code)
     app = new_app(_LONGEST_FORM, "That is too long to be an answer.", openapi_url=None)
-    app.include_router(_joining_routes(study))
-    app.include_router(_rating_routes(study, completion_code or study.settings.completion_code))
+    app.include_router(_joining_routes(pages))
+    app.include_router(_rating_routes(pages))
+    app.include_router(kit_routes(wording, "study.js"))
     app.include_router(results_routes(study))
 
     @app.get("/media/{name}")
     def media(name: str, request: Request) -> Response:
         if (data := study.media(name)) is None:
             raise HTTPException(404)
-        return _media_response(data, name, request.headers.get("range", ""))
+        return media_response(data, "audio/wav" if name.endswith(".wav") else "image/jpeg", request)
 
     @app.exception_handler(404)
     @app.exception_handler(RequestValidationError)
     def not_found(request: Request, error: Exception) -> Response:
-        return HTMLResponse(render("notice.html", study, notice="not_found"), 404)
+        return pages.show("notice.html", 404, notice="not_found")
 
     @app.exception_handler(SeesayError)
     def not_saved(request: Request, error: SeesayError) -> Response:
         warn(str(error))
-        return HTMLResponse(render("notice.html", study, notice="not_saved"), 503)
+        return pages.show("notice.html", 503, notice="not_saved")
 
     return app
 
 
-def _joining_routes(study: Study) -> APIRouter:
-    routes, settings = APIRouter(), study.settings
+def _joining_routes(pages: _Pages) -> APIRouter:
+    routes, study = APIRouter(), pages.study
 
     @routes.get("/")
-    def welcome(request: Request, remembered: Remembered = "") -> Response:
-        query = {name: _tidy(value) for name, value in request.query_params.items() if "{{%" not in value}
-        link = {"rater": query.get("rater", "")}
-        if participant := query.get(settings.rater_parameter):
-            session = query.get(settings.session_parameter) or participant
-            link = {"rater": participant, "session": session, "study": query.get("STUDY_ID", "")}
-        link = {name: value for name, value in link.items() if value}
-        rater = link.get("rater") or _tidy(unquote(remembered))
-        ticket = pool.current_ticket(study, rater, link.get("session"))
-        if ticket and study.assignments(ticket=ticket)[0].status != "open":
+    def welcome(request: Request, person: str = "", remembered: Remembered = "") -> Response:
+        fields = _link_fields(study, request)
+        before = tidy(unquote(remembered))
+        rater = Raters(study).fitting(fields.get("rater") or ("" if person == "next" else before))[0]
+        ticket, resuming = pool.way_back(study, rater, fields.get("session"))
+        if ticket and not resuming:
             return _go_to(ticket)
-        name = "" if rater.startswith(_NAMELESS) else rater
-        return HTMLResponse(render("welcome.html", study, link=link, name=name, resuming=bool(ticket)))
+        if not ticket and "rater" not in fields:  # the browser remembers someone from another study
+            rater = ""
+        if is_guest(rater):
+            fields["rater"] = rater
+        if "rater" not in fields:
+            fields["guest"] = new_guest()  # chosen now, so that a form sent twice makes one rater
+        who = {"rater": rater, "guest": guest_number(study, rater), "someone_before": before and person == "next"}
+        return pages.show("welcome.html", fields=fields, resuming=resuming, **who)
 
     @routes.post("/start")
     def start(form: Form, remembered: Remembered = "") -> Response:
-        rater = _tidy(form.get("rater", ""))
-        if not rater:
-            known = remembered.startswith(_NAMELESS)
-            rater = _tidy(unquote(remembered)) if known else _NAMELESS + secrets.token_hex(5)
-        details: dict[str, str] = {name: _tidy(form[name]) for name in ("session", "study") if name in form}
-        if (ticket := pool.start(study, rater, details)) is None:
-            return HTMLResponse(render("notice.html", study, notice="full"))
-        response = _go_to(ticket)
-        response.set_cookie("seesay_rater", quote(rater, safe=""), _COOKIE_SECONDS, httponly=True)
+        guests = filter(is_guest, (form.get("guest", ""), remembered, new_guest()))
+        rater = Raters(study).fitting(tidy(form.get("rater", "")) or next(guests))[0]
+        details = {name: tidy(form[name]) for name in ("session", "study") if name in form}
+        if ticket := pool.start(study, rater, details):
+            response = _go_to(ticket)
+        elif finished := pool.way_back(study, rater, details.get("session"))[0]:
+            response = pages.done(finished, pages.work_of(finished), "full")
+        else:
+            return pages.show("notice.html", notice="full")
+        response.set_cookie(_COOKIE, quote(rater, safe=""), _COOKIE_SECONDS, httponly=True)
         return response
 
     return routes
 
 
-def _rating_routes(study: Study, code: str) -> APIRouter:
-    routes, questions = APIRouter(), study.settings.questions
+def _link_fields(study: Study, request: Request) -> dict[str, str]:
+    """Whom the link names. A placeholder that Prolific has not filled in names nobody."""
+    query = {name: tidy(value) for name, value in request.query_params.items() if "{{%" not in value}
+    fields = {"rater": query.get("rater", "")}
+    if participant := query.get(study.settings.rater_parameter):
+        session = query.get(study.settings.session_parameter) or participant
+        fields = {"rater": participant, "session": session, "study": query.get("STUDY_ID", "")}
+    return {name: value for name, value in fields.items() if value}
 
-    def work_of(ticket: str) -> Assignment:
-        if not (found := study.assignments(ticket=ticket)):
-            raise HTTPException(404)
-        return found[0]
 
-    def item_page(ticket: str, work: Assignment, place: int, partial: dict[str, int] | None = None) -> Response:
-        items = pool.items_in_order(study, work)
-        item = items[place - 1]
-        given = partial or {question: point for (key, question), point in work.ratings.items() if key == item.key}
-        shown: dict[str, Any] = {"image": item.image, "text": item.text, "audio": item.audio, "given": given}
-        page = render(
-            "rate.html", study, ticket=ticket, place=place, count=len(items), unanswered=partial is not None, **shown
-        )
-        return HTMLResponse(page, 200 if partial is None else 422)
+def _rating_routes(pages: _Pages) -> APIRouter:
+    routes, study = APIRouter(), pages.study
+    questions = study.settings.questions
 
     @routes.get("/rate")
     def show(ticket: str, place: int = 0) -> Response:
-        work = work_of(ticket)
+        work = pages.work_of(ticket)
+        count = len(study.lists[work.list])
         if work.status == "open":
-            furthest = pool.first_unrated(study, work) or len(study.lists[work.list])
-            return item_page(ticket, work, place if 0 < place < furthest else furthest)
-        prolific = "session" in work.details  # one list is one paid submission
-        another = not prolific and pool.next_list(study, work.rater) is not None
-        return HTMLResponse(render("done.html", study, code=code, prolific=prolific, another=another, rater=work.rater))
+            furthest = pool.first_unrated(study, work) or count
+            return pages.item(ticket, work, place if 0 < place < furthest else furthest)
+        if not 0 < place <= count:
+            return pages.done(ticket, work)
+        if pool.is_correctable(work):
+            return pages.item(ticket, work, place)
+        return pages.done(ticket, work, "closed")
 
     @routes.post("/rate")
     def answer(ticket: str, place: int, form: Form) -> Response:
-        work = work_of(ticket)
+        work = pages.work_of(ticket)
         if not 0 < place <= len(study.lists[work.list]):
             raise HTTPException(404)
         answers = {q.name: p for q in questions for p in range(1, q.points + 1) if form.get(q.name) == str(p)}
         if len(answers) < len(questions):
-            return item_page(ticket, work, place, partial=answers)
-        pool.rate(study, ticket, place, answers)
-        return _go_to(ticket, place + 1)  # the acknowledgement: the rating is on disk by now
+            return pages.item(ticket, work, place, partial=answers)
+        work = (pool.rate if work.status == "open" else pool.correct)(study, ticket, place, answers)
+        if pool.answers_for(study, work, place) != answers:
+            return pages.done(ticket, work, "closed", 409)
+        return _go_to(ticket, place + 1 if work.status == "open" else 0)  # the rating is on disk by now
 
     return routes
 
 
 def _go_to(ticket: str, place: int = 0) -> Response:
     return RedirectResponse(f"rate?ticket={ticket}" + (f"&place={place}" if place else ""), 303)
-
-
-def _tidy(name: str) -> str:
-    return " ".join("".join(c for c in name if c.isprintable() or c.isspace()).split())[:_LONGEST_NAME]
-
-
-def _media_response(data: bytes, name: str, wanted: str) -> Response:
-    """Safari plays a sound only from a server that answers requests for a range of its bytes."""
-    kind = "audio/wav" if name.endswith(".wav") else "image/jpeg"
-    headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=86400"}
-    if asked := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", wanted):
-        first, last = int(asked[1]), min(int(asked[2] or len(data)), len(data) - 1)
-        if first <= last:
-            headers["Content-Range"] = f"bytes {first}-{last}/{len(data)}"
-            return Response(data[first : last + 1], 206, headers, kind)
-    return Response(data, 200, headers, kind)

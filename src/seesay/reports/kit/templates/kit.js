@@ -75,7 +75,7 @@ const kit = (() => {
     notice.dataset.state = state;
     notice.setAttribute("role", state === "fail" ? "alert" : "status");
     notice.querySelector("span").textContent = text ?? say(key);
-    if (state === "fail") notice.focus();
+    if (state === "fail") notice.focus({ preventScroll: true }); // the bar is always in view
     if (state === "wait") {
       ticking = setTimeout(tick, SHORT_WAIT);
       return;

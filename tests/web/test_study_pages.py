@@ -1,12 +1,12 @@
-"""The pages in Chromium, driven by Playwright."""
+"""The study's pages in Chromium, driven by Playwright."""
 
 import csv
 import html
 import re
 
 import pytest
-from support.models import draw_shape
-from support.study import chromium, command_server, item_at, make_study, simulated_answers, thread_server
+from support.browser import PHONE, SIDEWAYS, fits_the_screen, in_view
+from support.study import item_at, make_study, simulated_answers, thread_server
 
 from seesay.files.tables import write_table
 from seesay.study.database import Study
@@ -14,37 +14,6 @@ from seesay.study.exchange import export_study
 from seesay.web.study_app import study_app
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"> a dog's 100% 🐕 & ${image_1}"
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens an address. Afterwards, no page may have raised an error or asked another server for anything."""
-    contexts, faults = [], []
-
-    def open_page(address, **device):
-        contexts.append(browser.new_context(**device))
-        page, home = contexts[-1].new_page(), ("data:", re.match(r"http://[^/]+/", address)[0])
-        page.set_default_timeout(60_000)
-        page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
-        page.on("pageerror", faults.append)
-        page.goto(address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def test_a_whole_list_is_rated_by_keyboard_alone(visit, tmp_path):
@@ -103,6 +72,44 @@ def test_a_listener_hears_the_caption_and_never_gets_its_text(visit, cli, tmp_pa
             page.get_by_role("button", name="Start").tap()
         seconds = page.get_by_label("Listen to the").evaluate("sound => sound.play().then(() => sound.duration)")
         assert 0.3 < seconds < 5 and "zebra" not in page.content()
+        assert "zebra" not in page.request.get(address + "kit.js").text()
+        with page.expect_response("**/prompts/question_objects.wav*") as prompt:
+            page.get_by_role("group", name="the objects").get_by_role("button", name="Hear this").tap()
+        assert prompt.value.ok
+
+
+@pytest.mark.parametrize("device", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+def test_the_buttons_stay_in_view_and_a_failure_keeps_the_answers(visit, tmp_path, device):
+    with make_study(tmp_path) as study, thread_server(study_app(study)) as address:
+        page = visit(address, **device)
+        assert in_view(page.get_by_role("button", name="Start"))
+        with page.expect_navigation():
+            page.get_by_role("button", name="Start").tap()
+        forward, alert = page.get_by_role("button", name="Next"), page.get_by_role("alert")
+        assert in_view(forward)
+        forward.tap()
+        assert "answer every question" in alert.inner_text() and in_view(alert)
+        for name in ("overall", "objects", "actions"):
+            page.locator(f"[name={name}][value='3']").check()
+        assert page.get_by_text("Somewhat bad").bounding_box()["height"] < 20  # on one line
+
+        page.context.set_offline(True)
+        forward.tap()
+        alert.filter(has_text="does not answer").wait_for()
+        assert in_view(alert) and page.get_by_role("radio", checked=True).count() == 3
+        page.context.set_offline(False)
+        forward.tap()
+        page.get_by_role("heading", name="Picture 2 of 6").wait_for()
+
+
+def test_a_list_can_be_rated_with_no_script(visit, tmp_path):
+    with make_study(tmp_path, 1, controls=0) as study, thread_server(study_app(study, "C0DE")) as address:
+        page = visit(address, java_script_enabled=False)
+        page.get_by_role("button", name="Start").click()
+        for name in ("overall", "objects", "actions"):
+            page.locator(f"[name={name}][value='3']").check()
+        page.get_by_role("button", name="Finish").click()
+        page.get_by_text("C0DE").wait_for()
 
 
 @pytest.mark.parametrize("fill", [str, html.escape], ids=["pasted", "escaped"])
@@ -120,22 +127,3 @@ def test_the_mechanical_turk_template_shows_a_short_list_as_text(browser, tmp_pa
         assert page.locator(".task img").evaluate_all("all => all.map(one => one.naturalWidth)") == [32] * 3
         fields = page.locator("input[required]").evaluate_all("all => all.map(one => one.name)")
     assert set(fields) == {f"{name}_{n}" for name in ("overall", "objects", "actions") for n in (1, 2, 3)}
-
-
-def test_a_photo_is_described_in_words_phones_and_speech(visit, shapes_model, tmp_path):
-    draw_shape("red", "circle", 0).save(tmp_path / "shape.png")
-    with command_server("serve", "--model", shapes_model, "--voice", "espeak", "--port", 0) as (_, address):
-        assert address.startswith("http://127.0.0.1:")
-        page = visit(address, **PHONE)
-        with page.expect_file_chooser() as chooser:
-            page.get_by_role("button", name="Take a photo").tap()
-        chooser.value.set_files(tmp_path / "shape.png")
-        page.locator("#text:focus").wait_for()
-        assert "on the page" in page.locator("#words").inner_text()
-        assert page.locator("#phones").inner_text().endswith("P EY JH") and "ʒ" in page.locator("#ipa").inner_text()
-        assert page.locator("#speech").evaluate("sound => sound.play().then(() => sound.duration)") > 0.5
-        assert page.get_by_role("img", name="Your photo").is_visible() and fits_the_screen(page)
-
-        dropped = page.evaluate_handle("const d = new DataTransfer(); d.items.add(new File(['hi'], 'a.jpg')); d")
-        page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
-        assert "not a JPEG" in page.get_by_role("alert").inner_text() and page.locator("#result").is_hidden()
