@@ -9,7 +9,7 @@ from PIL import Image
 from support.models import draw_shape
 from support.study import thread_server
 
-from seesay import captioner
+from seesay.captioner import captioner
 from seesay.web.describe_app import MAX_UPLOAD, describe_app
 
 
@@ -61,6 +61,7 @@ def test_without_a_voice_the_words_still_come(shapes_model, tmp_path):
         ({"data": {"image": "photo.jpg"}}, 422, "multipart field `image`"),
         ({"content": png()}, 422, "multipart field `image`"),
         ({"files": {"image": png()}, "params": {"rate": 99}}, 422, "rate"),
+        ({"files": {"image": png()}, "params": {"read": "some"}}, 422, "read: Give true, false or all"),
     ],
 )
 def test_a_bad_request_gets_a_clear_refusal(client, options, code, message):
@@ -87,4 +88,5 @@ def test_the_schema_describes_the_upload_and_the_answers(client):
     operation = schema["paths"]["/describe"]["post"]
     body = operation["requestBody"]["content"]["multipart/form-data"]["schema"]["$ref"].rpartition("/")[2]
     assert schema["components"]["schemas"][body]["required"] == ["image"]
-    assert set(operation["responses"]) == {"200", "413", "415", "422"} and list(schema["paths"]) == ["/describe"]
+    assert set(operation["responses"]) == {"200", "413", "415", "422", "501", "503"}
+    assert list(schema["paths"]) == ["/describe", "/health"]
