@@ -2,7 +2,7 @@
 
     python -m benchmarks.speech.rates
 
-The texts are the first captions of Flickr8k's test pictures. Each rate is spoken anew, and Whisper
+The texts are the first captions of Flickr8k's test pictures. Whisper
 hears five captions at a time. SEESAY_DATA names the folder of corpora.
 """
 

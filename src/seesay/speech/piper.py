@@ -1,9 +1,10 @@
 """Piper voices, run in ONNX Runtime: IPA -> ids -> audio."""
 
+import importlib
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -85,6 +86,8 @@ class PiperVoice:
             self.config.noise_scale, self.config.length_scale, self.config.noise_w = scales
         self._speaker = self._speaker_number(speaker)
         self.accent = self.config.accent if self.config.phoneme_type == "espeak" else None
+        # What is asked for again, perhaps at another rate, comes at once and is the same speech.
+        self._remembered = lru_cache(maxsize=8)(self._synthesise)
         # Without espeak-ng, a lexicon's British IPA must do for any English voice.
         suits = self.accent == VOICE_ACCENT or (is_english(self.accent or "") and not espeak.is_installed())
         self._lexicon = lexicon if suits and lexicon and lexicon.voice_forms else None
@@ -102,6 +105,8 @@ class PiperVoice:
     def _session(self) -> Any:
         from seesay.files.onnx_sessions import open_session
 
+        # A voice draws its durations at random. With a seed, each run says a text alike.
+        importlib.import_module("onnxruntime").set_seed(0)
         return open_session(self._graph, keep_optimised=True)
 
     def preload(self) -> None:
@@ -150,7 +155,7 @@ class PiperVoice:
     def speak_symbols(self, symbols: str, rate: float) -> Audio:
         """Speak a string that is already in the voice's symbols, sentence by sentence."""
         pause = np.zeros(round(_PAUSE_SECONDS * self.config.sample_rate), np.float32)
-        runs = [self._synthesise(self.ids(run)) for run in _runs(symbols)]
+        runs = [self._remembered(tuple(self.ids(run))) for run in _runs(symbols)]
         samples = np.concatenate([part for run in runs for part in (run, pause)] or [pause])
         samples *= _PEAK / max(float(np.abs(samples).max()), 1e-4)
         # Piper's own length scale stops at one frame a symbol, which is little over twice the speed.
@@ -168,7 +173,7 @@ class PiperVoice:
         padded = [part for unit in [_START, *units] if unit in table for part in (unit, _PAD)]
         return [number for unit in [*padded, _END] for number in table[unit]]
 
-    def _synthesise(self, ids: list[int]) -> np.ndarray:
+    def _synthesise(self, ids: tuple[int, ...]) -> np.ndarray:
         config, session = self.config, self._session
         inputs = {
             "input": np.array([ids], np.int64),  # [1, symbols]
