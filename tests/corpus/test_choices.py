@@ -66,6 +66,14 @@ def test_rival_columns(tmp_path, caplog, header, side, taken, left):
     assert not caplog.text
 
 
+def test_a_column_that_may_be_the_other_side_s_is_pointed_out(tmp_path, caplog):
+    path = make_file(tmp_path / "f.csv", "image,phones,prediction\na.jpg,d o g,t o k\n")
+    read_captions(path, "hypothesis"), read_captions(path, "reference")
+    assert "'phones' as the phones of 'prediction'" in caplog.text and "'prediction' as the reference" in caplog.text
+    with mapped({"hypothesis": "prediction"}):
+        assert read_captions(path, "hypothesis")["a.jpg"][0].phones is None
+
+
 def test_equal_columns_and_notes_are_no_rivals(tmp_path, caplog):
     texts(tmp_path, "image,file name,caption,text,comment,notes\nx/a.jpg,a.jpg,b,b,said it twice,a long note\n")
     assert not caplog.text

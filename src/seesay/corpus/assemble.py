@@ -125,7 +125,8 @@ def _held_out(entries: dict[Path, list[Entry]], folder: Folder) -> set[Path]:
     """The pictures that the user's own files or folders put in dev or test."""
     if not any(entry.split for own in entries.values() for entry in own):
         return {path for path in entries if split_of_folder(path, folder.path) in ("dev", "test")}
-    return {path for path, own in entries.items() if any(e.split in ("dev", "test") and not e.made_split for e in own)}
+    stated = ((path, e.split) for path, own in entries.items() for e in own if not e.made_split)
+    return {path for path, split in stated if split in ("dev", "test")}
 
 
 def _ids(entries: dict[Path, list[Entry]], folder: Folder) -> dict[Path, str]:

@@ -9,15 +9,17 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
-from seesay.corpus.layouts.table import COLUMNS, Side, columns_for, table_listing
+from seesay.corpus.layouts.table import table_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.names import base_name, plain_path, short_ids
 from seesay.corpus.speakers import settle_speakers
+from seesay.corpus.table_columns import COLUMNS, Side, columns_for
 from seesay.errors import counted, first_few, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, binary_table, parse_table, records_table
 from seesay.files.text import decode, parse_json, read_bytes
 
+_SUFFIXES = tuple(PICTURE_SUFFIXES)
 _ONE_RECORD = {"id", "image", "image_id", "file_name"}
 
 
@@ -53,16 +55,16 @@ def _one_spelling(names: list[str], apart: Collection[str], path: Path, warnings
     """For file names that are written in several letter cases, the first way. Other ids keep their case."""
     groups = defaultdict(list)
     for name in names:
-        if name.lower().endswith(tuple(PICTURE_SUFFIXES)):
+        if name.lower().endswith(_SUFFIXES):
             groups[plain_path(name).casefold()].append(name)
     told_apart = set(map(base_name, apart))
     spellings = {}
     for group in groups.values():
-        paths = set(map(plain_path, group))
+        paths = set(map(plain_path, group)) if len(group) > 1 else set()
         if len(paths) < 2 or len(set(map(base_name, paths)) & told_apart) > 1:
             continue
-        files = {os.path.realpath(path.parent / own) for own in paths if os.path.isfile(path.parent / own)}
-        if len({os.stat(file).st_ino for file in files}) < 2:
+        files = filter(os.path.isfile, (path.parent / own for own in paths))
+        if len({file.stat().st_ino for file in files}) < 2:
             spellings |= dict.fromkeys(group[1:], group[0])
     if spellings:
         pairs = [f"{other} is {first}" for other, first in spellings.items()]
@@ -73,10 +75,14 @@ def _one_spelling(names: list[str], apart: Collection[str], path: Path, warnings
 def _doubtful_names(ids: list[str], path: Path) -> Iterator[str]:
     """One picture may have been named with and without its folder, or its suffix."""
     known = set(ids)
-    shorter = ((key, {base_name(key), base_name(key).rpartition(".")[0]} - {key}) for key in ids)
-    files = ((key, own) for key, own in shorter if key.lower().endswith(tuple(PICTURE_SUFFIXES)))
-    if pairs := [f"{short} and {key}" for key, own in files for short in sorted(own & known)]:
-        yield f"{path}: taken as different pictures: {first_few(pairs)}. If they are one, write it one way."
+    pairs = []
+    for key in ids:
+        name = key.rpartition("/")[2]
+        shorter = (name, name.rpartition(".")[0]) if name.lower().endswith(_SUFFIXES) else ()
+        pairs += [f"{short} and {key}" for short in shorter if short != key and short in known]
+    if pairs:
+        advice = "If they are one, write its name one way."
+        yield f"{path}: taken as different pictures: {first_few(pairs)}. {advice}"
 
 
 def read_listing(path: Path, side: Side = None) -> Listing:

@@ -83,7 +83,7 @@ def settled(items: Sequence[Spoken], warnings: list[str], earlier: Sequence[Spok
 
 
 def _person(item: Spoken) -> str | None:
-    return person_key(item.speaker or "") or None
+    return person_key(item.speaker) if item.speaker else None
 
 
 def _who(items: Iterable[Spoken]) -> str:
@@ -112,7 +112,8 @@ def consenting(items: Sequence[S], use: Use, source: object) -> list[S]:
 
 def with_consent(corpus: Corpus, use: Use) -> Corpus:
     """The corpus without the captions that may not be used so, or the pictures left with none."""
-    consenting([caption for picture in corpus.pictures for caption in picture.captions], use, corpus.name)
+    captions = [caption for picture in corpus.pictures for caption in picture.captions]
+    consenting(captions, use, corpus.name)
     pictures = (
         replace(picture, captions=tuple(c for c in picture.captions if allows(c, use))) for picture in corpus.pictures
     )

@@ -11,9 +11,9 @@ from seesay.corpus.caption_files import read_captions, read_listing
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.table import Side
 from seesay.corpus.names import NameMatcher, plain_path
 from seesay.corpus.speakers import carry_over
+from seesay.corpus.table_columns import Side
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones

@@ -10,10 +10,10 @@ from pathlib import Path
 from seesay.corpus.consent import parse_consent, settled
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.table import ALIASES
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import person_key, split_ending, stem
-from seesay.errors import counted, first_few
+from seesay.corpus.table_columns import ALIASES
+from seesay.errors import first_few
 from seesay.files.roles import asked_for, record_use
 from seesay.files.tables import MissingColumnError, read_table
 
@@ -52,7 +52,7 @@ def unnamed_speakers(recordings: Mapping[Path, str]) -> str | None:
     Each recording comes with the name of its picture, or with "".
     """
     if asked_for("speaker"):
-        record_use(["speaker"], [])  # for speaker=none
+        record_use(["speaker"], [])  # speaker=none has served its purpose
         return None
     folders, endings = defaultdict(set), defaultdict(set)
     for file, picture in recordings.items():
@@ -101,12 +101,12 @@ def settle_speakers(
     files = list(map(recording_of, listing.entries))
     if _rule():
         captions = list(map(_named_by_rule, listing.entries, files))
-        if nameless := [file.name for file, own in zip(files, captions, strict=True) if file and not own.speaker]:
-            listing.warnings.append(
-                f"No speaker's name ends the name of {counted(len(nameless), 'recording')}: {first_few(nameless)}."
-            )
-    elif not any(caption.speaker for caption in captions):
-        pictures = {file: entry.picture for file, entry in zip(files, listing.entries, strict=True) if file}
+        pairs = zip(files, captions, strict=True)
+        if nameless := [file.name for file, caption in pairs if file and not caption.speaker]:
+            listing.warnings.append(f"No speaker is named at the end of {first_few(nameless)}.")
+    elif any(files) and not any(caption.speaker for caption in captions):
+        named = zip(files, listing.entries, strict=True)
+        pictures = {file: entry.picture for file, entry in named if file}
         listing.warnings += filter(None, [unnamed_speakers(pictures)])
 
     first: dict[str, str] = {}
@@ -129,8 +129,10 @@ def carry_over(corpus: Corpus, listing: Listing, recording_of: Callable[[Entry],
             consent = known.consent if own.consent is None else own.consent
             own = replace(own, speaker=own.speaker or known.speaker, consent=consent)
             listing.entries[index] = entry._replace(caption=own)
-    people = {person_key(entry.caption.speaker) for entry in listing.entries if entry.caption.speaker}
-    settle_speakers(listing, recording_of, [own for own in earlier if person_key(own.speaker or "") in people])
+    names = {entry.caption.speaker for entry in listing.entries}
+    people = set(map(person_key, filter(None, names)))
+    answers = [own for own in earlier if own.speaker and person_key(own.speaker) in people]
+    settle_speakers(listing, recording_of, answers)
 
 
 def _named_by_rule(entry: Entry, file: Path | None) -> Caption:

@@ -48,7 +48,7 @@ class Columns:
         return positions
 
     def _fitting(self, role: str, keys: list[str], taken: set[int]) -> Iterator[list[int]]:
-        """The free columns of each alias, the best first. The role's name is that, unless it is listed."""
+        """Each alias's free columns, the best first. The role's name leads, unless it is listed."""
         aliases = self.aliases[role]
         for alias in map(column_key, aliases if role in aliases else (role, *aliases)):
             free = [n for n, key in enumerate(keys) if key.startswith(alias) and n not in taken]
@@ -69,12 +69,9 @@ class Columns:
             if role not in found or self.chosen(role, header) is not None:
                 continue
             rivals = [n for own in self._fitting(role, keys, set(found.values())) for n in own]
-            left = [
-                header[n].strip()
-                for n in rivals
-                if keys[n] not in _LAST_RESORTS and any(_differs(row[n], row[found[role]]) for row in rows)
-            ]
-            if left:
+            rivals = [n for n in rivals if keys[n] not in _LAST_RESORTS]
+            rivals = [n for n in rivals if any(_differs(row[n], row[found[role]]) for row in rows)]
+            if left := [header[n].strip() for n in rivals]:
                 option = self.narrower.get(role, role)
                 yield f"{path}: {took_and_left(option, [header[found[role]].strip()], left)}"
 
@@ -89,7 +86,8 @@ class Columns:
 def _differs(rival: str, taken: str) -> bool:
     """A name and the path that ends in it agree."""
     rival, taken = rival.strip(), taken.strip()
-    return bool(rival) and rival != taken and not (rival.endswith(f"/{taken}") or taken.endswith(f"/{rival}"))
+    same = rival == taken or rival.endswith(f"/{taken}") or taken.endswith(f"/{rival}")
+    return bool(rival) and not same
 
 
 def took_and_left(role: str, taken: Sequence[str], left: Sequence[str]) -> str:

@@ -65,8 +65,9 @@ def decode(data: bytes, source: Path | str) -> str:
 def _unicode_form(data: bytes) -> str:
     """By the byte-order mark, or else by the zero bytes of UTF-16.
 
-    The rule is fixed because detectors misread, even when limited to our encodings: charset-normalizer
-    takes Windows-1252 "niño" for UTF-16, and chardet takes Chinese and Russian code pages for Windows-1252.
+    The rule is fixed because detectors misread, even when limited to our encodings:
+    charset-normalizer takes Windows-1252 "niño" for UTF-16, and chardet takes Chinese and Russian
+    code pages for Windows-1252.
     """
     if data.startswith(_BYTE_ORDER_MARKS):
         return json.detect_encoding(data)

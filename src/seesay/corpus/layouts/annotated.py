@@ -2,19 +2,16 @@
 
 import math
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
-from seesay.corpus.listing import Entry, Listing, clean_caption
+from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import split_ending
 from seesay.corpus.tier_roles import (
-    SpeakerTiers,
     is_skipped,
     mapped_tiers,
     role_of,
@@ -22,6 +19,7 @@ from seesay.corpus.tier_roles import (
     speaker_tiers,
     unmet_roles,
 )
+from seesay.corpus.tier_speech import Speech, within
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.columns import took_and_left
@@ -29,7 +27,6 @@ from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import asked_for
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
 
-_SHORTEST_UTTERANCE = 0.5  # seconds; a tier of shorter labels without spaces holds single phones or words
 _SAYMORE_FILE = re.compile(r"\.\w{2,4}\.annotations$", re.IGNORECASE)
 _SAYMORE_ROLE = re.compile(r"(_(source|original))?(_standardaudio)?$", re.IGNORECASE)
 
@@ -73,31 +70,36 @@ def transcribed(path: Path, folder: Folder, warnings: list[str]) -> list[Caption
     return [
         replace(caption, audio=_stretch(audio, origin, span))
         for speaker in speakers
-        for span, caption in _Speech(speaker, path).during(_whole_file(annotations))
+        for span, caption in Speech(speaker, path).during(_whole_file(annotations))
     ]
 
 
 def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[str]) -> list[Entry]:
-    picture_tier = _picture_tier([tier for tier in annotations.tiers if tier.intervals], path, folder, doubts)
-    shown = _pictures_shown(picture_tier) if picture_tier else [_picture_of_its_name(annotations, path, folder)]
+    filled = [tier for tier in annotations.tiers if tier.intervals]
+    if picture_tier := _picture_tier(filled, path, folder, doubts):
+        shown = _pictures_shown(picture_tier)
+    else:
+        shown = [_picture_of_its_name(annotations, path, folder)]
     audio, origin = find_recording(annotations, path, folder)
     tiers = [tier for tier in annotations.tiers if tier is not picture_tier]
-    speeches = [_Speech(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
-    people = {speaker_of(tier) for tier in tiers if role_of(tier) in ("caption", "words", "phones")}
-    only_speaker = next(iter(people)) if len(people) == 1 else None
-    # With no word of it, what was said may be a stretch to skip, or somebody who was left out.
-    unwanted = [tier for tier in tiers if len(people) > 1 and role_of(tier) in ("caption", "words", "phones")]
-    unwanted += [speech.skipped for speech in speeches]
+    speeches = [Speech(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
+    spoken = [tier for tier in tiers if role_of(tier) in ("caption", "words", "phones")]
+    people = list({speaker_of(tier) for tier in spoken})
+    untranscribed = Caption(speaker=people[0] if len(people) == 1 else None)
+    # Stretches to skip, and those of speakers who may have been left out.
+    unwanted = [speech.skipped for speech in speeches] + (spoken if len(people) > 1 else [])
     entries = []
     for picture in shown:
         said = [item for speech in speeches for item in speech.during(picture)]
-        if not said:  # a picture that is not yet transcribed still has its stretch of the recording
-            usable = not any(_within(tier, picture) for tier in unwanted)
-            said = [(picture if usable else Interval(0, 0, ""), Caption(speaker=only_speaker))]
+        if not said:  # it still has its stretch of the recording
+            usable = not any(within(tier, picture) for tier in unwanted)
+            said = [(picture if usable else Interval(0, 0, ""), untranscribed)]
         for span, caption in said:
-            entries.append(Entry(picture.label, replace(caption, audio=_stretch(audio, origin, span)), path))
+            caption = replace(caption, audio=_stretch(audio, origin, span))
+            entries.append(Entry(picture.label, caption, path))
     if starts := [f"{item.start:g} s" for speech in speeches for item in speech.outside(shown)]:
-        doubts.append(f"skipped {counted(len(starts), 'label')} outside every picture, at {first_few(starts)}.")
+        labels = counted(len(starts), "label")
+        doubts.append(f"skipped {labels} outside every picture, at {first_few(starts)}.")
     return entries
 
 
@@ -108,48 +110,12 @@ def _whole_file(annotations: Annotations) -> Interval:
 def _stretch(audio: Path | None, origin: float, span: Interval) -> Recording | None:
     if audio is None or span.end <= span.start:
         return None
-    return Recording(audio, max(span.start + origin, 0), span.end + origin if span.end < math.inf else None)
-
-
-class _Speech:
-    """What one speaker says, by time."""
-
-    def __init__(self, own: SpeakerTiers, path: Path) -> None:
-        self._speaker, self._path = own.speaker, path
-        tiers = {role: _labels(tier, skipped=False) for role, tier in own.tiers.items()}
-        self._text = tiers.get("caption") or tiers.get("words")
-        self._phones, self._translation = tiers.get("phones"), tiers.get("translation")
-        # The tier of whole utterances. Without one, single words or phones are joined.
-        self._whole = next(filter(_holds_utterances, (tiers.get("caption"), self._phones)), None)
-        self.skipped = _labels(next(iter(own.tiers.values())), skipped=True)
-
-    def during(self, picture: Interval) -> Iterator[tuple[Interval, Caption]]:
-        for span in _within(self._whole, picture) if self._whole else [self._trimmed(picture)]:
-            text, phones = (self._joined(tier, span) for tier in (self._text, self._phones))
-            if text or phones:
-                translation = self._joined(self._translation, span)
-                yield span, Caption(text, phones, speaker=self._speaker, translation=translation)
-
-    def outside(self, shown: Sequence[Interval]) -> list[Interval]:
-        tier = self._whole or self._text or self._phones
-        inside = {item for picture in shown for item in _within(tier, picture)}
-        return [item for item in tier.intervals if item not in inside] if tier else []
-
-    def _trimmed(self, picture: Interval) -> Interval:
-        """The picture's stretch; only its labelled part, if some of it is to be skipped."""
-        items = _within(self._text or self._phones, picture)
-        return Interval(items[0].start, items[-1].end, "") if items and _within(self.skipped, picture) else picture
-
-    def _joined(self, tier: Tier | None, span: Interval) -> str | None:
-        return clean_caption(" ".join(item.label for item in _within(tier, span)), self._path) or None
-
-
-def _labels(tier: Tier, skipped: bool) -> Tier:
-    return replace(tier, intervals=tuple(item for item in tier.intervals if is_skipped(item.label) == skipped))
+    end = span.end + origin if span.end < math.inf else None
+    return Recording(audio, max(span.start + origin, 0), end)
 
 
 def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[str]) -> Tier | None:
-    """The tier that is chosen or called so, or else one whose labels are mostly names of picture files."""
+    """The tier that is chosen or called so, or else one whose labels mostly name pictures."""
     named = mapped_tiers("image", tiers)
     if named is not None:
         return next(iter(named), None)
@@ -178,7 +144,7 @@ def _pictures_shown(tier: Tier) -> list[Interval]:
 
 
 def own_name(path: Path) -> str:
-    """The name that an annotation file shares with its recording. SayMore's is dog.wav.annotations.eaf."""
+    """The name that a file shares with its recording: dog, for dog.wav.annotations.eaf."""
     return _SAYMORE_FILE.sub("", path.stem)
 
 
@@ -214,19 +180,3 @@ def caption_tiers(tiers: list[Tier], path: Path, warnings: list[str]) -> dict[st
     speakers = speaker_tiers(tiers, doubts)
     warnings += [f"{path}: {doubt}" for doubt in doubts]
     return {own.speaker: own.tiers for own in speakers}
-
-
-def _holds_utterances(tier: Tier | None) -> bool:
-    if not tier or not tier.intervals:
-        return False
-    if 4 * sum(" " in item.label.strip() for item in tier.intervals) > len(tier.intervals):
-        return True
-    return median(item.end - item.start for item in tier.intervals) >= _SHORTEST_UTTERANCE
-
-
-def _within(tier: Tier | None, span: Interval) -> Sequence[Interval]:
-    """The labels whose middle lies in the span."""
-    if tier is None:
-        return ()
-    first, last = (bisect_left(tier.intervals, time, key=lambda item: (item.start + item.end) / 2) for time in span[:2])
-    return tier.intervals[first:last]
