@@ -80,9 +80,6 @@ def usable_caption(entry: Entry, recordings: FileFinder) -> Caption | None:
     return caption if caption.text or caption.phones or caption.audio else None
 
 
-settle_consent = settle_speakers
-
-
 def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
     files = FileFinder(folder, "picture", PICTURE_SUFFIXES, ((entry.picture, entry) for entry in listing.entries))
     recordings = recording_finder(folder, listing)

@@ -173,10 +173,3 @@ def find_recording(annotations: Annotations, path: Path, folder: Folder) -> tupl
         return found[0], origin
     missing = [name for media in annotations.media for name in media.names]
     return (Path(missing[0]) if missing else None), origin  # to be reported with the other missing files
-
-
-def caption_tiers(tiers: list[Tier], path: Path, warnings: list[str]) -> dict[str | None, dict[str, Tier]]:
-    doubts: list[str] = []
-    speakers = speaker_tiers(tiers, doubts)
-    warnings += [f"{path}: {doubt}" for doubt in doubts]
-    return {own.speaker: own.tiers for own in speakers}
