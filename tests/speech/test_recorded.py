@@ -1,18 +1,22 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support.tones import hear, record, whistle
 
+from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError, UsageError
-from seesay.files.audio import read_audio
+from seesay.files.audio import Audio, read_audio
 from seesay.files.tiers import Interval
 from seesay.speech.recorded.build import build_voice
+from seesay.speech.recorded.melody import shape_melody
 from seesay.speech.recorded.signal import change_speed, pitch, splice
+from seesay.speech.recorded.tones import split_tone, tones_of
 from seesay.speech.recorded.voice import RecordedVoice
-from seesay.speech.utterances import speaker_filter
+from seesay.speech.utterances import Utterance, speaker_filter
 
 
 def build(folder, sentences, **options):
@@ -54,6 +58,60 @@ def test_a_missing_phone_is_said_as_the_nearest_and_named_once(voice, caplog):
 def test_units_and_phones_do_not_stand_in_for_each_other(voice):
     with pytest.raises(SeesayError, match="none of these sounds: u7"):
         voice.speak(["u7"])
+
+
+def hum(path, phones):
+    """Vowels of 0.2 s with one formant each; an acute accent raises the pitch from 120 to 150 Hz."""
+    hertz = np.repeat([150 if phone in "áíó" else 120 for phone in phones], 3200)
+    formant = np.repeat([{"a": 800, "i": 2200, "o": 450}[split_tone(phone)[0]] for phone in phones], 3200)
+    phase = 2 * np.pi * np.cumsum(hertz) / 16_000
+    samples = sum(np.cos(n * phase) / (1 + ((n * hertz - formant) / 150) ** 2) for n in range(1, 25))
+    Audio((0.1 * samples).astype(np.float32), 16_000).save(path)
+    return Utterance(Recording(path), sounds=tuple(Interval(n / 5, (n + 1) / 5, p) for n, p in enumerate(phones)))
+
+
+def heard_pitches(folder, recorded, phones):
+    build_voice([hum(folder / f"{n}.wav", sounds) for n, sounds in enumerate(recorded)], folder / "voice")
+    audio = RecordedVoice.load(folder).speak(phones)
+    assert audio.seconds == pytest.approx(0.2 * len(phones) + 0.2, abs=0.02)
+    return 2 ** pitch(audio.samples, audio.rate, 3200 * np.arange(1, len(phones) + 1))
+
+
+def test_a_vowel_gets_a_tone_that_only_other_vowels_were_recorded_in(tmp_path, caplog):
+    found = heard_pitches(tmp_path, ["aáoíi", "íoaiá", "oáiaí", "áioía"] * 2, "oóoó")
+    assert found == pytest.approx([120, 150, 120, 150], rel=0.07)
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(("high", "low"), [("ó", "o"), ("o˥", "o˩"), ("o55", "o11"), ("o", "ò")])
+def test_tones_that_were_never_recorded_are_said_as_the_ipa_means_them(tmp_path, high, low):
+    found = heard_pitches(tmp_path, ["aoi", "oia", "iao"], [low, high, low])
+    assert found[1] > 1.03 * max(found[0], found[2])
+
+
+def test_a_tone_at_a_syllables_end_belongs_to_its_vowel():
+    assert tones_of(["m", "a", "ŋ˧˥", "č", "a", "i˥", "o", "ń"]) == [None, "˧˥", None, None, None, "˥", "", "\u0301"]
+
+
+def test_a_jump_in_pitch_is_spread_around_its_join(tmp_path):
+    samples = read_audio(hum(tmp_path / "a.wav", "aá").recording.path).samples
+    before, after = 2 ** pitch(shape_melody(samples, 16_000, np.array([3200])), 16_000, np.array([2950, 3450]))
+    assert 122 < before < after < 148
+
+
+def test_a_units_voice_does_not_play_long_silence(tmp_path):
+    utterance = record(tmp_path / "a.wav", "_" * 19 + "ai")
+    hiss = np.random.default_rng(0).normal(0, 0.002, 21 * 3200).astype(np.float32)
+    Audio(whistle("_" * 19 + "ai").samples + hiss, 16_000).save(tmp_path / "a.wav")
+    sounds = (Interval(0, 3.8, "u0"), Interval(3.8, 4, "u1"), Interval(4, 4.2, "u2"))
+    build_voice([replace(utterance, sounds=sounds)], tmp_path / "voice")
+    audio = RecordedVoice.load(tmp_path).speak(["u0", "u1", "u2"])
+    assert (hear(audio), audio.seconds < 0.8) == ("ai", True)
+
+
+def test_a_voice_of_the_first_release_speaks():
+    voice = RecordedVoice.load(Path(__file__).parent / "voice-format-1")
+    assert hear(voice.speak_phones([["s", "ú"], ["m", "i", "a"]])) == "sumia"
 
 
 def test_arpabet_and_stress_find_the_ipa_phone(voice):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seesay.files.audio import Audio
-from seesay.listening.clusters import closeness, k_means
+from seesay.listening.clusters import closeness
 from seesay.speech.recorded.signal import loudness, mfcc, near_speech
 
 PAUSE, STATES = 0, 3  # the pause's state; sound n has the states 1 + 3n to 3 + 3n
@@ -110,12 +110,16 @@ def _moments(frames: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tupl
 
 
 def _parts(frames: np.ndarray, most: int) -> list[np.ndarray]:
+    """The frames in up to so many clusters. Rough ones will do, and they are needed thousands of times."""
     count = min(most, len(frames) // _FRAMES_A_GAUSSIAN)
     if count < 2:
         return [frames]
-    centres = k_means(frames[:: len(frames) // 2000 + 1], count, seed=0, rounds=4)
-    nearest = closeness(frames, centres).argmax(axis=1)
-    return [frames[nearest == number] for number in range(count)]
+    centres = frames[:: len(frames) // count][:count]
+    for _ in range(3):
+        nearest = closeness(frames, centres).argmax(axis=1)
+        parts = [frames[nearest == number] for number in np.unique(nearest)]
+        centres = np.array([part.mean(axis=0) for part in parts])
+    return parts
 
 
 def best_paths(

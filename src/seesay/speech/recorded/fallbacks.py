@@ -7,10 +7,13 @@ from seesay.language.nearest import nearest_letter
 from seesay.language.phones import to_ipa
 from seesay.speech.recorded.tones import split_tone
 
+_ENOUGH = 30  # examples of a phone in one tone
+
 
 class Fallbacks:
     def __init__(self, labels: Sequence[str], counts: Sequence[int]) -> None:
         """The voice's phones, and how often each was recorded."""
+        self._counts, self._bases = counts, [split_tone(label)[0] for label in labels]
         self._toneless: dict[str, list[int]] = {}
         self._plain: dict[str, int] = {}  # by its letters, the commonest of the phones with the fewest marks
         sounds = [split_tone(sound)[0] for sound in to_ipa(labels)]
@@ -19,6 +22,12 @@ class Fallbacks:
             self._plain.setdefault(ipa.letters(sounds[number]), number)
         self._by_letter = {letters[0]: number for letters, number in self._plain.items() if letters}
         self._by_letter |= {letters: number for letters, number in self._plain.items() if len(letters) == 1}
+
+    def helpers(self, number: int) -> list[int]:
+        """For a phone that was seldom recorded, the same phone in its other tones."""
+        if self._counts[number] >= _ENOUGH:
+            return []
+        return [other for other, base in enumerate(self._bases) if base == self._bases[number] and other != number]
 
     def in_any_tone(self, sound: str) -> list[int]:
         """The numbers of the phones that differ from this IPA phone in tone alone."""

@@ -74,8 +74,12 @@ class Segments:
         """[sounds, 2] the segment that gives each half of each sound, by Viterbi search for the least cost."""
         steps: list[tuple[np.ndarray, np.ndarray]] = []  # candidates, and their best predecessors
         total = np.zeros(0)
+        wanted = [choices[0] for choices in target.labels]
+        by_label = {label: self._unlike(label, costs) for label in {PAUSE, *wanted}}
+        margin = [PAUSE] * len(costs.context)
+        unlike = [by_label[label] for label in wanted + margin]  # also right for positions below 0
         for position in range(len(target.labels)):
-            found, target_costs = self._candidates(target, position, costs)
+            found, target_costs = self._candidates(target, position, unlike, costs)
             for half in (0, 1):
                 if not steps:
                     back, total = np.zeros(len(found), int), target_costs[half]
@@ -89,10 +93,20 @@ class Segments:
             best = back[best]
         return np.array(chosen[::-1]).reshape(-1, 2)
 
-    def _candidates(self, target: Target, position: int, costs: Costs) -> tuple[np.ndarray, np.ndarray]:
+    def _candidates(
+        self, target: Target, position: int, unlike: list[np.ndarray], costs: Costs
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest segments for one sound [C], and the target cost of their halves [2, C]."""
         found = np.flatnonzero(np.isin(self.labels, target.labels[position]))
-        sides = np.array([self._context_costs(found, target, position, way, costs) for way in (-1, 1)])
+        sides = np.zeros((2, len(found)))
+        for side, way in enumerate((-1, 1)):
+            wrong = np.zeros(len(found))
+            for distance, cost in enumerate(costs.context, 1):
+                wrong = np.maximum(wrong, unlike[position + way * distance][self._neighbours(found, way * distance)])
+                sides[side] += cost * wrong
+            if self.begins_word is not None and target.begins_word is not None:
+                at_edge = np.append(self.begins_word, True)[found + side]
+                sides[side] += costs.word_edge * (at_edge != np.append(target.begins_word, True)[position + side])
         halves = 0.8 * sides + 0.2 * sides[::-1]  # each half cares most about its own side
         halves += costs.other_tone * (self.labels[found] != target.labels[position][0])
         length = np.log(self.cuts[found, 2] - self.cuts[found, 0])
@@ -109,20 +123,6 @@ class Segments:
             usual = np.average(own, axis=0, weights=_favour(halves[half]))
             halves[half] += costs.oddity * np.square(own - usual).sum(axis=2).mean(axis=1)
         return found, halves
-
-    def _context_costs(self, found: np.ndarray, target: Target, position: int, way: int, costs: Costs) -> np.ndarray:
-        """[C] for what comes before each segment (way -1) or after it (way 1)."""
-        total, wrong = np.zeros((2, len(found)))
-        for distance, cost in enumerate(costs.context, 1):
-            there = position + way * distance
-            wanted = target.labels[there][0] if 0 <= there < len(target.labels) else PAUSE
-            wrong = np.maximum(wrong, self._unlike(wanted, costs)[self._neighbours(found, way * distance)])
-            total += cost * wrong
-        if self.begins_word is not None and target.begins_word is not None:
-            after = way > 0
-            at_edge = np.append(self.begins_word, True)[found + after]
-            total += costs.word_edge * (at_edge != np.append(target.begins_word, True)[position + after])
-        return total
 
     def _unlike(self, wanted: int, costs: Costs) -> np.ndarray:
         """[labels + 1] from 0 to 1, how badly each label, and last a pause, serves as the wanted neighbour."""

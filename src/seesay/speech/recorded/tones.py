@@ -49,6 +49,16 @@ def tone_of(phone: str) -> str | None:
     return tone if tone or ipa.is_syllabic(phone) else None
 
 
+def tones_of(phones: Sequence[str]) -> list[str | None]:
+    """As `tone_of`, but a tone that is written at its syllable's end, as in maŋ˧˥, goes to the vowel."""
+    tones = list(map(tone_of, phones))
+    for at in range(len(phones) - 1, 0, -1):
+        tone = tones[at]
+        if tone and tones[at - 1] == "" and not _ON.match(tone):
+            tones[at - 1], tones[at] = (None, tone) if ipa.is_syllabic(phones[at]) else (tone, None)
+    return tones
+
+
 class Tones:
     """Each tone's pitch at the start, middle and end of its phone, and how pitch sinks along a phrase."""
 

@@ -19,12 +19,11 @@ from seesay.speech.recorded.fallbacks import Fallbacks
 from seesay.speech.recorded.melody import shape_melody
 from seesay.speech.recorded.selection import Costs, Segments, Target
 from seesay.speech.recorded.signal import JOIN_MARGIN, change_speed, pitch, splice, without_long_pauses
-from seesay.speech.recorded.tones import Tones, tone_of
+from seesay.speech.recorded.tones import Tones, tones_of
 
 FOLDER = "voice"  # inside a model folder
 INFO, SEGMENTS, SOUND = "voice.json", "segments.safetensors", "speech.flac"
 LONGEST = 5000  # labels at once: some five minutes of speech
-_ENOUGH = 30  # examples of a phone in one tone; with fewer, its other tones may stand in
 _LEAST_SPREAD = 0.06  # octaves between tones; marks that move the pitch less are no tones
 _LEEWAY = 0.25  # of that spread: how far the pitch may stray from a tone's
 
@@ -120,11 +119,11 @@ class RecordedVoice:
         ways = self._ways(dict(zip(plain, sounds, strict=True)))
         firsts = [before == "|" for before, label in pairwise(["|", *labels]) if label != "|"]
         choices, begins_word, tones = [], [], []
-        for label, sound, first in zip(plain, sounds, firsts, strict=True):
+        for label, tone, first in zip(plain, tones_of(sounds), firsts, strict=True):
             for number, choice in enumerate(ways[label]):
                 choices.append(choice)
                 begins_word.append(first and not number)
-                tones.append(None if self._is_of_units else tone_of(sound))
+                tones.append(None if self._is_of_units else tone)
         spread = self._tones.spread(tones) if set(tones) - {None} else 0.0
         melody = self._tones.melody(tones) if spread > _LEAST_SPREAD else None
         return Target(choices, np.array(begins_word) if any(firsts[1:]) else None, melody), spread
@@ -133,16 +132,16 @@ class RecordedVoice:
         """For each label, given with its IPA: the sounds that say it, each as the labels that may serve."""
         ways: dict[str, list[list[int]]] = {}
         changes = []
+        has_digits = any(label[-1:].isdigit() for label in self.info.labels)  # then u55 is a vowel and its tone
+        no_stand_ins = self._is_of_units or (are_units(list(sounds)) and not has_digits)
         for label, sound in sounds.items():
             own = self._index.get(label, self._index.get(sound))
-            if own is not None and (self._is_of_units or self._counts[own] >= _ENOUGH):
-                ways[label] = [[own]]
-            elif self._is_of_units or are_units([label]):
-                ways[label] = []
-            elif same := self._fallbacks.in_any_tone(sound):
-                ways[label] = [sorted(same, key=lambda number: number != own)]
+            if no_stand_ins:
+                ways[label] = [] if own is None else [[own]]
             elif own is not None:
-                ways[label] = [[own]]
+                ways[label] = [[own, *self._fallbacks.helpers(own)]]
+            elif same := self._fallbacks.in_any_tone(sound):
+                ways[label] = [same]
             else:
                 ways[label] = [[number] for number in self._fallbacks.nearest(sound)]
                 changes.append(f"{label} as {' '.join(self.info.labels[n] for (n,) in ways[label])}")
@@ -202,20 +201,16 @@ class RecordedVoice:
         return are_units(self.info.labels)
 
     @cached_property
-    def _counts(self) -> list[int]:
-        return np.bincount(self.segments.labels).tolist()
-
-    @cached_property
     def _fallbacks(self) -> Fallbacks:
-        return Fallbacks(self.info.labels, self._counts)
+        return Fallbacks(self.info.labels, np.bincount(self.segments.labels).tolist())
 
     @cached_property
     def _tones(self) -> Tones:
-        marks = [tone_of(sound) for sound in to_ipa(self.info.labels)]
-        labels, pitches = self.segments.labels, self.segments.pitches
-        heard = np.array([mark is not None for mark in marks])[labels] & ~np.isnan(pitches[:, 1])
+        sounds, pitches = to_ipa(self.info.labels), self.segments.pitches
+        marks = tones_of([sounds[label] for label in self.segments.labels.tolist()])
+        heard = np.array([mark is not None for mark in marks]) & ~np.isnan(pitches[:, 1])
         pitches = np.where(np.isnan(pitches), pitches[:, 1:2], pitches)
-        tones = np.array([mark or "" for mark in marks])[labels]
+        tones = np.array([mark or "" for mark in marks])
         return Tones(tones[heard], pitches[heard], self.segments.places[heard])
 
 
