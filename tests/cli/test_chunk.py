@@ -1,8 +1,4 @@
-import pytest
 from support.papers import needs_parser
-
-from seesay.cli.lines import input_lines
-from seesay.errors import UsageError
 
 
 @needs_parser
@@ -22,9 +18,3 @@ def test_no_parser_gives_the_command_that_installs_it(cli):
 
 def test_text_and_a_corpus_together_are_wrong_usage(cli, tmp_path):
     assert cli("chunk", "a dog", "--corpus", tmp_path).code == 2
-
-
-def test_a_closed_stdin_gets_a_message(monkeypatch):
-    monkeypatch.setattr("sys.stdin", None)
-    with pytest.raises(UsageError, match="stdin is closed"):
-        input_lines(None)

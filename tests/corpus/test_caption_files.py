@@ -22,6 +22,7 @@ def texts(path):
         '{"annotations": [{"id": 1, "image_id": 7, "caption": "a dog"}, {"image_id": 7.0, "caption": null}]}',
         '{"images": [{"filename": "x.jpg", "cocoid": 7, "sentences": [{"tokens": ["a", "dog"]}, {"raw": ""}]}]}',
         '{"7": ["a dog", ""]}',
+        '{"filename": 7, "target_caption": ["a dog", ""]}',
         '{"id": 7, "captions": ["a dog", ""]}',
         '{"id": 7, "text": "a dog"}\n{"id": "7", "text": null}\n',
         "id,caption\n7,a dog\n7,\n",

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from seesay.errors import SeesayError, UsageError, note
+from seesay.errors import SeesayError, note
 from seesay.files.text import MAX_FILE_BYTES, decode, split_lines
 
 _KEY = re.compile(r"(?:[^\t]{1,255}(?:#\w+|\.(?i:jpe?g|png|webp|wav))|\d+)\t")
@@ -17,8 +17,6 @@ def input_lines(argument: str | None) -> list[tuple[str, str]]:
     if argument is not None:
         lines = argument.splitlines() or [""]
     else:
-        if sys.stdin is None:
-            raise UsageError("There is nothing to read: stdin is closed. Give the text as an argument.")
         if sys.stdin.isatty():
             note("Reading lines from the keyboard. End with Ctrl-D (on Windows, Ctrl-Z and Enter).")
         data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)

@@ -20,7 +20,6 @@ from seesay.files.tables import MissingColumnError, binary_table, parse_table, r
 from seesay.files.text import decode, parse_json, read_bytes
 
 _SUFFIXES = tuple(PICTURE_SUFFIXES)
-_ONE_RECORD = {"id", "image", "image_id", "file_name"}
 
 
 class NoIdsError(MissingColumnError):
@@ -106,7 +105,7 @@ def _any_layout(path: Path, side: Side) -> Listing:
         return Listing("table", [])
     if re.match(r'\s*\{\s*["}]', text) and not re.search(r"\}[ \t]*\n\s*\{", text):  # one object, not JSON Lines
         document = parse_json(text, path)
-        if _ONE_RECORD & set(map(str.lower, document)):
+        if {"image", "id"} & columns.locate(list(document)).keys():  # a table of one record
             return table_listing(records_table([(1, document)], path, columns), side)
         return json_listing(document, path)
     if is_flickr30k_csv(text) and (listing := keyed_listing(text, path)):

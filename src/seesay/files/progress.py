@@ -16,7 +16,7 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
     """Yield the items, with a bar on a terminal and an occasional line in a log file."""
     if total is None and isinstance(items, Sized):
         total = len(items)
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():  # it is None when closed
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
 
