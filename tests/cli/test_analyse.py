@@ -4,6 +4,8 @@ from math import exp
 import pytest
 from support.corpora import make_picture
 
+import seesay
+
 TRAIN = ["a dog runs", "a dog runs on the T-shirt", "a cat sits", "the dog sits"]
 REFERENCE = "a dog runs on the t shirt"
 PICTURES = 20
@@ -75,3 +77,14 @@ def test_mistakes_get_a_message(cli, corpus):
     result = cli("analyse", "words", corpus, mine, "--split=train")
     assert result.code == 1
     assert "describes no picture of the train split" in result.err
+
+
+def test_a_model_is_not_analysed_on_pictures_that_it_learnt(cli, shapes, tmp_path):
+    rows = [line.split("\t") for line in shapes.read_text().splitlines()[1:]]
+    lines = [f"{shapes.parent / name}\t{name[:-4].replace('-', ' ')}" for name, _, _ in rows[::3]]
+    (tmp_path / "all.tsv").write_text("\n".join(["image\tcaption", *lines]))
+    model = seesay.train(tmp_path / "all.tsv", tmp_path / "model", recipe="nearest", language="en").path
+    outcome = cli("analyse", "compare", tmp_path / "all.tsv", model, tmp_path / "all.tsv", "--split=all", "--json")
+    assert "cross-validated" in outcome.err
+    bleu = json.loads(outcome.out)["measures"]["bleu1"]
+    assert bleu["first"][0] < 80 < bleu["second"][0]

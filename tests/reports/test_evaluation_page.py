@@ -17,7 +17,7 @@ def beep(rate):
     return Audio(np.sin(np.arange(8000, dtype=np.float32)), 16_000)
 
 
-def evaluation(speak=beep, **info):
+def evaluation(speak=beep, folder=CAT.parent, **info):
     model = SimpleNamespace(**{"voice": "espeak", "answerer": "network", "shareable": None} | info)
     return Evaluation(
         "A test",
@@ -27,7 +27,7 @@ def evaluation(speak=beep, **info):
         references={"cat": [Caption("paka")]},
         scores=score({"cat": "paka mdogo"}, {"cat": "paka"}, metrics="wer"),
         failed=[],
-        model=SimpleNamespace(info=model),
+        model=SimpleNamespace(info=model, path=folder),
     )
 
 
@@ -57,6 +57,12 @@ def test_words_that_may_not_be_shared_stand_nowhere(tmp_path):
     text = page(tmp_path, result)
     assert "mdogo" not in text
     assert "Another note." in text
+
+
+def test_a_model_that_a_speaker_withdrew_from_is_not_replayed(tmp_path):
+    (tmp_path / "WITHDRAWN.txt").touch()
+    assert "<audio" not in page(tmp_path, evaluation(folder=tmp_path, voice="recorded", shareable=True))
+    assert "mdogo" not in page(tmp_path, evaluation(folder=tmp_path, answerer="nearest", shareable=True))
 
 
 def test_a_missing_voice_costs_only_the_sound(tmp_path):

@@ -103,7 +103,7 @@ def compare(
     from seesay.reports.analyses.comparison import compare_systems, write_comparison_page
     from seesay.reports.analyses.systems import load_systems
     from seesay.reports.score_tables import format_table
-    from seesay.scoring.evaluation import pictures_of
+    from seesay.scoring.held_out import pictures_of
 
     if len(systems) % 2:
         raise UsageError("Give two systems, or as many runs of the first as of the second: A1 A2 A3 B1 B2 B3.")

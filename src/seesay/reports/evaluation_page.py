@@ -12,6 +12,8 @@ from seesay.corpus.consent import allows
 from seesay.description import Description
 from seesay.errors import SeesayError, counted, note, recorded, warn
 from seesay.files.atomic import write_text
+from seesay.model.folder import ModelFolder
+from seesay.model.info import WITHDRAWN_FILE
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
 from seesay.scoring.evaluation import Evaluation
@@ -54,7 +56,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
 
 def _shareable(evaluation: Evaluation) -> list[str]:
     """The pictures that may stand in the page. It is one file, made to be passed on."""
-    if not evaluation.quotable:
+    if not _is_quotable(evaluation):
         note("The report shows no captions: they are the words of speakers who do not allow sharing them.")
         return []
     ids = evaluation.scores.ids
@@ -69,8 +71,17 @@ def _shareable(evaluation: Evaluation) -> list[str]:
 
 def _shareable_warnings(evaluation: Evaluation) -> list[str]:
     """A note may quote a description, as the one on the fixed caption does."""
-    withheld = set() if evaluation.quotable else set(map(str, evaluation.descriptions.values())) - {""}
+    withheld = set() if _is_quotable(evaluation) else set(map(str, evaluation.descriptions.values())) - {""}
     return [message for message in evaluation.warnings if not any(text in message for text in withheld)]
+
+
+def _may_be_shared(model: ModelFolder) -> bool:
+    return model.info.shareable is not False and not (model.path / WITHDRAWN_FILE).exists()
+
+
+def _is_quotable(evaluation: Evaluation) -> bool:
+    model = evaluation.model
+    return evaluation.quotable and (model is None or model.info.answerer == "network" or _may_be_shared(model))
 
 
 def _has_personal_voice(evaluation: Evaluation) -> bool:
@@ -83,7 +94,7 @@ def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:
     """What the model says of each picture, as far as it can speak."""
     if evaluation.model is None or not keys:
         return {}
-    if _has_personal_voice(evaluation) and evaluation.model.info.shareable is False:
+    if _has_personal_voice(evaluation) and not _may_be_shared(evaluation.model):
         note("The report has no sound: the model speaks in the voice of someone who does not allow sharing it.")
         return {}
     sounds = {}

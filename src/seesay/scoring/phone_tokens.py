@@ -35,10 +35,10 @@ def is_spelling(texts: list[str], language: str | None) -> bool:
     return sum(len(word) > 2 and word not in ("sil", "axr", "garbage") for word in words) > 0.4 * len(words)
 
 
-def notations_of(sides: Sequence[list[str]]) -> list[Notation | None]:
+def notations_of(sides: Sequence[list[str]], spelled: Sequence[bool]) -> list[Notation | None]:
     """How to read each side. None leaves it as it was typed."""
-    found = [_notation(texts) if any(texts) else None for texts in sides]
-    if found.count("xsampa") > 1 and set(found) <= {"xsampa", None}:
+    found = [_notation(texts) if any(texts) and not skip else None for texts, skip in zip(sides, spelled, strict=True)]
+    if set(found) <= {"xsampa", None} and not any(spelled):
         return [None] * len(sides)
     # Beside plain letters, "ng" and "sh" belong to the same alphabet, and are no ARPABET.
     samples = ["".join(_sample(texts)) for texts in sides]

@@ -18,7 +18,7 @@ from seesay.files.pictures import find_pictures
 from seesay.language import ipa
 from seesay.language.identify import is_english
 from seesay.language.inventories import Inventory
-from seesay.language.phones import fold_to_cmu, split_phones
+from seesay.language.phones import fold_to_cmu, is_arpabet, split_phones, to_ipa
 from seesay.language.pronounce import pronounce_all
 from seesay.metrics.meaning import MEANING_FILE, MeaningMap
 from seesay.metrics.phonesim import phonesim, picturesim, text_match
@@ -94,7 +94,7 @@ class Similarity:
     def _in_known_phones(self, sentences: Side) -> Side:
         """Fold each phone that the map lacks to CMU's set, without stress. Refuse another phone set."""
         counts = Counter(chain.from_iterable(sentences))
-        table = {phone: self._known_form(phone) for phone in counts}
+        table = {phone: self._known_form(phone, others) for phone, *others in _other_forms(list(counts))}
         unknown = [phone for phone, _ in counts.most_common() if not all(map(self._meaning.knows, table[phone]))]
         if sum(counts[phone] for phone in unknown) > _MOST_UNKNOWN * counts.total():
             raise SeesayError(
@@ -103,10 +103,8 @@ class Similarity:
             )
         return [list(chain.from_iterable(map(table.__getitem__, sentence))) for sentence in sentences]
 
-    def _known_form(self, phone: str) -> list[str]:
-        """A map knows phones as its corpus typed them: perhaps ARPABET in small letters, or a colon for length."""
-        forms = (phone, ipa.normalise(phone.lower()), phone.replace("ː", ":"))
-        return next(([form] for form in forms if self._meaning.knows(form)), None) or fold_to_cmu([phone])
+    def _known_form(self, phone: str, others: list[str]) -> list[str]:
+        return next(([form] for form in (phone, *others) if self._meaning.knows(form)), None) or fold_to_cmu([phone])
 
     def _paths(self, ids: Sequence[str]) -> list[Path]:
         if isinstance(self.images, Mapping):
@@ -135,3 +133,10 @@ class Similarity:
                 f"{first_few(list(features.failed.values()))}"
             )
         return features.pooled()[[rows[path] for path in paths]]
+
+
+def _other_forms(phones: list[str]) -> list[tuple[str, ...]]:
+    """Each phone, and how else a map's corpus may have it: ARPABET in small letters, IPA, a colon for length."""
+    if is_arpabet(phones):
+        return [(phone, ipa.normalise(phone.lower())) for phone in phones]
+    return [(phone, own, phone.replace("ː", ":")) for phone, own in zip(phones, to_ipa(phones), strict=True)]

@@ -112,7 +112,7 @@ class Tokenizer:
             read = [phone_tokens.read_side(part.texts, None, own) for part, own in zip(parts, tables, strict=True)]
             return read, "inventory"
         spelled = [not part.labelled and phone_tokens.is_spelling(part.texts, self.language) for part in parts]
-        notations = phone_tokens.notations_of([[] if say else p.texts for p, say in zip(parts, spelled, strict=True)])
+        notations = phone_tokens.notations_of([part.texts for part in parts], spelled)
         read, changes = [], set()
         for (texts, name, _), say, notation in zip(parts, spelled, notations, strict=True):
             if say:

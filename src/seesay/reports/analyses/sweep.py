@@ -17,7 +17,8 @@ from seesay.metrics.ngrams import Sentences
 from seesay.metrics.statistics import References
 from seesay.model.folder import open_model
 from seesay.model.graphs import OnnxGraphs
-from seesay.scoring.evaluation import pictures_of
+from seesay.model.learnt import Learnt
+from seesay.scoring.held_out import fair_pictures
 from seesay.search.graphs import Graphs
 from seesay.search.phrases import sweep_phrases
 from seesay.search.settings import SearchSettings
@@ -89,7 +90,8 @@ def sweep_model(model: str, corpus: Corpus | None, split: str) -> list[SweepPoin
         )
     if corpus is None:
         return read_sweep(folder.path / SWEEP_FILE)
-    pictures = pictures_of(corpus, split)
+    learnt = Learnt(pictures=Learnt.load(folder.path).pictures)  # stored captions cannot be searched again
+    pictures, _ = fair_pictures(corpus, split, learnt)
     features = cached_features([picture.path for picture in pictures], info.encoder, folder.path)
     for reason in features.failed.values():
         warn(reason)

@@ -10,8 +10,10 @@ from seesay.corpus.caption_files import read_captions
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, first_few, note
 from seesay.files.roles import RoleMap, mapped
+from seesay.model.learnt import Learnt, picture_key
 from seesay.scoring.consent import scored_corpus
-from seesay.scoring.evaluation import describe_pictures, pictures_of
+from seesay.scoring.evaluation import describe_pictures
+from seesay.scoring.held_out import fair_pictures, held_out_description, pictures_of
 from seesay.scoring.joining import for_pictures, join
 
 
@@ -43,7 +45,16 @@ def load_systems(
 
 
 def _of_model(model: str, corpus: Corpus, split: str) -> System:
-    descriptions, _ = describe_pictures(Captioner(model), pictures_of(corpus, split))
+    """What it says of the pictures that it did not learn from, or said while they were held out."""
+    captioner = Captioner(model)
+    learnt = Learnt.load(captioner.folder.path)
+    pictures, crossed = fair_pictures(corpus, split, learnt)
+    if crossed:
+        asked = {picture.id for picture in pictures_of(corpus, split)}
+        said = {p: learnt.said[picture_key(p.path)] for p in pictures if p.id in asked}
+        descriptions = {p.id: held_out_description(captioner, p, own) for p, own in said.items()}
+    else:
+        descriptions, _ = describe_pictures(captioner, pictures)
     return System(Path(model).name, {key: (d.text or "") if d.tokens else "" for key, d in descriptions.items()})
 
 

@@ -8,7 +8,7 @@ from seesay.corpus.corpus import Corpus, Picture
 from seesay.errors import SeesayError
 from seesay.language.chunks import split_words
 from seesay.reports.analyses.systems import System, by_name
-from seesay.scoring.evaluation import pictures_of
+from seesay.scoring.held_out import pictures_of
 
 
 @dataclass(frozen=True)
