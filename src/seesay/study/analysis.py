@@ -14,6 +14,7 @@ from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.controls import strayed
 from seesay.study.database import Study
 from seesay.study.metric_scores import MetricScores
+from seesay.study.raters import guest_numbers
 from seesay.study.records import Assignment, Item
 
 Row = dict[str, Any]
@@ -118,9 +119,11 @@ class Analysis:
             yield row | {f"{own.metric}_{own.unit}": own.by_item.get(item.key) for own in scores}
 
     def raters(self) -> Iterator[Row]:
+        guests = guest_numbers(self._study)
         for work in self._assignments:
             row = {"rater": work.rater, "list": work.list, "status": work.verdict, "reason": work.reason}
             row |= {"ratings": len(work.ratings), "assignment": work.key}
+            row |= {"guest": guests[work.rater]} if work.rater in guests else {}
             yield row | {name: value for name, value in work.details.items() if name not in row}
 
     def controls(self) -> Iterator[Row]:

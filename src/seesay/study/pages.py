@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from seesay.errors import first_few, warn
 from seesay.reports.kit.wording import Wording
 from seesay.reports.page import templates
 from seesay.study.database import Study
@@ -31,7 +32,14 @@ def voiced(study: Study, wording: Wording) -> Wording:
         return wording
     english = Wording(_texts(make_settings()))
     instructions = english.say("instructions", count=_longest_list(study))
-    return wording.voiced(english.texts | {"instructions": instructions})
+    wording = wording.voiced(english.texts | {"instructions": instructions})
+    keys = [f"question_{question.name}" for question in study.settings.questions]
+    if silent := [f"{key}.wav" for key in keys if key not in wording.heard]:
+        warn(
+            f"Raters cannot hear every question, for want of a voice or a text in '{wording.language}'. "
+            f"Record {first_few(silent)}, and give their folder to --prompts."
+        )
+    return wording
 
 
 def wording_toml(study: Study) -> str:

@@ -26,10 +26,9 @@ def is_guest(name: str) -> bool:
     return bool(_GUEST.fullmatch(name))
 
 
-def guest_number(study: Study, name: str) -> int | None:
-    """Guests count from 1, in the order of their coming. None for a rater who has a name."""
-    guests = list(filter(is_guest, _stored(study))) if is_guest(name) else []
-    return guests.index(name) + 1 if name in guests else None
+def guest_numbers(study: Study) -> dict[str, int]:
+    """The pages call guests by number, from 1 in the order of their coming."""
+    return {name: number for number, name in enumerate(filter(is_guest, _stored(study)), 1)}
 
 
 def _stored(study: Study) -> list[str]:

@@ -12,7 +12,7 @@ from seesay.reports.kit.wording import Wording
 from seesay.study import pool
 from seesay.study.database import Study
 from seesay.study.pages import render, study_wording, voiced
-from seesay.study.raters import Raters, guest_number, is_guest, new_guest, tidy
+from seesay.study.raters import Raters, guest_numbers, is_guest, new_guest, tidy
 from seesay.study.records import Assignment
 from seesay.web.kit_routes import kit_routes, media_response
 from seesay.web.server import new_app
@@ -72,7 +72,7 @@ class _Pages:
             "ticket": ticket,
             "count": len(self.study.lists[work.list]),
             "rater": work.rater,
-            "guest": guest_number(self.study, work.rater),
+            "guest": guest_numbers(self.study).get(work.rater),
             "prolific": "session" in work.details,  # one list is one paid submission
         }
 
@@ -122,7 +122,7 @@ def _joining_routes(pages: _Pages) -> APIRouter:
             fields["rater"] = rater
         if "rater" not in fields:
             fields["guest"] = new_guest()  # chosen now, so that a form sent twice makes one rater
-        who = {"rater": rater, "guest": guest_number(study, rater), "someone_before": before and person == "next"}
+        who = {"rater": rater, "guest": guest_numbers(study).get(rater), "someone_before": before and person == "next"}
         return pages.show("welcome.html", fields=fields, resuming=resuming, **who)
 
     @routes.post("/start")
