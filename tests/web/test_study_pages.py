@@ -76,6 +76,10 @@ def test_a_listener_hears_the_caption_and_never_gets_its_text(visit, cli, tmp_pa
         with page.expect_response("**/prompts/question_objects.wav*") as prompt:
             page.get_by_role("group", name="the objects").get_by_role("button", name="Hear this").tap()
         assert prompt.value.ok
+        with page.expect_request("**/prompts/question_actions.wav*"):  # the next question is asked unbidden
+            page.locator("[name=overall][value='3']").check()
+            with page.expect_request("**/prompts/label_objects_4.wav*"):
+                page.locator("[name=objects][value='4']").check()
 
 
 @pytest.mark.parametrize("device", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
