@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from seesay.scoring.joining import Captions
 from seesay.scoring.results import Scores
-from seesay.scoring.score_files import PathLike
 from seesay.scoring.scorer import MAX_TOKENS, Scorer, score
+from seesay.scoring.sources import PathLike
 
 if TYPE_CHECKING:
     from seesay.scoring.agreement import Agreement, correlate

@@ -26,8 +26,8 @@ from seesay.scoring.held_out import fair_pictures, held_out_description, picture
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
-from seesay.scoring.score_files import Source, read_references
 from seesay.scoring.scorer import MetricOptions, Scorer
+from seesay.scoring.sources import Source, read_references
 from seesay.vision.cache import cached_features
 
 _BATCH = 32

@@ -1,112 +1,21 @@
-"""The captions of a scoring run, from files, from COCO's records, or as they are given."""
+"""Reading the files of one scoring run: all with ids, or all plain text whose lines run in parallel."""
 
-import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from seesay.corpus.caption_files import NoIdsError
-from seesay.corpus.layouts.coco import json_listing
-from seesay.corpus.layouts.table import Side
 from seesay.corpus.read import captions_by_id
-from seesay.errors import SeesayError, UsageError, counted, warn
+from seesay.corpus.table_columns import Side
+from seesay.errors import SeesayError, UsageError
 from seesay.files.text import read_lines
-from seesay.scoring.consent import without_refused
-from seesay.scoring.joining import Captions, by_id, one_to_one
+from seesay.scoring.joining import one_to_one
 
 ById = dict[str, list[Any]]
-PathLike = str | os.PathLike[str]
-Source: TypeAlias = PathLike | Captions  # references may also be a list of paths
 
 
-def gather(
-    systems: Sequence[Source], references: Source | None, parallel: bool = False
-) -> tuple[list[Captions], Captions | None]:
-    """Each system's captions and the references: all by id, or all by position."""
-    sources = [*systems, *_each_source(references)]
-    files = {n: _existing(own) for n, own in enumerate(sources) if isinstance(own, str | os.PathLike)}
-    given: dict[int, Any] = {n: own for n, own in enumerate(sources) if n not in files}
-    named = {n: _by_own_ids(own) for n, own in given.items()}
-    by_position = any(isinstance(own, Sequence) for own in named.values())
-    hypothesis_files = sum(n < len(systems) for n in files)
-    if by_position:
-        read = _as_lists(list(files.values()), parallel)
-    else:
-        given = named
-        ids = (key for own in named.values() for key in by_id(own))
-        read = read_score_files(list(files.values()), parallel, hypothesis_files, ids) if files else []
-    given |= zip(files, read, strict=True)
-    known = [given[n] for n in range(len(systems), len(sources))]
-    hypotheses = [given[n] for n in range(len(systems))]
-    if not known:
-        return hypotheses, None
-    if len(sources) - 1 not in files:
-        return hypotheses, known[0]
-    together = merged(list(map(by_id, known)))
-    return hypotheses, list(together.values()) if by_position else without_refused(together)
-
-
-def read_references(references: Source) -> ById:
-    """References that name their pictures."""
-    groups = []
-    for source in _each_source(references):
-        if isinstance(source, str | os.PathLike):
-            groups.append(captions_by_id(Path(source), "reference"))
-        elif isinstance(named := _by_own_ids(source), Mapping):
-            groups.append(by_id(named))
-        else:
-            raise UsageError('Give the references by picture, as in {"dog.jpg": ["a dog"]}, or name a file.')
-    return without_refused(merged(groups))
-
-
-def _each_source(references: Source | None) -> list[Source]:
-    """A list is one of files if it starts with a path, or with the name of a file that exists."""
-    if references is None:
-        return []
-    first = references[0] if isinstance(references, list | tuple) and references else None
-    is_file = isinstance(first, os.PathLike) or (isinstance(first, str) and os.path.isfile(first))
-    return list(references) if is_file else [references]  # type: ignore[arg-type]
-
-
-def _existing(path: PathLike) -> Path:
-    if isinstance(path, str) and not os.path.exists(path):
-        raise SeesayError(
-            f'There is no file {path[:80]!r}. Give captions by id, as in {{"dog.jpg": "a dog"}}, or name a file.'
-        )
-    return Path(path)
-
-
-def _by_own_ids(captions: Any) -> Any:
-    """COCO's records, or a model's descriptions, by the ids that they hold. Other captions stay as they are."""
-    if isinstance(captions, list | tuple) and captions:
-        if all(getattr(own, "id", None) for own in captions):
-            return _grouped([(own.id, own) for own in captions])
-        if all(isinstance(own, dict) and "image_id" in own for own in captions):
-            captions = {"annotations": list(captions)}
-    if not isinstance(captions, dict) or not _is_coco(captions):
-        return captions
-    listing = json_listing(captions, Path("The captions"))
-    if listing.discarded:
-        flagged = counted(len(listing.discarded), "caption")
-        warn(f"Left out {flagged} marked is_precanned or is_rejected, as VizWiz's scorer does.")
-    groups = _grouped([(entry.id or entry.picture, entry.caption) for entry in listing.entries])
-    return groups | {key: [] for key in listing.discarded if key not in groups}
-
-
-def _is_coco(document: dict[Any, Any]) -> bool:
-    records = document.get("annotations") or document.get("images")
-    return isinstance(records, list) and isinstance(records[0], dict)
-
-
-def _grouped(pairs: Sequence[tuple[str, Any]]) -> ById:
-    groups: ById = {}
-    for key, caption in pairs:
-        groups.setdefault(key, []).append(caption)
-    return groups
-
-
-def _as_lists(paths: Sequence[Path], parallel: bool) -> list[Any]:
+def read_plain_files(paths: Sequence[Path], parallel: bool) -> list[list[str]]:
     """The lines of plain files, to pair with a list."""
     for path in paths:
         if not parallel and _with_ids(path, None):

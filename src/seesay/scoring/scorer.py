@@ -21,7 +21,7 @@ from seesay.scoring.outputs import check_outputs
 from seesay.scoring.registry import METRICS, default_metrics, metric_names
 from seesay.scoring.results import Scores
 from seesay.scoring.run import Run, UndefinedError
-from seesay.scoring.score_files import PathLike, Source, gather
+from seesay.scoring.sources import PathLike, Source, gather
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
 
 if TYPE_CHECKING:

@@ -1,0 +1,104 @@
+"""The forms in which Python may give captions: files, mappings, lists, or COCO's records."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from seesay.corpus.layouts.coco import json_listing
+from seesay.corpus.read import captions_by_id
+from seesay.errors import SeesayError, UsageError, counted, warn
+from seesay.scoring.consent import without_refused
+from seesay.scoring.joining import Captions, by_id
+from seesay.scoring.score_files import ById, merged, read_plain_files, read_score_files
+
+PathLike = str | os.PathLike[str]
+Source: TypeAlias = PathLike | Captions  # references may also be a list of paths
+
+
+def gather(
+    systems: Sequence[Source], references: Source | None, parallel: bool = False
+) -> tuple[list[Captions], Captions | None]:
+    """Each system's captions and the references: all by position if one is a plain list, else all by id."""
+    sources = [*systems, *_each_source(references)]
+    paths = [_existing(own) for own in sources if isinstance(own, str | os.PathLike)]
+    given = [own for own in sources if not _is_path(own)]
+    named = list(map(_by_own_ids, given))
+    by_position = any(isinstance(own, Sequence) for own in named)
+    read: Sequence[Any] = []
+    if by_position:
+        read = read_plain_files(paths, parallel)
+    elif paths:
+        ids = (key for own in named for key in by_id(own))
+        read = read_score_files(paths, parallel, sum(map(_is_path, systems)), ids)
+
+    from_files, from_memory = iter(read), iter(given if by_position else named)
+    sides: list[Any] = [next(from_files if _is_path(own) else from_memory) for own in sources]
+    hypotheses, known = sides[: len(systems)], sides[len(systems) :]
+    if not known or not _is_path(sources[-1]):
+        return hypotheses, known[0] if known else None
+    together = merged(list(map(by_id, known)))
+    return hypotheses, list(together.values()) if by_position else without_refused(together)
+
+
+def read_references(references: Source) -> ById:
+    """References that name their pictures."""
+    groups = []
+    for source in _each_source(references):
+        if isinstance(source, str | os.PathLike):
+            groups.append(captions_by_id(Path(source), "reference"))
+        elif isinstance(named := _by_own_ids(source), Mapping):
+            groups.append(by_id(named))
+        else:
+            raise UsageError('Give the references by picture, as in {"dog.jpg": ["a dog"]}, or name a file.')
+    return without_refused(merged(groups))
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _each_source(references: Source | None) -> list[Source]:
+    """A list is one of files if it starts with a path, or with the name of a file that exists."""
+    if references is None:
+        return []
+    first = references[0] if isinstance(references, list | tuple) and references else None
+    is_file = isinstance(first, os.PathLike) or (isinstance(first, str) and "." in first and os.path.isfile(first))
+    return list(references) if is_file else [references]  # type: ignore[arg-type]
+
+
+def _existing(path: PathLike) -> Path:
+    if isinstance(path, str) and not os.path.exists(path):
+        raise SeesayError(
+            f'There is no file {path[:80]!r}. Give captions by id, as in {{"dog.jpg": "a dog"}}, or name a file.'
+        )
+    return Path(path)
+
+
+def _by_own_ids(captions: Any) -> Any:
+    """COCO's records, or a model's descriptions, by the ids that they hold. Other captions stay as they are."""
+    if isinstance(captions, list | tuple) and captions:
+        if all(getattr(own, "id", None) for own in captions):
+            return _grouped([(own.id, own) for own in captions])
+        if all(isinstance(own, dict) and "image_id" in own for own in captions):
+            captions = {"annotations": list(captions)}
+    if not isinstance(captions, dict) or not _is_coco(captions):
+        return captions
+    listing = json_listing(captions, Path("The captions"))
+    if listing.discarded:
+        flagged = counted(len(listing.discarded), "caption")
+        warn(f"Left out {flagged} marked is_precanned or is_rejected, as VizWiz's scorer does.")
+    groups = _grouped([(entry.id or entry.picture, entry.caption) for entry in listing.entries])
+    return groups | {key: [] for key in listing.discarded if key not in groups}
+
+
+def _is_coco(document: dict[Any, Any]) -> bool:
+    records = document.get("annotations") or document.get("images")
+    return isinstance(records, list) and isinstance(records[0], dict)
+
+
+def _grouped(pairs: Sequence[tuple[str, Any]]) -> ById:
+    groups: ById = {}
+    for key, caption in pairs:
+        groups.setdefault(key, []).append(caption)
+    return groups
