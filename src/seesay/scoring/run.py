@@ -12,11 +12,10 @@ from seesay.metrics.bleu import bleu_statistics
 from seesay.metrics.chair import chair
 from seesay.metrics.chrf import chrf_statistics
 from seesay.metrics.cider import cider, cider_of
-from seesay.metrics.error_rate import error_rate_statistics
+from seesay.metrics.edit_distances import error_rate_statistics, rouge_l
 from seesay.metrics.meteor.english import EnglishTables, find_english_tables
 from seesay.metrics.meteor.score import meteor_statistics
 from seesay.metrics.ngrams import Sentences
-from seesay.metrics.rouge import rouge_l
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items
 from seesay.scoring.tokens import Side, caption_text

@@ -14,7 +14,7 @@ from seesay.arrays import regrouped
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
 from seesay.language.inventories import Inventory, load_inventory
-from seesay.metrics.error_rate import ERROR_RULES
+from seesay.metrics.edit_distances import ERROR_RULES
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items, by_id, join, on_shared_ids
 from seesay.scoring.outputs import check_outputs

@@ -1,18 +1,21 @@
-"""Phone and word error rates: edit distance over reference length."""
+"""The metrics that align a caption with each reference: error rates, and ROUGE-L (Lin 2004)."""
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
+from seesay.arrays import divide
 from seesay.metrics.ngrams import Sentences
 from seesay.metrics.statistics import Statistics
 
 # There is no standard for several references. A "mean-" rule averages rates; the others pool the counts.
 ERROR_RULES = ("lowest-rate", "fewest-edits", "first", "all", "mean-lowest-rate", "mean-all")
 
+_BETA = 1.2  # of ROUGE-L
+
 
 def error_rate_statistics(sentences: Sentences, rule: str = "lowest-rate") -> Statistics:
-    """The error rate, which can exceed 1. Among equally good references the first one counts."""
+    """Edits over reference length, which can exceed 1. Among equally good references the first one counts."""
     edits = cpdist(*sentences.pair_strings, scorer=Levenshtein.distance, dtype=np.int32)  # [pairs]
     lengths = sentences.lengths[sentences.reference]
     rates = edits / lengths
@@ -22,3 +25,12 @@ def error_rate_statistics(sentences: Sentences, rule: str = "lowest-rate") -> St
     cost = {"fewest-edits": edits, "first": np.zeros(len(edits))}.get(rule, rates)
     chosen = np.lexsort((cost, sentences.reference_item))[sentences.first_pair]
     return Statistics(pairs.rows[chosen], pairs.formula)
+
+
+def rouge_l(sentences: Sentences) -> np.ndarray:
+    """An F-measure of the longest common subsequence. Precision and recall each take their best reference."""
+    common = cpdist(*sentences.pair_strings, scorer=LCSseq.similarity, dtype=np.int32)  # [pairs]
+    longest = np.maximum.reduceat(common, sentences.first_pair)
+    precision = divide(longest, sentences.lengths[sentences.hypothesis])
+    recall = np.maximum.reduceat(divide(common, sentences.lengths[sentences.reference]), sentences.first_pair)
+    return divide((1 + _BETA**2) * precision * recall, recall + _BETA**2 * precision)
