@@ -26,7 +26,7 @@ def cut(tmp_path, cli, monkeypatch):
     return lambda *options: cli("cut", "session.wav", "--pictures", "pictures", *options)
 
 
-@pytest.mark.parametrize("out", ["items.tsv", "items.xlsx", "items.eaf", "session.TextGrid"])
+@pytest.mark.parametrize("out", ["items.tsv", "items.xlsx", "items.eaf", "items.TextGrid"])
 def test_items_meet_the_pictures_in_order(cut, tmp_path, out):
     done = cut("--out", out, "--speaker", "Ana")
     assert done.code == 0 and "warning" not in done.err

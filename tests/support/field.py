@@ -106,7 +106,7 @@ class Phone:
 
     def touch(self, *actions):
         for action in actions:
-            self.page.locator(f"[data-do={action}]:visible").last.click()
+            self.page.locator(f"[data-do={action}]:visible:enabled").last.click()
 
     def reaches(self, screen):
         """Wait for a screen, on which every button must be in view."""
@@ -122,6 +122,7 @@ class Phone:
 
     def join(self, answers=("yes", "yes", "yes")):
         self.touch("start", *answers, "go_on")
+        self.page.wait_for_selector("main:not([data-screen=agree])")
 
     def say(self, audio):
         audio.save(self.microphone)

@@ -95,7 +95,7 @@ def usual_limit(sounds: Sequence[Span]) -> float:
     The number of pictures plays no part, since forcing the counts to agree would hide a skipped picture.
     """
     pauses = [b.start - a.end for a, b in pairwise(find_items(sounds, _LIMITS[0]))]
-    return round(float(np.clip(0.55 * np.percentile(pauses or [0], 25), *_LIMITS)), 2)
+    return round(float(np.clip(0.45 * np.percentile(pauses or [0], 25), *_LIMITS)), 2)
 
 
 def find_items(sounds: Sequence[Span], pause: float) -> list[Item]:
@@ -170,9 +170,9 @@ def _write(
     unchecked = "the counts differ: check the picture" if len(items) != len(shown) else ""
     notes = ["; ".join(filter(None, (unchecked, doubts.get(item)))) for item in items]
     if out.suffix.lower() in TABLE_SUFFIXES:
-        header = ["image", "audio", "start", "end", "speaker", "caption", "translation", "item", "note"]
+        header = ["image", "audio", "start", "end", "speaker", "consent", "caption", "translation", "item", "note"]
         rows = (
-            [name, seen_from(out, recording), *span, speaker, None, None, item.number, remark]
+            [name, seen_from(out, recording), *span, speaker, None, None, None, item.number, remark]
             for name, span, item, remark in zip_longest(names, spans, items, notes)
         )
         write_table(out, header, rows)
