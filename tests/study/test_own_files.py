@@ -65,6 +65,7 @@ def test_an_export_never_replaces_a_users_file(study, cli, out, form, name):
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl"])
 def test_an_export_replaces_its_own(study, cli, out, suffix):
+    (out / f"t.{suffix}").touch()  # as mktemp leaves it
     forms = ["sheet", "sheet", *["mturk", "mturk"] * (suffix == "csv"), "ratings", "ratings"]
     for form in forms:
         assert cli("study", "export", study.path, "--format", form, "--out", out / f"t.{suffix}").code == 0

@@ -7,11 +7,15 @@ import typer
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 WordingFile = Annotated[
-    Path | None, typer.Option("--wording", metavar="FILE", help="The page's words in your language, as TOML.")
+    Path | None,
+    typer.Option("--wording", metavar="FILE", help="The page's words in your language, as TOML."),
 ]
 Prompts = Annotated[
     Path | None,
-    typer.Option(metavar="FOLDER", help="Recordings of those words, each named after its key, such as title.wav."),
+    typer.Option(
+        metavar="FOLDER",
+        help="Recordings of those words, each named after its key, such as title.wav.",
+    ),
 ]
 
 
@@ -25,4 +29,9 @@ def print_wording_option(package: str, name: str) -> Any:
             print(defaults_text(package, name), end="")
             raise typer.Exit
 
-    return typer.Option("--print-wording", callback=show, is_eager=True, help="Print the page's words, to translate.")
+    return typer.Option(
+        "--print-wording",
+        callback=show,
+        is_eager=True,
+        help="Print the page's words, to translate.",
+    )

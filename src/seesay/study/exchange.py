@@ -33,8 +33,8 @@ def export_study(
     if form == "mturk" and check_table_suffix(table) != ".csv":
         raise UsageError("A Mechanical Turk batch is a .csv file. For another table, choose its --format.")
     template = table.with_name(f"{table.stem}-template.html" if named else "template.html")
-    foreign = [table] if table.exists() and not is_own_export(study, table) else []
-    if form == "mturk" and template.exists() and not is_own_template(template):
+    foreign = [table] if not is_own_export(study, table) else []
+    if form == "mturk" and not is_own_template(template):
         foreign.append(template)
     refuse_foreign(foreign, "export", "Give --out another name. `study import` reads a table of ratings.")
     if form == "ratings":

@@ -1,4 +1,4 @@
-"""What a report says first: which system people rated best, and which metric agrees best with them."""
+"""What a report says first: the best system, and the metric that agrees best with people."""
 
 from dataclasses import dataclass
 
@@ -38,11 +38,12 @@ class Findings:
         return [finding for finding in (self._of_systems(), self._of_metrics()) if finding]
 
     def best_metric(self, question: str) -> Row | None:
-        rows = [row for row in self._tables["metrics"] if row["question"] == question and _agreement(row) > 0]
-        return max(rows, key=_agreement, default=None)
+        rows = [row for row in self._tables["metrics"] if row["question"] == question]
+        return max((row for row in rows if _agreement(row) > 0), key=_agreement, default=None)
 
     def best_score(self, unit: str, metric: str) -> float | None:
-        scores = [row["score"] for row in self._tables["systems"] if (row["unit"], row["metric"]) == (unit, metric)]
+        rows = (row for row in self._tables["systems"] if row["unit"] == unit)
+        scores = [row["score"] for row in rows if row["metric"] == metric]
         return (min if METRICS[metric].lower_is_better else max)(scores, default=None)
 
     def _of_systems(self) -> Finding | None:
@@ -51,12 +52,21 @@ class Findings:
         best, *others = self._means
         rating = f"{best['mean']:.2f} of {best['points']} for {self.question}"
         if not others:
-            return Finding(f"People rated “{best['system']}” {rating}.", f"Captions rated: {best['captions']:,}.")
+            return Finding(
+                f"People rated “{best['system']}” {rating}.",
+                f"Captions rated: {best['captions']:,}.",
+            )
         second = others[0]
         if best["mean"] == second["mean"]:
-            return Finding(f"People rated “{best['system']}” and “{second['system']}” alike.", f"Both have {rating}.")
+            return Finding(
+                f"People rated “{best['system']}” and “{second['system']}” alike.",
+                f"Both have {rating}.",
+            )
         detail = f"It has {rating}, and “{second['system']}”, the next, has {second['mean']:.2f}."
-        return Finding(f"People rated “{best['system']}” best.", f"{detail} {self._test_of(best, second)}")
+        return Finding(
+            f"People rated “{best['system']}” best.",
+            f"{detail} {self._test_of(best, second)}",
+        )
 
     def _test_of(self, best: Row, second: Row) -> str:
         names = {best["system"], second["system"]}
@@ -77,7 +87,10 @@ class Findings:
         best, *others = measured
         detail = f"Pearson's r with the ratings for {self.question} is {best['pearson']:.2f}"
         if _agreement(best) <= 0 or best["p"] is None or best["p"] >= _CHANCE:
-            return Finding("No metric agrees with people beyond chance.", f"For {_name(best)}, the nearest, {detail}.")
+            return Finding(
+                "No metric agrees with people beyond chance.",
+                f"For {_name(best)}, the nearest, {detail}.",
+            )
         detail += f", over {best['captions']:,} captions."
         if others:
             detail += f" The next is {_name(others[0])}, with {others[0]['pearson']:.2f}"

@@ -10,11 +10,11 @@ from seesay.corpus.caption_files import read_listing
 from seesay.corpus.consent import allows, consenting
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.table import COLUMNS
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import NameMatcher, person_key, short_ids
 from seesay.corpus.read import captions_by_id
 from seesay.corpus.speakers import settle_speakers
+from seesay.corpus.table_columns import COLUMNS
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, recorded, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import RoleMap, asked_for, column_key, mapped

@@ -1,4 +1,4 @@
-"""Telling the files that `study report` and `study export` wrote from a user's, which are never replaced.
+"""Telling the output of `study report` and `study export` from a user's files.
 
 Older reports and all exports carry no mark, so they are known by what they hold.
 """
@@ -27,17 +27,20 @@ _REPORT_HEADERS = {
     "controls": "list,role,id,caption,raters,missed",
     "raters": "rater,list,status,reason,ratings,assignment",
 }
-_LATER_COLUMN = re.compile(r"\w+_(words|phones|chars)|overall|objects|actions|started|finished|overruled")
+_LATER_COLUMN = re.compile(
+    r"\w+_(words|phones|chars)|overall|objects|actions|started|finished|overruled",
+)
 _RATINGS_HEADER = r"rater,list,id,system,role,caption,((?:[a-z0-9_]+,)+)status,reason,item,assignment"
 _SHEET_HEADER = r"list,item,image,(?:caption|audio),([a-z0-9_,]+)"
 _BATCH_HEADER = r"list(,image_\d+,(caption|audio)_\d+)+"
 
 
 def refuse_foreign(paths: list[Path], command: str, advice: str) -> None:
-    if paths:
+    """Stop if any of these, which are not the command's own, holds anything."""
+    if paths := [path for path in paths if path.exists() and path.stat().st_size]:
         raise SeesayError(
             f"`study {command}` would replace {first_few(paths)}, which it did not write or which "
-            f"has changed since. Nothing was written. {advice}"
+            f"has changed since. Nothing was written. {advice}",
         )
 
 
@@ -60,7 +63,7 @@ class EarlierReport:
         return "<title>Rating study: " in self._text and "<h2>Raters dropped</h2>" in self._text
 
     def wrote(self, path: Path, name: str, columns: Collection[str] = ()) -> bool:
-        """Whether the file is the report's table or plot called `name`, unchanged. It now has these `columns`."""
+        """Whether the file is the report's table or plot `name`, unchanged. That now has `columns`."""
         if not path.is_file():
             return False
         if digest := self._digests.get(_name_digest(path)):
@@ -69,7 +72,8 @@ class EarlierReport:
         if path.suffix == ".svg":
             return "mean rating, rounded</text>" in text and "Single rating</text>" in text
         header, usual = text.partition("\n")[0].split(","), _REPORT_HEADERS[name].split(",")
-        known = all(column in columns or _LATER_COLUMN.fullmatch(column) for column in header[len(usual) :])
+        later = header[len(usual) :]
+        known = all(column in columns or _LATER_COLUMN.fullmatch(column) for column in later)
         return text == "\n" or (header[: len(usual)] == usual and known)
 
 
@@ -79,7 +83,7 @@ def is_own_template(path: Path) -> bool:
 
 
 def is_own_export(study: Study, path: Path) -> bool:
-    """Whether the file is a batch, a sheet that nobody has filled in, or ratings that nobody has added to."""
+    """Whether the file is a batch, a sheet that is still blank, or unedited ratings."""
     try:
         table = read_table(path, {}, others=True)
     except SeesayError:
@@ -91,7 +95,7 @@ def is_own_export(study: Study, path: Path) -> bool:
         return bool(table.rows) and not any(row[name] for row in table for name in sheet[1].split(","))
     if ratings := re.fullmatch(_RATINGS_HEADER, header):
         return _holds_nothing_new(study, table, ratings[1].split(",")[:-1])
-    return not table.columns and path.stat().st_size == 0  # no ratings yet, as JSON Lines
+    return False
 
 
 def _holds_nothing_new(study: Study, table: Table, questions: list[str]) -> bool:
@@ -103,7 +107,8 @@ def _holds_nothing_new(study: Study, table: Table, questions: list[str]) -> bool
         return True  # another study's
     works = {work.key: work for work in study.assignments()}
     written = table.path.stat().st_mtime
-    changed_since = {key for (key,) in study.query("SELECT key FROM assignments WHERE touched > ?", written)}
+    later = study.query("SELECT key FROM assignments WHERE touched > ?", written)
+    changed_since = {key for (key,) in later}
     if questions != asked:  # another study's too, unless columns were added to this one's
         return not any(row["assignment"] in works for row in table)
 
@@ -111,9 +116,8 @@ def _holds_nothing_new(study: Study, table: Table, questions: list[str]) -> bool
         if (work := works.get(row["assignment"])) is None:
             return False
         stored = [str(work.ratings.get((row["item"], name), "")) for name in questions]
-        same = (
-            [row[name] for name in questions] == stored and row["status"] == work.status and row["rater"] == work.rater
-        )
+        given = [row[name] for name in (*questions, "status", "rater")]
+        same = given == [*stored, work.status, work.rater]
         return same or work.key in changed_since
 
     return all(map(is_stored, table))

@@ -10,7 +10,13 @@ from seesay.study.database import Study
 from seesay.study.settings import Settings, make_settings
 
 
-def render(template: str, study: Study, wording: Wording, media: str = "media/", **values: object) -> str:
+def render(
+    template: str,
+    study: Study,
+    wording: Wording,
+    media: str = "media/",
+    **values: object,
+) -> str:
     """`media` is the address of the study's pictures and sounds."""
     shared = {"settings": study.settings, "wording": wording, "say": wording.say, "media": media}
     shared |= {"examples": study.examples, "spoken": study.spoken_instructions}
@@ -21,7 +27,10 @@ def render(template: str, study: Study, wording: Wording, media: str = "media/",
 def study_wording(study: Study, file: Path | None = None, prompts: Path | None = None) -> Wording:
     """The study's own texts, changed by the user's `file` and recorded `prompts`."""
     settings = study.settings
-    wording = Wording(_texts(settings), settings.language, settings.direction).changed(file, prompts)
+    wording = Wording(_texts(settings), settings.language, settings.direction).changed(
+        file,
+        prompts,
+    )
     wording.texts["instructions"] = wording.say("instructions", count=_longest_list(study))
     return wording
 
@@ -37,7 +46,7 @@ def voiced(study: Study, wording: Wording) -> Wording:
     if silent := [f"{key}.wav" for key in keys if key not in wording.heard]:
         warn(
             f"Raters cannot hear every question, for want of a voice or a text in '{wording.language}'. "
-            f"Record {first_few(silent)}, and give their folder to --prompts."
+            f"Record {first_few(silent)}, and give their folder to --prompts.",
         )
     return wording
 
@@ -46,7 +55,12 @@ def wording_toml(study: Study) -> str:
     """A file for --wording, whose keys also name the recordings for --prompts."""
     settings = study.settings
     texts = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in _texts(settings).items())
-    head = [f'language = "{settings.language}"', f'direction = "{settings.direction}"', "", "[wording]"]
+    head = [
+        f'language = "{settings.language}"',
+        f'direction = "{settings.direction}"',
+        "",
+        "[wording]",
+    ]
     return "\n".join([*head, *texts])
 
 

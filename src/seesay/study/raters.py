@@ -60,7 +60,9 @@ class Raters:
         first, *others = self.fitting(name)
         if others:
             listed = " and ".join(map(repr, [first, *others]))
-            raise SeesayError(f"{source}: {name!r} fits the raters {listed}. Write it exactly as one of them.")
+            raise SeesayError(
+                f"{source}: {name!r} fits the raters {listed}. Write it exactly as one of them.",
+            )
         if first != name and name not in self._told:
             note(f"{name!r} is taken to be the rater {first!r}.")
             self._told.add(name)

@@ -119,7 +119,7 @@ def write_report(results: Results, out: Path) -> Path:
     own = [path for name, path in tables.items() if earlier.wrote(path, name, _header(results.tables[name]))]
     own += [path for question, path in figures.items() if earlier.wrote(path, question)]
     own += [page] if earlier.wrote_page else []
-    foreign = [path for path in (page, *wanted) if path.exists() and path not in own]
+    foreign = [path for path in (page, *wanted) if path not in own]
     refuse_foreign(foreign, "report", "Give --out another folder, or a page's name such as results.html.")
 
     for path in set(own) - set(wanted):  # the old page's mark, and figures that would be out of date

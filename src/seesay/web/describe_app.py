@@ -43,9 +43,19 @@ def describe_app(
     """
     require("python_multipart", "web", "seesay serve")
     summary = "Describes a picture in words, in phones and aloud."
-    app = new_app(MAX_UPLOAD + _ENVELOPE, _TOO_LARGE, title="seesay", summary=summary, version=__version__)
+    app = new_app(
+        MAX_UPLOAD + _ENVELOPE,
+        _TOO_LARGE,
+        title="seesay",
+        summary=summary,
+        version=__version__,
+    )
     if origins:
-        allowed = {"allow_methods": ["GET", "POST"], "allow_headers": ["*"], "expose_headers": ["Retry-After"]}
+        allowed = {
+            "allow_methods": ["GET", "POST"],
+            "allow_headers": ["*"],
+            "expose_headers": ["Retry-After"],
+        }
         app.add_middleware(CORSMiddleware, allow_origins=list(map(_origin, origins)), **allowed)
     app.include_router(_page_routes(captioner, wording, prompts))
     app.include_router(_program_routes(captioner, WorkQueue(queue)))
@@ -77,7 +87,7 @@ def _origin(given: str) -> str:
     origin = given.strip().lower().removesuffix("/")
     if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/?#*,\s]+", origin):
         raise UsageError(
-            f"{given!r} is no origin. Give one as https://example.org or http://localhost:3000, or * for all."
+            f"{given!r} is no origin. Give one as https://example.org or http://localhost:3000, or * for all.",
         )
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
@@ -88,7 +98,13 @@ def _page_routes(captioner: Captioner, file: Path | None, prompts: Path | None) 
     wording = english.changed(file, prompts)
     same_voice = is_english(wording.language) and is_english(info.language) and info.kind == "words"
     wording = wording.voiced(english.texts, captioner.narrator.speak_text if same_voice else None)
-    page = render("describe.html", wording, language=info.language, most=MAX_UPLOAD, fastest=FASTEST)
+    page = render(
+        "describe.html",
+        wording,
+        language=info.language,
+        most=MAX_UPLOAD,
+        fastest=FASTEST,
+    )
     routes = kit_routes(wording, "describe.js")
 
     @routes.get("/")
@@ -109,12 +125,22 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
         response_model_exclude_unset=True,
     )
     async def describe(
-        image: Annotated[UploadFile, File(description="JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP; 50 MB at most.")],
+        image: Annotated[
+            UploadFile,
+            File(description="JPEG, PNG, WebP, HEIC, AVIF, GIF, TIFF or BMP; 50 MB at most."),
+        ],
         speak: Annotated[bool, Query(description="Fill `audio`.")] = False,
-        rate: Annotated[float, Query(ge=SLOWEST, le=FASTEST, description="Of the speech; 2 is twice as fast.")] = 1.0,
-        preview: Annotated[bool, Query(description="Fill `image`. Most browsers cannot show HEIC or TIFF.")] = False,
+        rate: Annotated[
+            float,
+            Query(ge=SLOWEST, le=FASTEST, description="Of the speech; 2 is twice as fast."),
+        ] = 1.0,
+        preview: Annotated[
+            bool,
+            Query(description="Fill `image`. Most browsers cannot show HEIC or TIFF."),
+        ] = False,
         read: Annotated[
-            bool | Literal["all"], Query(description="Fill `writing`. The speech says its main words, or `all`.")
+            bool | Literal["all"],
+            Query(description="Fill `writing`. The speech says its main words, or `all`."),
         ] = False,
         best: Annotated[int, Query(ge=1, le=20, description="Above 1, fill `alternatives`.")] = 1,
     ) -> Described:
@@ -135,9 +161,18 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
         except MissingExtraError as error:
             raise HTTPException(501, str(error)) from error
 
-    @routes.get("/health", summary="Tell whether the server is ready, and how busy", operation_id="health")
+    @routes.get(
+        "/health",
+        summary="Tell whether the server is ready, and how busy",
+        operation_id="health",
+    )
     async def health() -> Health:
-        return Health(status="ok", version=__version__, pictures=queue.length, capacity=queue.capacity)
+        return Health(
+            status="ok",
+            version=__version__,
+            pictures=queue.length,
+            capacity=queue.capacity,
+        )
 
     return routes
 

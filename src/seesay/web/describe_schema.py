@@ -16,22 +16,37 @@ class Described(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: str | None = Field(description="The uploaded file's name.")
-    image: str | None = Field(description="With `preview`, the picture as it was read: a JPEG in a data: URL.")
+    image: str | None = Field(
+        description="With `preview`, the picture as it was read: a JPEG in a data: URL.",
+    )
     tokens: list[str] = Field(description="Words, characters, single phones or sound units.")
     text: str | None
     phones: str | None = Field(description="Separated by spaces.")
     ipa: str | None
-    confidence: float | None = Field(description="The chance that it is as good as the model's median caption.")
+    confidence: float | None = Field(
+        description="The chance that it is as good as the model's median caption.",
+    )
     unsure: bool
-    kind: str | None = Field(description="photo, screenshot, document, chart, drawing, blank or dark.")
+    kind: str | None = Field(
+        description="photo, screenshot, document, chart, drawing, blank or dark.",
+    )
     audio: str | None = Field(description="With `speak`, the speech: a WAV file in a data: URL.")
-    spoken: str | None = Field(description="All that the speech says, with its doubt. Give this to a screen reader.")
+    spoken: str | None = Field(
+        description="All that the speech says, with its doubt. Give this to a screen reader.",
+    )
     things: list[Thing] = Field(description="The surest first.")
-    writing: list[str] = Field(description="With `read`, the lines in the picture. Escape them before showing them.")
+    writing: list[str] = Field(
+        description="With `read`, the lines in the picture. Escape them before showing them.",
+    )
     advice: str | None = Field(description="Why to take it again: blurred, glare, dark or covered.")
-    source: str | None = Field(description="For a stored description, the picture that it was given for.")
+    source: str | None = Field(
+        description="For a stored description, the picture that it was given for.",
+    )
     phrases: list[dict[str, Any]] | None = Field(None, description="Only from a phi-LSTM model.")
-    alternatives: list[dict[str, Any]] | None = Field(None, description="Only with `best`: the next best.")
+    alternatives: list[dict[str, Any]] | None = Field(
+        None,
+        description="Only with `best`: the next best.",
+    )
     warning: str | None = Field(None, description="Why there is no audio, if it was asked for.")
 
 

@@ -43,7 +43,9 @@ def kit_routes(wording: Wording, own_script: str | None = None) -> APIRouter:
             sound = wording.prompt(key)
         except SeesayError as error:
             if str(error) not in told:
-                warn(f"The page's prompts cannot be spoken. {error} Or record them, and give --prompts.")
+                warn(
+                    f"The page's prompts cannot be spoken. {error} Or record them, and give --prompts.",
+                )
             told.add(str(error))
             sound = None
         if sound is None:

@@ -43,7 +43,13 @@ class _Pages:
             raise HTTPException(404)
         return found[0]
 
-    def item(self, ticket: str, work: Assignment, place: int, partial: dict[str, int] | None = None) -> Response:
+    def item(
+        self,
+        ticket: str,
+        work: Assignment,
+        place: int,
+        partial: dict[str, int] | None = None,
+    ) -> Response:
         """`partial` holds answers that were sent with some missing."""
         items = pool.items_in_order(self.study, work)
         item = items[place - 1]
@@ -61,7 +67,13 @@ class _Pages:
             unanswered=partial is not None,
         )
 
-    def done(self, ticket: str, work: Assignment, notice: str = "saved", status: int = 200) -> Response:
+    def done(
+        self,
+        ticket: str,
+        work: Assignment,
+        notice: str = "saved",
+        status: int = 200,
+    ) -> Response:
         about = self._about(ticket, work)
         another = not about["prolific"] and pool.next_list(self.study, work.rater) is not None
         choices = {"another": another, "correctable": pool.is_correctable(work)}
@@ -77,7 +89,11 @@ class _Pages:
         }
 
 
-def study_app(study: Study, completion_code: str | None = None, wording: Wording | None = None) -> FastAPI:
+def study_app(
+    study: Study,
+    completion_code: str | None = None,
+    wording: Wording | None = None,
+) -> FastAPI:
     wording = voiced(study, wording or study_wording(study))
     pages = _Pages(study, wording, completion_code or study.settings.completion_code)
     app = new_app(_LONGEST_FORM, "That is too long to be an answer.", openapi_url=None)
@@ -122,7 +138,11 @@ def _joining_routes(pages: _Pages) -> APIRouter:
             fields["rater"] = rater
         if "rater" not in fields:
             fields["guest"] = new_guest()  # chosen now, so that a form sent twice makes one rater
-        who = {"rater": rater, "guest": guest_numbers(study).get(rater), "someone_before": before and person == "next"}
+        who = {
+            "rater": rater,
+            "guest": guest_numbers(study).get(rater),
+            "someone_before": before and person == "next",
+        }
         return pages.show("welcome.html", fields=fields, resuming=resuming, **who)
 
     @routes.post("/start")
@@ -180,7 +200,10 @@ def _rating_routes(pages: _Pages) -> APIRouter:
         work = (pool.rate if work.status == "open" else pool.correct)(study, ticket, place, answers)
         if pool.answers_for(study, work, place) != answers:
             return pages.done(ticket, work, "closed", 409)
-        return _go_to(ticket, place + 1 if work.status == "open" else 0)  # the rating is on disk by now
+        return _go_to(
+            ticket,
+            place + 1 if work.status == "open" else 0,
+        )  # the rating is on disk by now
 
     return routes
 

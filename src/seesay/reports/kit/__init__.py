@@ -1,1 +1,1 @@
-"""What the describing, rating and recording pages share: styles, pictograms, notices, wording and spoken prompts."""
+"""What all pages for people share: styles, pictograms, notices, wording and spoken prompts."""

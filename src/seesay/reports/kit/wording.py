@@ -53,7 +53,7 @@ class Wording:
         return self.speakable.union(self.recordings)
 
     def prompt_address(self, key: str) -> str:
-        """Where the text can be heard. It changes with the text or recording, so browsers may keep the sound."""
+        """Where the text can be heard. It changes with the sound, so browsers may keep that."""
         source = self.recordings.get(key) or f"{self.language} {self.texts[key]}".encode()
         return f"prompts/{key}.wav?v={hashlib.sha256(source).hexdigest()[:8]}"
 
@@ -74,13 +74,16 @@ class Wording:
             facts = own.model_dump(exclude_unset=True, exclude={"wording"})
             wording = replace(self, texts=self.texts | own.wording, **facts)
         if prompts is not None:
-            wording = replace(wording, recordings=self.recordings | _read_prompts(prompts, self.texts))
+            wording = replace(
+                wording,
+                recordings=self.recordings | _read_prompts(prompts, self.texts),
+            )
         return wording
 
     def voiced(self, english: dict[str, str], speak: Speak | None = None) -> "Wording":
         """With synthetic speech for the texts that have no recording, if the language has a voice.
 
-        A text that is still as in `english` is not given to another language's voice, nor is one with blanks.
+        Another language's voice gets no text that is still as in `english`. None gets blanks.
         """
         speak = speak or _voice_of(self.language)
         if speak is None:
@@ -119,7 +122,9 @@ def read_toml(path: Path, advice: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f'{path} is not TOML: {error}. Text goes in straight "quotes". {advice}') from error
+        raise UsageError(
+            f'{path} is not TOML: {error}. Text goes in straight "quotes". {advice}',
+        ) from error
 
 
 def _read_wording_file(path: Path, known: dict[str, str]) -> _WordingFile:
@@ -128,7 +133,9 @@ def _read_wording_file(path: Path, known: dict[str, str]) -> _WordingFile:
         own = _WordingFile.model_validate(read_toml(path, advice))
     except ValidationError as error:
         place, problem = first_fault(error)
-        raise UsageError(f"{path}, '{place}': {problem}. Texts go below the line [wording]. {advice}") from error
+        raise UsageError(
+            f"{path}, '{place}': {problem}. Texts go below the line [wording]. {advice}",
+        ) from error
     if unknown := sorted(own.wording.keys() - known.keys()):
         raise UsageError(f"{path}: this page has no wording called {first_few(unknown)}. {advice}")
     return own
@@ -137,7 +144,9 @@ def _read_wording_file(path: Path, known: dict[str, str]) -> _WordingFile:
 def _read_prompts(folder: Path, known: dict[str, str]) -> dict[str, bytes]:
     """A recording is named after its key: start.wav, or Next person.m4a for next_person."""
     if not folder.is_dir():
-        raise SeesayError(f"{folder} is not a folder. Give --prompts a folder of recordings, such as start.wav.")
+        raise SeesayError(
+            f"{folder} is not a folder. Give --prompts a folder of recordings, such as start.wav.",
+        )
     found: dict[str, Path] = {}
     strays = []
     for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
@@ -145,7 +154,9 @@ def _read_prompts(folder: Path, known: dict[str, str]) -> dict[str, bytes]:
         if key not in known or path.suffix.lower() not in AUDIO_SUFFIXES:
             strays.append(path.name)
         elif found.setdefault(key, path) != path:
-            raise SeesayError(f"{found[key]} and {path.name} are both the prompt '{key}'. Keep one.")
+            raise SeesayError(
+                f"{found[key]} and {path.name} are both the prompt '{key}'. Keep one.",
+            )
     advice = "Name each recording after a key that --print-wording prints."
     if not found:
         raise SeesayError(f"{folder} has no prompt of this page. {advice}")
