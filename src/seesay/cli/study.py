@@ -77,7 +77,7 @@ def create(
             print(json.dumps({"lists": len(made.lists), "pairs": len(inputs.pairs)}))
         else:
             lists = counted(len(made.lists), "list")
-            print(f"{len(inputs.pairs):,} pairs in {lists} of {lengths}, controls included: {path}")
+            print(f"{counted(len(inputs.pairs), 'pair')} in {lists} of {lengths}, controls included: {path}")
             note(f"Next, `seesay study report {path}` shows the controls, and `seesay study serve {path}` starts it.")
 
 
