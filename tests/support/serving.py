@@ -17,7 +17,7 @@ HUM = Audio(np.full(8000, 0.1, np.float32), 8000)
 
 
 class ScriptedCaptioner:
-    folder = SimpleNamespace(info=SimpleNamespace(language="en", kind="words"))
+    folder = SimpleNamespace(path=None, info=SimpleNamespace(language="en", kind="words"))
     narrator = SimpleNamespace(preload=lambda: None, speak_text=lambda text: HUM)
 
     def __init__(self):

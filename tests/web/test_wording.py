@@ -9,6 +9,7 @@ from support.serving import HUM, ScriptedCaptioner
 
 from seesay.errors import SeesayError
 from seesay.reports.kit.wording import default_wording
+from seesay.speech.voice_names import DEFAULT_VOICE, PACKED_VOICES
 from seesay.web.describe_app import describe_app
 
 ENGLISH = default_wording("seesay.web", "describe.toml")
@@ -33,6 +34,12 @@ def test_a_recording_beats_the_voice_which_says_only_its_own_language(tmp_path, 
     assert wording.heard == {"take", "busy"} and wording.prompt("title") is None
     assert wording.prompt("take") != wording.prompt("busy") == wording.prompt("busy") and said == ["Occupé"]
     assert "left out w.toml" in caplog.text
+
+
+def test_prompts_are_spoken_by_the_voice_in_a_packed_model(tmp_path):
+    (tmp_path / PACKED_VOICES).mkdir()
+    (voice := tmp_path / PACKED_VOICES / f"{DEFAULT_VOICE}.onnx").touch()
+    assert ENGLISH.voiced(ENGLISH.texts, pack=tmp_path).speak.__self__.voice_name == str(voice)
 
 
 @pytest.mark.parametrize(

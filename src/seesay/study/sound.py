@@ -5,8 +5,8 @@ import numpy as np
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError, note, warn
 from seesay.files.audio import Audio, read_audio
+from seesay.language.identify import is_english
 from seesay.language.phones import split_phone_words
-from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import are_units
 from seesay.model.folder import DEFAULT_MODEL, open_model
 from seesay.model.narrator import narrator_of

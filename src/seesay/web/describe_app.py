@@ -96,8 +96,9 @@ def _page_routes(captioner: Captioner, file: Path | None, prompts: Path | None) 
     info = captioner.folder.info
     english = default_wording("seesay.web", "describe.toml")
     wording = english.changed(file, prompts)
-    same_voice = is_english(wording.language) and is_english(info.language) and info.kind == "words"
-    wording = wording.voiced(english.texts, captioner.narrator.speak_text if same_voice else None)
+    same_voice = is_english(wording.language) and is_english(info.language) and info.kind != "units"
+    speak = captioner.narrator.speak_text if same_voice else None
+    wording = wording.voiced(english.texts, speak, captioner.folder.path)
     page = render(
         "describe.html",
         wording,

@@ -15,7 +15,7 @@ from seesay.errors import SeesayError, UsageError, first_fault, first_few, warn
 from seesay.files.audio import AUDIO_SUFFIXES, Audio, read_audio
 from seesay.files.text import read_text
 from seesay.language import espeak
-from seesay.language.pronounce import is_english
+from seesay.language.identify import is_english
 
 LanguageTag = Annotated[str, Field(pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$")]
 Speak = Callable[[str], Audio]
@@ -80,12 +80,18 @@ class Wording:
             )
         return wording
 
-    def voiced(self, english: dict[str, str], speak: Speak | None = None) -> "Wording":
+    def voiced(
+        self,
+        english: dict[str, str],
+        speak: Speak | None = None,
+        pack: Path | None = None,
+    ) -> "Wording":
         """With synthetic speech for the texts that have no recording, if the language has a voice.
 
         Another language's voice gets no text that is still as in `english`. None gets blanks.
+        `pack` is a model's folder, which may hold the voice for a computer that is offline.
         """
-        speak = speak or _voice_of(self.language)
+        speak = speak or _voice_of(self.language, pack)
         if speak is None:
             return self
         in_english = is_english(self.language)
@@ -165,14 +171,18 @@ def _read_prompts(folder: Path, known: dict[str, str]) -> dict[str, bytes]:
     return {key: read_audio(path).to_wav_bytes() for key, path in found.items()}
 
 
-def _voice_of(language: str) -> Speak | None:
+def _voice_of(language: str, pack: Path | None) -> Speak | None:
     """It loads when it first speaks."""
     from seesay.model.folder import DEFAULT_MODEL, open_model
     from seesay.model.narrator import narrator_of
     from seesay.speech.narrator import Narrator
+    from seesay.speech.voice_names import PACKED_VOICES
+    from seesay.speech.voices import default_voice
 
+    packed = pack and pack / PACKED_VOICES / f"{default_voice(language)}.onnx"
+    voice = str(packed) if packed and packed.is_file() else None
     if is_english(language):
-        return narrator_of(open_model(DEFAULT_MODEL)).speak_text
+        return narrator_of(open_model(DEFAULT_MODEL), voice).speak_text
     if espeak.is_installed() and espeak.knows(language):
-        return Narrator(None, "words", language).speak_text
+        return Narrator(None, "words", language, voice).speak_text
     return None
