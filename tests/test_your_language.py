@@ -1,90 +1,140 @@
-"""The commands of docs/your-language.md, run in order on a tiny corpus."""
+"""The commands of docs/your-language.md, run in order, from no corpus."""
 
+import base64
+import io
 import re
+import secrets
 import shlex
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image
 from support.corpora import make_file
-from support.models import COLOURS, SHAPES, draw_shape, tiny_arguments
-from support.tones import hear, record, write_tiny_recogniser
+from support.field import EVERYTHING, PLACE
+from support.models import COLOURS, SHAPES, draw_shape
+from support.tones import hear, record, whistle, write_tiny_recogniser
 
+from seesay.corpus.read import read_corpus
+from seesay.fieldwork import consent, review
+from seesay.fieldwork.store import TAKES, Store
 from seesay.files.audio import read_audio
-from seesay.files.tables import read_table, write_table
+from seesay.files.tables import read_table
+from seesay.listening import ctc_network
+from seesay.model.info import WITHDRAWN_FILE
+from seesay.web import server
 
-PAGE = Path(__file__).parents[1] / "docs/your-language.md"
-# The colours differ only in tone and length.
-PHONES = {"red": "m á", "green": "m à", "blue": "m áː", "circle": "s ɔ˥˩", "square": "s ɛ̃̀ː"}
+ROOT = Path(__file__).parents[1]
 WHISTLES = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
-PLACE = "Oyo-Edou"
+SPELLING = {word: sounds.replace("s", "sh") for word, sounds in WHISTLES.items()}
+NAMES = "Ana", "Benedito"
+
+
+def sounds_for(name):
+    return "ua" + "".join(WHISTLES[word] for word in Path(name).stem.split("-")[:2])
+
+
+def spelling_for(name):
+    return "u a " + " ".join(SPELLING[word] for word in Path(name).stem.split("-")[:2])
 
 
 @pytest.fixture
-def fieldwork(tmp_path, monkeypatch):
+def laptop(tmp_path, monkeypatch):
+    """Pictures with a GPS position, one long session, and an inventory."""
     monkeypatch.chdir(tmp_path)
-    exif, rows = Image.Exif(), []
-    exif.get_ifd(0x8825).update({1: "S", 2: (1.0, 9.0, 4.5), 28: PLACE.encode()})  # GPS
-    for folder in "fieldwork/pictures", "new-pictures":
-        Path(folder).mkdir(parents=True)
-    for colour in COLOURS:
-        for shape in SHAPES:
-            draw_shape(colour, shape, 4).save(f"new-pictures/{colour}-{shape}.png")
-            for number in range(4):
-                name = f"{colour}-{shape}-{number}"
-                draw_shape(colour, shape, number).save(f"fieldwork/pictures/{name}.png", exif=exif)
-                ipa = " ".join(PHONES[word].replace(" ", "") for word in (colour, shape))
-                for speaker in "Ana", "Benedito":
-                    record(Path(f"fieldwork/audio/{name}-{speaker}.wav"), WHISTLES[colour] + WHISTLES[shape])
-                    rows.append([f"{name}.png", ipa, f"{name}-{speaker}.wav", speaker, f"-1.15125 {PLACE}"])
-    write_table(Path("fieldwork/captions.csv"), ["picture", "ipa", "audio", "speaker", "gps"], rows)
-    return write_tiny_recogniser(tmp_path / "tiny")
+    shutil.copytree(ROOT / "examples", "examples")
+    exif = Image.Exif()
+    exif.get_ifd(0x8825).update({1: "S", 2: (1.0, 9.0, 4.5), 28: PLACE.encode()})
+    for folder, numbers in ("pictures", range(3)), ("new-pictures", [4]):
+        Path(folder).mkdir()
+        for colour, shape, number in ((c, s, n) for c in COLOURS for s in SHAPES for n in numbers):
+            draw_shape(colour, shape, number).save(f"{folder}/{colour}-{shape}-{number}.png", exif=exif)
+    whistle("".join(f"______{sounds_for(path)}" for path in sorted(Path("pictures").iterdir()))).save("session.wav")
+    Path("letters.csv").write_text("letter,ipa\nsh,ʃ\n", encoding="utf-8")
 
 
-def small_options(command, recogniser):
-    """What is added to the page's command: tiny networks, and nothing else."""
-    if command[0] == "train":
-        units = {"speech_model": recogniser, "units": 5} if "units" in command else {}
-        return tiny_arguments(epochs=14, **units)
-    return {"transcribe": ["--recogniser", recogniser], "describe": ["--any-kind"]}.get(command[0], [])
+def name_of(shown):
+    """What a speaker sees in the picture that the page got."""
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(shown["picture"].partition(",")[2]))))
+    ink = pixels.min(axis=2) < 128
+    box = ink.any(axis=0).sum() * ink.any(axis=1).sum()
+    return f"{COLOURS[pixels[ink].mean(axis=0).argmax()]}-{SHAPES[int(ink.sum() > 0.9 * box)]}"
 
 
-def assert_holds_none(model, secrets):
+def simulated_speakers():
+    """Stands in for serving: two speakers describe every picture that the app offers them."""
+    keys = [secrets.token_hex(16) for _ in NAMES]
+
+    def run(app, listener, certificate):
+        store = Store(Path("fieldwork"))
+        for number, (key, name) in enumerate(zip(keys, NAMES, strict=True), 1):
+            phone = TestClient(app, f"https://127.0.0.1/r/{store.register().link}/", headers={"X-Speaker": key})
+            phone.put("consent", json={"consent": EVERYTHING if name == "Ana" else ["train", "voice"]})
+            consent.rename(store, f"S{number}", name)
+            while shown := phone.post("next").raise_for_status().json():
+                address = f"takes/{secrets.token_hex(6)}?picture={shown['id']}" + "&verdict=right" * bool(shown["said"])
+                wav = whistle(f"_{sounds_for(name_of(shown))}_").to_wav_bytes()
+                phone.put(address, content=wav).raise_for_status()
+
+    return run
+
+
+def type_transcriptions():
+    """For all but the corrections by ear."""
+    store = Store(Path("fieldwork"))
+    for row in store.rows(TAKES):
+        if not row["verdict"]:
+            review.write_cell(store, row["audio"], "caption", spelling_for(row["image"]))
+
+
+def assert_holds_none(model, private):
     for file in filter(Path.is_file, Path(model).rglob("*")):
         content = file.read_bytes() if file.suffix in (".md", ".json", ".csv", ".tsv", ".txt") else None
-        for secret in secrets:
+        for secret in private:
             # Three letters turn up by chance among weights, so short names are sought in text files only.
             assert secret.encode() not in (content or (file.read_bytes() if len(secret) > 5 else b"")), file
             assert secret not in str(file)
 
 
-def test_the_page(cli, fieldwork):
-    blocks = re.findall(r"```sh\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+def test_the_page(cli, laptop, tmp_path, monkeypatch):
+    monkeypatch.setattr(server, "run", simulated_speakers())
+    monkeypatch.setattr(ctc_network, "_LEAST_STEPS", 150)
+    monkeypatch.setattr(ctc_network, "_BATCH_FRAMES", 100)
+    added = {"record": ["--port", 0], "transcribe": ["--set", f"speech_model={write_tiny_recogniser(tmp_path / 't')}"]}
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-language.md").read_text("utf-8"), re.DOTALL)
     for line in "".join(blocks).splitlines():
-        program, *command = shlex.split(line)
-        outcome = cli(*command, *small_options(command, fieldwork))
+        program, *command = shlex.split(line.replace("0.0.0.0", "127.0.0.1"))
+        if command[0] == "transcribe":
+            type_transcriptions()
+        outcome = cli(*command, *added.get(command[0], []))
         assert (program, outcome.code) == ("seesay", 0), f"{line}\n{outcome.err}"
+        if "--withdraw" in command:
+            assert all(name in outcome.out for name in ("my-model", "my-writer", "our-model", "book.html"))
 
-    table = read_table(Path("corrections.xlsx"), {"image": (), "phones": ()})
-    assert {Path(row["image"]).stem: row["phones"] for row in table} == {
-        f"{colour}-{shape}": f"{PHONES[colour]} {PHONES[shape]}" for colour in COLOURS for shape in SHAPES
-    }
-    assert read_audio("spoken/red-circle.wav").seconds > 0.2
-    for folder in "spoken-units", "spoken-phones":
-        assert hear(read_audio(f"{folder}/blue-square.wav")).endswith("musi")
-    for model in "my-model", "my-units", "my-phones":
-        assert_holds_none(model, ["Ana", "Benedito", PLACE, "1.15125"])
+    assert len(read_corpus(Path("session.tsv")).pictures) == 18
+    for path in Path("new-pictures").iterdir():
+        assert hear(read_audio(f"spoken/{path.stem}.wav")).endswith(sounds_for(path))
+    for table in "draft.tsv", "corrections.xlsx":
+        rows = read_table(Path(table), {"image": (), "caption": ()}).rows
+        assert rows and all(row["caption"] == spelling_for(row["image"]) for row in rows)
+    assert Path("book.html").read_text("utf-8").count("data:audio/mpeg") == 24  # Ana's alone
+    assert len(list(Path("our-model-offline/recordings").iterdir())) == 24
+    assert Path("our-model", WITHDRAWN_FILE).exists() and not Path("my-model", WITHDRAWN_FILE).exists()
+    for model in "my-model", "my-writer", "our-model":
+        assert_holds_none(model, [*NAMES, PLACE])
+    shutil.rmtree("our-model-offline")
 
 
-def test_a_lig_aikuma_speaker_stays_out_of_the_model(cli, fieldwork):
+def test_a_lig_aikuma_speaker_stays_out_of_the_model(cli, laptop):
     session, links = Path("Benedito Okemba/recordings/240101-101010_mdw_ab12_elicit"), []
     metadata = f'{{"speaker_name": "Benedito Okemba", "region": "{PLACE}", "location": {{"latitude": -1.15125}}}}'
-    for number, picture in enumerate(sorted(Path("fieldwork/pictures").iterdir())):
+    for number, picture in enumerate(sorted(Path("pictures").iterdir())):
         record(session / f"s_{number}.wav", "masi_usa")
         make_file(session / f"s_{number}-metadata.json", metadata)
         links.append(f"/sdcard/{picture.name} ; /sdcard/s_{number}.wav")
     make_file(session / "s_linker.txt", "\n".join(links))
-    Path("fieldwork/pictures").rename("Benedito Okemba/pictures")
-    options = tiny_arguments(epochs=1, speech_model=fieldwork, units=5)
-    assert cli("train", "Benedito Okemba", "--recipe", "units", "--out", "model", *options).code == 0
+    Path("pictures").rename("Benedito Okemba/pictures")
+    assert cli("train", "Benedito Okemba", "--out", "model").code == 0
     assert_holds_none("model", ["Benedito", "Okemba", PLACE, "1.15125"])

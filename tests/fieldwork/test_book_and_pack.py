@@ -11,9 +11,9 @@ import pytest
 from support.field import PLACE, hum, open_recorder, photo_with_gps, speak
 from support.study import chromium
 
-from seesay.fieldwork.made import NOTICE
 from seesay.files.audio import read_audio
 from seesay.model.folder import open_model, write_info
+from seesay.model.info import WITHDRAWN_FILE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OWN_MODEL = Path(__file__).parents[1] / "fixtures/model-format-1"
@@ -96,7 +96,7 @@ def test_what_may_not_be_shared_is_not_packed(tmp_path, cli):
     )
     write_info(model, open_model(model).info.model_copy(update={"shareable": False}))
     assert all("has not agreed" in cli(*command).err for command in commands)
-    (model / NOTICE).touch()
+    (model / WITHDRAWN_FILE).touch()
     assert all("taken back" in cli(*command).err for command in commands)
     assert list(tmp_path.iterdir()) == [model]
 

@@ -14,13 +14,14 @@ from seesay.corpus.consent import with_consent
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError
 from seesay.fieldwork import consent, review
-from seesay.fieldwork.made import NOTICE, note_made
+from seesay.fieldwork.made import note_made
 from seesay.fieldwork.network import addresses
 from seesay.fieldwork.offers import Offers, unlike_first
 from seesay.fieldwork.speakers import RefusedError
 from seesay.fieldwork.store import HISTORY, TAKES, Store
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.audio import Audio
+from seesay.model.info import WITHDRAWN_FILE
 
 WAV = hum().to_wav_bytes()
 
@@ -145,6 +146,13 @@ def test_edits_in_a_spreadsheet_stay(recorder):
     assert [(row["caption"], row["village"]) for row in recorder.store.rows(TAKES)] == [("niño", "Edou"), ("", "")]
 
 
+def test_a_new_name_leaves_a_typed_refusal(recorder):
+    speak(recorder, 1)
+    recorder.store.save_rows(TAKES, [row | {"consent": "no"} for row in recorder.store.rows(TAKES)])
+    consent.rename(recorder.store, "S1", "Ana")
+    assert [(one.speaker, one.consent) for one in captions(recorder)] == [("Ana", frozenset())]
+
+
 def test_another_corpus_is_not_written_into(tmp_path):
     (tmp_path / TAKES).write_text("image,caption\n")
     with pytest.raises(SeesayError, match="another --out"):
@@ -167,7 +175,7 @@ def test_a_withdrawal_names_what_to_make_again(recorder, tmp_path, cli):
 
     told = cli("record", "--out", tmp_path / "takes", "--withdraw", "ÁNA").out
     assert str(tmp_path / "both") in told and "book.html" in told and str(tmp_path / "other") not in told
-    assert (tmp_path / "both" / NOTICE).exists() and not (tmp_path / "other" / NOTICE).exists()
+    assert (tmp_path / "both" / WITHDRAWN_FILE).exists() and not (tmp_path / "other" / WITHDRAWN_FILE).exists()
     for use in EVERYTHING:
         assert {caption.speaker for caption in captions(recorder, use)} == {"S2"}
     assert [row["consent"] for row in recorder.store.rows(HISTORY)] == ["yes", "yes", "withdrawn"]

@@ -46,12 +46,13 @@ def record(
     from seesay.reports.kit.wording import default_wording
 
     english = default_wording("seesay.fieldwork", "record.toml")
-    words = english.changed(wording, prompts).voiced(english.texts)
     captioner = Captioner(model) if model else None
+    folder = captioner.folder if captioner else None
+    words = english.changed(wording, prompts).voiced(english.texts, pack=folder.path if folder else None)
     name, *other_names = addresses(host or "127.0.0.1")
     listener, address = server.listen(host or "127.0.0.1", port, https=bool(host), name=name)
     with listener:
-        offers, store = Offers(pictures, out), Store.open_or_create(out)
+        offers, store = Offers(pictures, out, folder), Store.open_or_create(out)
         app = record_app(Recorder(store, offers, captioner), words, address)
         pem = certificate(store.private, name) if host else None
         register = store.register()

@@ -41,7 +41,7 @@ def _set(
     lost = {use for one in entries for use in one.consent} - set(uses)
     for one in entries:
         one.consent, one.withdrawn = sorted(set(uses)), withdrawn
-    has_takes = _update_rows(store, entries)
+    has_takes = _update_rows(store, entries, "consent")
     record = {"recorded": now(), "by": speaker.id, "consent": speaker_cells(speaker)["consent"], "set by": by}
     store.save_rows(HISTORY, [*store.rows(HISTORY), record])
     if not (lost and has_takes):
@@ -52,12 +52,12 @@ def _set(
     return lines
 
 
-def _update_rows(store: Store, speakers: list[Speaker]) -> bool:
-    """Whether they have any."""
+def _update_rows(store: Store, speakers: list[Speaker], column: str) -> bool:
+    """Returns whether they have any."""
     rows = store.rows(TAKES)
     own = [(row, speaker) for row in rows for speaker in speakers if is_by(row, speaker)]
     for row, speaker in own:
-        row.update(speaker_cells(speaker))
+        row[column] = speaker_cells(speaker)[column]
     if own:
         store.save_rows(TAKES, rows)
     return bool(own)
@@ -67,7 +67,7 @@ def rename(store: Store, speaker_id: str, name: str) -> None:
     with store.turn() as register:
         speaker = register.called(speaker_id)
         speaker.name = " ".join(name.split())
-        _update_rows(store, [speaker])
+        _update_rows(store, [speaker], "speaker")
 
 
 def erase(store: Store, name: str) -> None:

@@ -16,11 +16,10 @@ from seesay.files.atomic import write_text
 from seesay.files.locks import locked
 from seesay.files.text import read_json
 from seesay.model.folder import BUNDLED, ModelFolder
-from seesay.model.info import INFO_FILE
+from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 
 PRIVATE = ".record"  # in a folder of takes: keys, speakers, and this list
 AUDIO = "audio"  # in it, a folder for each speaker
-NOTICE = "WITHDRAWN.txt"  # put into a model that holds what a speaker has taken back
 
 _LIST = "made.json"
 _NEEDS = {"model": {"train", "voice", "share"}, "voice": {"voice", "share"}, "book": {"share"}}
@@ -83,15 +82,15 @@ def _leave_notice(model: Path, lost: list[str]) -> list[str]:
         "Train it again. If they have agreed again since, delete this file.\n"
     )
     try:
-        write_text(model / NOTICE, text)
+        write_text(model / WITHDRAWN_FILE, text)
     except SeesayError as error:
         return [str(error)]
     return []
 
 
 def refuse_withdrawn(model: ModelFolder) -> None:
-    if (model.path / NOTICE).exists():
-        raise SeesayError(f"A speaker has taken back consent that {model.path} relied on: see its {NOTICE}.")
+    if (model.path / WITHDRAWN_FILE).exists():
+        raise SeesayError(f"A speaker has taken back consent that {model.path} relied on: see its {WITHDRAWN_FILE}.")
 
 
 def require_shareable(model: ModelFolder) -> None:

@@ -12,6 +12,7 @@ from seesay.errors import SeesayError, note, warn
 from seesay.fieldwork.store import PHOTOS, PICTURES, picture_id
 from seesay.files.pictures import find_pictures, unreadable
 from seesay.files.progress import track
+from seesay.model.folder import ModelFolder
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import encoder_settings
 
@@ -34,7 +35,9 @@ def unlike_first(vectors: np.ndarray) -> list[int]:
 class Offers:
     """The pictures of a folder, by an id made of their content: a copy or a renamed file is the same picture."""
 
-    def __init__(self, pictures: Path, out: Path) -> None:
+    def __init__(self, pictures: Path, out: Path, model: ModelFolder | None = None) -> None:
+        """The encoder of `model` compares them, if there is one: a packed model brings its own."""
+        self._encoder = (model.info.encoder, model.path) if model else (encoder_settings(), None)
         home, out = pictures.resolve(), out.resolve()
         # Speakers' own photos are shown to nobody else.
         ours = [out / PHOTOS] if home == out or home.is_relative_to(out / PICTURES) else [out / PHOTOS, out / PICTURES]
@@ -87,7 +90,7 @@ class Offers:
     def _compare(self, keys: list[str]) -> bool:
         paths = {key: path for key in keys if (path := self.paths.get(key))}
         try:
-            features = cached_features(list(paths.values()), encoder_settings())
+            features = cached_features(list(paths.values()), *self._encoder)
         except SeesayError as error:
             warn(f"The pictures come in a random order, since they cannot be compared. {error}")
             return False

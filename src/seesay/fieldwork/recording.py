@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from seesay.captioner import Captioner
+from seesay.captioner.fingerprint import fingerprint
 from seesay.errors import SeesayError, warn
 from seesay.fieldwork.consent import speaker_cells
 from seesay.fieldwork.made import AUDIO, refuse_withdrawn
@@ -19,7 +20,6 @@ from seesay.files.pictures import PictureError, picture_bytes
 
 _SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
 _LEAST_FREE = 100e6  # bytes that uploads leave on the disk
-_TAKE_LOAD, _SKIP_LOAD = 2, 1  # a picture that people skip comes later, as one that they have described
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Recorder:
         if captioner:
             refuse_withdrawn(captioner.folder)
         self.store, self.offers, self.captioner = store, offers, captioner
+        self.model_id = fingerprint(captioner, best=1, read=False) if captioner else ""
         self._showing: dict[str, str] = {}  # by speaker, the picture on their screen
         self._one_picture = threading.Lock()  # which bounds the memory that decoded pictures take
         self._show = lru_cache(maxsize=64)(self._prepare)
@@ -80,7 +81,8 @@ class Recorder:
         if current is None or current in seen or not self._find(speaker, current):
             described = [self.id_of(row["image"]) for row in rows if row["consent"] != "withdrawn"]
             skipped = [picture for one in register.speakers for picture in one.skipped]
-            load = Counter([*described, *self._showing.values()] * _TAKE_LOAD + skipped * _SKIP_LOAD)
+            # A take counts double: a picture may stay on the screen of somebody who has gone home.
+            load = Counter([*described, *described, *skipped, *self._showing.values()])
             current = self.offers.choose(load, seen)
         if current:
             self._showing[speaker.id] = current
@@ -152,7 +154,7 @@ class Recorder:
             raise RefusedError("no_picture", "No model has described this picture.")
         with self.store.turn() as register:
             which = {"shown": self.store.adopt(path), "by": _recording(register, key).id}
-            which["model"] = self.captioner.folder.fingerprint
+            which["model"] = self.model_id
             others = [row for row in self.store.rows(VERDICTS) if not which.items() <= row.items()]
             row = which | {"verdict": verdict, "said": said.text or f"as for {said.source}", "recorded": now()}
             self.store.save_rows(VERDICTS, [*others, row])
@@ -170,6 +172,8 @@ class Recorder:
             self.store.save_file(row["audio"], sound.wav)
             row |= speaker_cells(speaker) | {"verdict": verdict, "note": sound.fault, "recorded": now()}
             self.store.save_rows(TAKES, [*rows, row])
+            if self._showing.get(speaker.id) == picture:
+                del self._showing[speaker.id]
 
     def keep_consent(self, key: str, take: str, data: bytes) -> None:
         """Store their consent in their own words. It is no part of the corpus."""

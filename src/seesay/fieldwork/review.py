@@ -42,8 +42,7 @@ def progress(recorder: Recorder) -> Progress:
         for speaker in store.register().speakers
     ]
     described = {recorder.id_of(row["image"]) for row in takes} & recorder.offers.paths.keys()
-    model = recorder.captioner and recorder.captioner.folder.fingerprint
-    verdicts = Counter(row["verdict"] for row in store.rows(VERDICTS) if row["model"] == model)
+    verdicts = Counter(row["verdict"] for row in store.rows(VERDICTS) if row["model"] == recorder.model_id)
     return Progress(speakers, takes, len(recorder.offers.paths), len(described), verdicts)
 
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from seesay.corpus.layouts.table import ALIASES
+from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.fieldwork.made import AUDIO, PRIVATE
 from seesay.fieldwork.speakers import Register, Speaker
