@@ -43,10 +43,10 @@ def test_one_bad_picture_raises_but_among_many_it_is_reported():
     assert bad.error and not good.error and "cat" in good.tokens
 
 
-def test_results_stream_before_all_pictures_are_read():
+def test_a_generator_is_never_read_ahead():
     pictures = iter([CAT] * 100)
     assert "cat" in next(iter(seesay.load().describe_many(pictures))).tokens
-    assert len(list(pictures)) >= 80
+    assert len(list(pictures)) == 99
 
 
 def test_describing_speaking_and_scoring_need_no_extra():

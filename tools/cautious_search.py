@@ -19,11 +19,12 @@ from seesay.model.confidence import Familiar
 from seesay.model.folder import write_info
 from seesay.search.choice import rank
 from seesay.training.calibration import calibrate
-from seesay.training.card import confidence_section, scores_table
+from seesay.training.card import confidence_section
 from seesay.training.dev import DevSet
 from seesay.vision.cache import cached_features
 
 INVENTION_COST = 3
+UNSURE_BELOW = 0.2  # chosen on real pictures, where most sentences with less confidence are wrong
 SAMPLE = 400  # dev pictures of each corpus that the choice is made on
 SEARCHES = [(2.0, 0.3), (1.0, 0.3), (2.0, 0.8), (1.0, 0.8), (2.0, 1.5)]  # typicality, steer
 RANKINGS = [(3.0, 0.15), (1.0, 0.15), (1.0, 0.4), (1.0, 1.0)]  # consensus, check
@@ -54,8 +55,11 @@ def main(model: Path, *paths: Path) -> None:
     pooled = dev.features.pooled()
     likeness = Familiar.load(model, pooled.shape[1]).likeness(pooled)
     calibration, bins = calibrate([first for first, *_ in found], likeness, dev.each_cider(dev.tokens(found)))
-    write_info(model, captioner.folder.info.model_copy(update={"search": best, "calibration": calibration}))
-    print(scores_table(dev, dev.tokens(found)), confidence_section(bins), sep="\n\n")
+    calibration = calibration.model_copy(update={"unsure_below": UNSURE_BELOW})
+    write_info(
+        model, captioner.folder.info.model_copy(update={"search": best, "calibration": calibration, "things": True})
+    )
+    print(dev.scores_table(dev.tokens(found)), confidence_section(bins), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What a model says of one picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,8 @@ class Description:
     writing: list[str] = field(default_factory=list)  # the lines read in the picture, in reading order
     advice: str | None = None  # "blurred", "glare", "dark" or "covered"
     source: str | None = None  # for a stored description, the picture that it was given for
+    remarks: str | None = None  # what seesay adds to the sentence: a closer name, advice, writing
+    marked_phones: str | None = None  # with | between words, if the model learnt its language's word breaks
 
     def __post_init__(self, _speak: Callable[[float], "Audio"] | None) -> None:
         vars(self)["_speak"] = _speak
@@ -52,11 +54,18 @@ class Description:
             raise SeesayError(f"There is nothing to say: {self.error}")
         return say(rate)
 
+    def stream(self, rate: float = 1.0) -> Iterator["Audio"]:
+        """As `speak`, a phrase at a time, so that a long text can start to play at once."""
+        say = vars(self)["_speak"]
+        return say.phrases(rate) if hasattr(say, "phrases") else iter([self.speak(rate)])
+
     def to_json(self) -> dict[str, Any]:
         if self.error:
             return self._pick("id", "image", "error")
         found = self._pick("id", "image", "tokens", "text", "phones", "ipa", "confidence", "unsure", "kind", "audio")
         found |= self._pick("spoken", "things", "writing", "advice", "source")
+        if self.marked_phones:
+            found["marked_phones"] = self.marked_phones
         if self.phrases is not None:
             found["phrases"] = self.phrases
         if self.alternatives:

@@ -18,7 +18,7 @@ def pictures(data):
 
 
 @pytest.mark.parametrize(
-    ("model", "unit", "bleu4", "cider"), [("en", "words", 34.2, 125.5), ("en-phones", "phones", 50.1, 95.4)]
+    ("model", "unit", "bleu4", "cider"), [("en", "words", 34.2, 125.5), ("en-phones", "phones", 67.3, 139.8)]
 )
 def test_a_bundled_model_keeps_its_scores(pictures, model, unit, bleu4, cider):
     captioner = seesay.load(model)

@@ -37,7 +37,7 @@ def test_a_recording_alone_is_a_description(answering, tmp_path):
     assert description.to_json()["alternatives"][0]["source"] == "b.jpg"
     signal = description.speak().seconds - 2
     assert 0.3 < signal < 0.8
-    assert description.speak(rate=2).seconds == pytest.approx(1 + signal, abs=0.05)
+    assert description.speak(rate=2).seconds == pytest.approx(1 + signal / 2, abs=0.05)
 
 
 def test_stored_text_stays_as_it_was_typed(answering):

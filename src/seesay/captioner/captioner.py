@@ -2,44 +2,50 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property, partial
-from itertools import islice
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from seesay.captioner.answerers import Answer, open_answerer
+from seesay.captioner.answerers.pronounced import pronounced
+from seesay.captioner.batches import prepared_batches
+from seesay.captioner.read_aloud import writing_remarks
+from seesay.captioner.sight import Sight, observe, out_of_kind
+from seesay.captioner.speech import Speech, with_doubt
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
-from seesay.files.audio import Audio, read_audio
-from seesay.files.pictures import PictureError, PictureSource, rereadable
-from seesay.language.pronounce import is_english
+from seesay.files.pictures import PictureError, PictureSource
+from seesay.language.identify import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
 from seesay.model.narrator import narrator_of
 from seesay.model.overrides import override
 from seesay.search.settings import SearchSettings
-from seesay.speech.effects import after_doubt, at_rate
-from seesay.speech.language_files import DOUBT
-from seesay.speech.narrator import Narrator, Reading
+from seesay.speech.narrator import Narrator
+from seesay.speech.reader import Reading
 from seesay.vision.encoder import Encoder, load_encoder
 from seesay.vision.features import Features
 from seesay.vision.kinds import picture_kind
+from seesay.vision.layout import Line
 
-_BATCH = 8  # pictures searched together; results stream out after each batch
+if TYPE_CHECKING:
+    from seesay.vision.writing import WritingReader
+
+Read = bool | Literal["all"]
+
 _SCENES = {"photo", "drawing"}
-_KIND_NAMES = {"blank": "blank picture", "dark": "very dark picture"}
 
 
 class Captioner:
     """Describes pictures with one model. Its encoder and voice load when first needed.
 
     `search` changes the model's search settings. With `any_kind`, a screenshot or a drawing is described
-    as if it were a photo, where otherwise the description only says what kind of picture it seems to be.
+    as if it were a photo, where otherwise the description only says what it seems to be.
     """
 
     def __init__(
@@ -88,106 +94,123 @@ class Captioner:
 
         Thread(target=load).start()
 
-    def describe(self, picture: PictureSource, best: int = 1) -> Description:
-        """Describe a path, bytes, a binary file, a PIL image or an array. `best` above 1 adds `alternatives`."""
-        (description,) = self.describe_many([picture], best)
+    @cached_property
+    def _writing_reader(self) -> "WritingReader":
+        from seesay.vision.writing import WritingReader
+
+        return WritingReader()
+
+    def describe(self, picture: PictureSource, best: int = 1, read: Read = False) -> Description:
+        """Describe a path, bytes, a binary file, a PIL image or an array.
+
+        `best` above 1 adds `alternatives`. `read` fills `writing`, and the speech then says the
+        largest words, or with "all" every line.
+        """
+        (description,) = self.describe_many([picture], best, read)
         if description.error:
             raise PictureError(description.error)
         return description
 
-    def describe_many(self, pictures: Iterable[PictureSource], best: int = 1) -> Iterator[Description]:
-        """Yield a description of each picture, in order. One that cannot be read has only its `error`."""
+    def describe_many(
+        self, pictures: Iterable[PictureSource], best: int = 1, read: Read = False
+    ) -> Iterator[Description]:
+        """Yield a description of each picture, in order. One that cannot be read has only its `error`.
+
+        A list is quickest. From a generator, such as a camera's, each picture is taken only when the
+        one before it has been described.
+        """
         if isinstance(pictures, str | bytes | os.PathLike):
             raise UsageError("describe_many takes a list of pictures. For one picture, call describe.")
-        encoder, waiting = self.encoder, map(rereadable, pictures)
-
-        def prepare(source: PictureSource) -> np.ndarray | PictureError:
-            try:
-                return encoder.prepare(source)
-            except PictureError as error:
-                return error
-
-        # The next batch's files are decoded while this one is in the encoder.
-        with ThreadPoolExecutor(1) as reader:
-            ahead = [(source, reader.submit(prepare, source)) for source in islice(waiting, _BATCH)]
-            while batch := ahead:
-                ahead = [(source, reader.submit(prepare, source)) for source in islice(waiting, _BATCH)]
-                read = [future.result() for _, future in batch]
-                pixels = [result for result in read if isinstance(result, np.ndarray)]
-                described = iter(self.describe_features(encoder.encode(pixels), best, pixels) if pixels else [])
-                for (source, _), result in zip(batch, read, strict=True):
-                    description = (
-                        Description(error=str(result)) if isinstance(result, PictureError) else next(described)
-                    )
-                    if isinstance(source, str | os.PathLike):
-                        description.id, description.image = Path(source).name, os.fspath(source)
-                    yield description
+        if read not in (False, True, "all"):
+            raise UsageError(f'read is False, True or "all", not {read!r}.')
+        reader = self._writing_reader if read else None
+        for batch in prepared_batches(pictures, self.encoder, one_by_one=bool(read)):
+            pixels = [result for _, result in batch if isinstance(result, np.ndarray)]
+            sights = iter(self._look(self.encoder.encode(pixels), best, pixels) if pixels else [])
+            for source, result in batch:
+                try:
+                    if isinstance(result, PictureError):
+                        raise result
+                    sight, lines = next(sights), reader.read(source) if reader else None
+                    description = self._description(sight, lines, whole=read == "all")
+                except PictureError as error:
+                    description = Description(error=str(error))
+                if isinstance(source, str | os.PathLike):
+                    description.id, description.image = Path(source).name, os.fspath(source)
+                yield description
 
     def describe_features(
         self, features: Features, best: int = 1, pixels: Sequence[np.ndarray] | None = None
     ) -> list[Description]:
-        """Describe pictures that are already encoded. Their `pixels` help to tell blank and dark frames."""
+        """Describe pictures that are already encoded. Advice needs their `pixels`, and so do blank frames."""
+        return [self._description(sight) for sight in self._look(features, best, pixels)]
+
+    def _look(self, features: Features, best: int, pixels: Sequence[np.ndarray] | None) -> list[Sight]:
         if not 1 <= best <= 100:
             raise UsageError(f"The number of best captions must be from 1 to 100, not {best}.")
-        found = self.answerer.answer(features, best)
-        known = self._kinds
-        descriptions = []
-        for n, answers in enumerate(found):
-            kind = picture_kind(features.pooled[n], pixels[n] if pixels else None) if known else None
-            foreign = bool(known and kind not in known)
-            if kind and foreign and not self.any_kind:
-                description = self._decline(f"This seems to be a {_KIND_NAMES.get(kind, kind)}.")
-            elif answers:
-                description, *others = (self._caption(answer, foreign) for answer in answers)
-                description.alternatives = others
-            else:
-                description = self._decline("I cannot describe this picture.")
-            description.kind = kind
-            descriptions.append(description)
-        return descriptions
+        sights = []
+        for n, answers in enumerate(self.answerer.answer(features, best)):
+            pooled, own = features.pooled[n], pixels[n] if pixels else None
+            sight = Sight(picture_kind(pooled, own) if self._kinds else None, answers)
+            if self.folder.info.things:
+                sight = observe(sight, pooled, own, self.any_kind)
+            elif self._kinds and sight.kind not in self._kinds:
+                sight = out_of_kind(sight, self.any_kind)
+            sights.append(replace(sight, answers=sight.answers[:best]))
+        return sights
 
-    def _caption(self, answer: Answer, foreign: bool) -> Description:
-        unsure = answer.unsure or foreign
+    def _description(self, sight: Sight, lines: list[Line] | None = None, whole: bool = False) -> Description:
+        """`lines` is None if the writing was not read."""
+        remarks = [*sight.remarks, *writing_remarks(lines, whole, expected=sight.has_writing)]
+        remark = " ".join(remarks) if self._english else ""
+        if sight.answers:
+            first, *others = sight.answers
+            description = self._caption(first, remark)
+            description.alternatives = [self._caption(answer) for answer in others]
+        else:
+            description = self._decline(sight.refusal, remark)
+        description.kind, description.things, description.advice = sight.kind, sight.things, sight.advice
+        description.writing = [line.text for line in lines or () if line.sure]
+        description.remarks = " ".join(remarks) or None
+        return description
+
+    def _caption(self, answer: Answer, remark: str = "") -> Description:
+        if self.folder.info.answerer == "pronounced" and self.narrator.lexicon:
+            answer = pronounced(answer, self.narrator.lexicon)
         reading = self.narrator.read(answer.pieces) if answer.pieces else Reading(None, None, None)
         text, phones = answer.text or reading.text, answer.phones or reading.phones
         said = text or reading.ipa or phones
-        speak = partial(self.narrator.speak, answer.pieces, unsure=unsure)
-        if answer.recording:
-            speak = partial(_play, answer.recording.absolute(), unsure)
+        if said and answer.unsure:
+            said = with_doubt(said, self._english and bool(text))
+        spoken = " ".join(filter(None, [answer.spoken or said, remark]))
+        if answer.spoken:
+            speech = Speech(self.narrator, remarks=spoken)
+        else:
+            recording = answer.recording and answer.recording.absolute()
+            speech = Speech(self.narrator, answer.pieces, recording, answer.unsure, remark)
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],
             text=text,
             phones=phones,
             ipa=reading.ipa,
             confidence=None if answer.confidence is None else round(answer.confidence, 3),
-            unsure=unsure,
+            unsure=answer.unsure,
             phrases=answer.phrases,
             pieces=answer.pieces,
             attention=answer.attention,
-            _speak=speak,
-            spoken=_with_doubt(said, self._english and bool(text)) if said and unsure else said,
+            _speak=speech,
+            spoken=spoken or None,
             source=answer.source,
+            marked_phones=None if phones == reading.marked_phones or answer.phones else reading.marked_phones,
         )
 
-    def _decline(self, sentence: str) -> Description:
+    def _decline(self, sentence: str, remark: str) -> Description:
         """No caption, and a sentence that says why. A model of another language gives its doubt signal."""
-        calibration = self.folder.info.calibration
+        calibration, spoken = self.folder.info.calibration, f"{sentence} {remark}".strip()
         return Description(
             text=sentence,
             confidence=0.0 if calibration and calibration.weights else None,
             unsure=True,
-            spoken=sentence,
-            _speak=partial(self.narrator.speak_text, sentence)
-            if self._english
-            else partial(self.narrator.speak, [], unsure=True),
+            _speak=Speech(self.narrator, unsure=True, remarks=spoken if self._english else ""),
+            spoken=spoken,
         )
-
-
-def _with_doubt(sentence: str, english: bool) -> str:
-    """In other languages than English, the speech has a tone in the place of these words."""
-    return f"{DOUBT} {sentence[:1].lower()}{sentence[1:]}" if english else f"(not sure) {sentence}"
-
-
-def _play(recording: Path, unsure: bool, rate: float) -> Audio:
-    audio = at_rate(read_audio(recording), rate)
-    return after_doubt(audio) if unsure else audio

@@ -4,17 +4,21 @@ import hashlib
 import json
 from pathlib import Path
 
-from seesay.captioner.captioner import Captioner
+from seesay.captioner.captioner import Captioner, Read
 from seesay.model.folder import ModelFolder
 from seesay.vision.encoder import running_settings
+from seesay.vision.things import THINGS_FILE
 
 # The tables and vectors of a model. Its graphs' checksums are in model.json already.
 _DATA_SUFFIXES = (".safetensors", ".npz", ".tsv", ".json", ".jsonl", ".txt", ".gz")
+_FIRST_EN_PHONES = "0e50e1b72206"  # it had a network of its own
 
 
-def fingerprint(captioner: Captioner, best: int, read: bool | str) -> str:
+def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
     folder, info = captioner.folder.path, captioner.folder.info
     files = [folder / name for name in info.files if name.endswith(_DATA_SUFFIXES)]
+    if info.things:
+        files.append(THINGS_FILE)
     parts = [
         info.model_dump_json(exclude_defaults=True),
         running_settings(info.encoder).precision,
@@ -27,7 +31,7 @@ def fingerprint(captioner: Captioner, best: int, read: bool | str) -> str:
 
 def early_fingerprints(model: ModelFolder) -> set[str]:
     """What seesay 0.1.0 wrote for this model."""
-    return {model.fingerprint}
+    return {_FIRST_EN_PHONES if model.info.answerer == "pronounced" else model.fingerprint}
 
 
 def _checksum(file: Path) -> str:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from seesay.captioner.captioner import Captioner
+from seesay.captioner.captioner import Captioner, Read
 from seesay.captioner.corrections import write_corrections
 from seesay.captioner.fingerprint import early_fingerprints, fingerprint
 from seesay.captioner.results_file import Record, ResultsFile
@@ -27,7 +27,7 @@ class Run:
     table: Path | None = None
     rate: float = 1.0
     best: int = 1
-    read: bool | str = False
+    read: Read = False
 
 
 class Outputs:

@@ -24,6 +24,8 @@ def describe(
     ] = None,
     table: Annotated[Path | None, typer.Option(help="Write a table to correct and train on (csv, tsv, xlsx).")] = None,
     any_kind: Annotated[bool, typer.Option("--any-kind", help="Describe even what seems not to be a photo.")] = False,
+    read: Annotated[bool, typer.Option("--read", help="Read the writing too, and say its largest words.")] = False,
+    read_all: Annotated[bool, typer.Option("--read-all", help="Read the writing, and say all of it.")] = False,
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A search setting.")
     ] = None,
@@ -44,7 +46,7 @@ def describe(
 
     if speak == STDOUT and as_json:
         raise UsageError("--speak - and --json would both write to stdout. Give --speak a file.")
-    run = Run(list(find_pictures(pictures)), speak, output, table, rate, best)
+    run = Run(list(find_pictures(pictures)), speak, output, table, rate, best, "all" if read_all else read)
     named = len(run.pictures) > 1 or run.pictures != pictures
     screen = sys.stderr if speak == STDOUT else sys.stdout
     captioner = Captioner(model, voice, parse_assignments(assignments or []), any_kind)
@@ -56,19 +58,19 @@ def describe(
         warn("--voice and --rate change nothing without --speak or --play.")
     failed = False
     with open_outputs(captioner, run) as outputs:
-        results = captioner.describe_many(outputs.waiting, best)
+        results = captioner.describe_many(outputs.waiting, best, run.read)
         for description in track(results, "Describing", len(outputs.waiting)) if output else results:
             if description.error:
                 failed = True
                 print(f"error: {description.error}", file=sys.stderr)
             elif not (as_json or output):
                 print(_for_reading(description, named), file=screen, flush=True)
-            audio = description.speak(rate) if (speak or play) and not description.error else None
+            audio = description.speak(rate) if speak and not description.error else None
             outputs.add(description, audio)
             if as_json:
                 print(json_line(description.to_json()), flush=True)
-            if audio and play:
-                play_audio(audio)
+            if play and not description.error:
+                play_audio(audio or description.stream(rate))
     if failed:
         raise typer.Exit(1)
 
@@ -78,4 +80,6 @@ def _for_reading(description: "Description", named: bool) -> str:
     lines = [f"{doubt}{description}", *(f"  or: {other}" for other in description.alternatives)]
     if description.ipa and description.text and description.phones == " ".join(description.tokens):
         lines.insert(1, f"  /{description.ipa}/")  # a phone model's own output, under its reading as words
+    if description.remarks:
+        lines.append(f"  {description.remarks}")
     return (f"{description.image}: " if named else "") + "\n".join(lines)

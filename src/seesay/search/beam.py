@@ -40,11 +40,14 @@ class _Finished:
         return [candidate for candidate, _ in found]
 
 
-def beam_search(graphs: Graphs, started: dict[str, Any], settings: SearchSettings) -> list[list[Candidate]]:
+def beam_search(
+    graphs: Graphs, started: dict[str, Any], settings: SearchSettings, favour: np.ndarray | None = None
+) -> list[list[Candidate]]:
     """Each picture's best captions, best first, given the outputs of the `start` graph.
 
     Every live caption is also tried with the end token after it, at the network's own probability. So each
     result is a sentence that the network ended, and none is merely cut off at the length limit.
+    `favour` [pictures, vocabulary] is added to a piece's log probability while captions are compared.
     """
     beam = settings.beam
     guard = Guard(settings.guards) if settings.guards else None
@@ -77,13 +80,17 @@ def beam_search(graphs: Graphs, started: dict[str, Any], settings: SearchSetting
                 total = float(ended.flat[row])
                 picture = active[row // width]
                 doubt = 0.0 if doubts is None else float(doubts[picture, history[row]].sum())
-                candidate = Candidate(history[row].tolist(), total + settings.steer * doubt, doubt=doubt)
+                favoured = 0.0 if favour is None else float(favour[picture, history[row]].sum())
+                log_prob = total + settings.steer * doubt - favoured
+                candidate = Candidate(history[row].tolist(), log_prob, doubt=doubt, favour=favoured)
                 finished.offer(picture, total / divisor, candidate, trails[row].copy())
 
         log_probs[:, [START, END, UNKNOWN]] = -np.inf
         scores = log_probs.reshape(len(active), width, -1) + totals[:, :, None]
         if doubts is not None and settings.steer:
             scores -= settings.steer * doubts[active, None]
+        if favour is not None:
+            scores += favour[active, None]
         scores = scores.reshape(len(active), -1)  # [active, width * vocabulary]
         chosen = _best(scores, min(beam, scores.shape[1]))
         totals = np.take_along_axis(scores, chosen, axis=1)

@@ -42,7 +42,7 @@ def measure_agreement(candidates: list[Candidate]) -> None:
 
 def rank(candidates: list[Candidate], settings: SearchSettings) -> list[Candidate]:
     def score(candidate: Candidate) -> float:
-        fluency = candidate.log_prob / (len(candidate.ids) + 1) ** settings.length_penalty
+        fluency = (candidate.log_prob + candidate.favour) / (len(candidate.ids) + 1) ** settings.length_penalty
         return fluency + settings.consensus * candidate.agreement - settings.check * candidate.doubt
 
     return sorted(candidates, key=score, reverse=True)

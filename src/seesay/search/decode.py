@@ -13,7 +13,12 @@ from seesay.vision.features import Features
 
 
 def decode(
-    graphs: Graphs, features: Features, vocabulary: Vocabulary, settings: SearchSettings, rarity: Rarity | None = None
+    graphs: Graphs,
+    features: Features,
+    vocabulary: Vocabulary,
+    settings: SearchSettings,
+    rarity: Rarity | None = None,
+    favour: np.ndarray | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's candidates, best first. The list is empty only if the network ended no sentence."""
     if settings.method == "phrases":
@@ -22,7 +27,7 @@ def decode(
         return search_phrases(graphs, features, vocabulary, settings)
     wishes = {} if settings.typicality is None else {"typicality": np.full(len(features), settings.typicality, "f")}
     started = graphs.run("start", pooled=features.pooled, grid=features.grid, **wishes)
-    found = beam_search(graphs, started, settings)
+    found = beam_search(graphs, started, settings, favour)
     if settings.samples and rarity:
         drawn = (sample(graphs, started, n, settings) for n in range(len(features)))
         return [by_consensus(*both, vocabulary, rarity) for both in zip(found, drawn, strict=True)]

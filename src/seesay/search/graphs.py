@@ -34,3 +34,4 @@ class Candidate:
     doubt: float = 0.0  # how far its pieces fall short of being likely for the picture
     agreement: float = 0.0  # its expected likeness to the other candidates
     phrases: list[dict[str, Any]] | None = None  # phrase search: phrase, perplexity, used
+    favour: float = 0.0  # what the things seen in the picture say for its pieces

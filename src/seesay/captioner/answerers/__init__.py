@@ -20,6 +20,7 @@ class Answer:
     unsure: bool = False
     phrases: list[dict[str, Any]] | None = None
     attention: np.ndarray | None = None  # [pieces, grid cells]
+    spoken: str | None = None  # an English sentence to say in place of the pieces and their doubt
 
     # A stored description. With a recording, it needs no pieces.
     source: str | None = None  # the picture that it was given for

@@ -3,6 +3,7 @@
 import numpy as np
 
 from seesay.captioner.answerers import Answer
+from seesay.captioner.steering import Steering
 from seesay.errors import UsageError
 from seesay.language.vocabulary import Vocabulary
 from seesay.model.confidence import Familiar, judge
@@ -27,6 +28,7 @@ class NetworkAnswerer:
         if search.samples and not info.search.samples:
             raise UsageError("Only a model that started from `en` draws samples. Leave that setting out.")
         self._rarity = load_rarity(model.path) if info.search.samples else None
+        self._steering = Steering(info.vocabulary) if info.things else None
         self.graphs = OnnxGraphs(model)
         self._search, self._calibration = search, info.calibration
         self._vocabulary = Vocabulary(info.vocabulary)
@@ -35,7 +37,8 @@ class NetworkAnswerer:
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         search = self._search.model_copy(update={"beam": max(self._search.beam, best)})
-        found = decode(self.graphs, features, self._vocabulary, search, self._rarity)
+        favour = np.stack(list(map(self._steering.favour, features.pooled))) if self._steering else None
+        found = decode(self.graphs, features, self._vocabulary, search, self._rarity, favour)
         likeness = self._familiar.likeness(features.pooled) if self._familiar else np.ones(len(features))
         return [[self._judged(one, float(likeness[n])) for one in own[:best]] for n, own in enumerate(found)]
 

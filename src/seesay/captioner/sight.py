@@ -1,0 +1,188 @@
+"""From an answerer's sentences to what is said of a picture: the sentence, a name in its place, or advice."""
+
+import functools
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from seesay.captioner.answerers import Answer
+from seesay.captioner.naming import Naming, choose_names, is_in, listed_things
+from seesay.language.sentences import written_words
+from seesay.language.words import tokenize_words
+from seesay.speech.language_files import DOUBT
+from seesay.vision.quality import is_flat, spoilt_by
+from seesay.vision.things import known_things
+
+# What is wrong with a photo, and what to do.
+ADVICE = {
+    "blurred": ("The photo is blurred.", "Hold the camera still, a little further away, and take it again."),
+    "glare": ("The photo has too much glare.", "Turn off the flash or turn away from the light, and take it again."),
+    "dark": ("The photo is too dark.", "Turn on a light, check that the lens is clear, and take it again."),
+    "covered": ("Something covers the lens.", "Move your fingers away from it, and take the photo again."),
+}
+KIND_NAMES = {"blank": "blank picture", "dark": "very dark picture"}
+
+# Chosen on real/ and the dev photos.
+_WORTHLESS = 0.1  # a sentence's confidence under which even a guess at a name is better
+_TRUSTED = 0.5  # and over which a sure name that it lacks does not replace it
+_LIKELY = 0.55  # the chance from which a guess is worth adding to a sentence
+_CLEAR_MATCH = 0.1  # the cosine of a thing that fills the picture
+_WRITING_CUE = 0.04
+_ART_LEAD = 0.02  # of the cue for a painting or a drawing, over that for a photo
+
+_AS_A_PHOTO = re.compile(r"^.*?\b(photo|photograph|picture|image|painting|drawing|close up|view) of ")
+
+_PAGES = ("screenshot", "document", "chart")
+_WRITTEN = (
+    "document, screenshot, chart, diagram, map, poster, label, sign, plaque, book, card, packet, carton, "
+    "box of food, cereal box, can of food, medicine bottle, medicine box, banknote, computer screen, whiteboard"
+)
+
+
+@dataclass(frozen=True)
+class Sight:
+    kind: str | None
+    answers: list[Answer]
+    refusal: str = "I cannot describe this picture."  # said if there is no answer
+    things: list[dict[str, Any]] = field(default_factory=list)
+    advice: str | None = None
+    remarks: tuple[str, ...] = ()
+    has_writing: bool = False
+
+
+def out_of_kind(sight: Sight, any_kind: bool) -> Sight:
+    """For a kind of picture that the model has not learnt to describe."""
+    if any_kind:
+        return replace(sight, answers=[replace(answer, unsure=True) for answer in sight.answers])
+    return replace(sight, answers=[], refusal=f"This seems to be a {KIND_NAMES.get(sight.kind or '', sight.kind)}.")
+
+
+def observe(sight: Sight, pooled: np.ndarray, pixels: np.ndarray | None, any_kind: bool) -> Sight:
+    """What a bundled model makes of its own answers, which are in words."""
+    advice = None if pixels is None else spoilt_by(pooled, pixels)
+    if sight.kind == "dark":
+        return replace(out_of_kind(sight, any_kind), advice="dark", remarks=ADVICE["dark"][1:])
+    if sight.kind == "blank" and not advice:
+        return out_of_kind(sight, any_kind)
+    things, is_page = known_things(), sight.kind in _PAGES
+    photographed = pixels is not None and not is_flat(pixels)
+    possible = ~_under("screenshot") if photographed else True
+    matches = things.matches(pooled)
+    chances = things.chances(matches, possible)
+    naming = choose_names(chances)
+    sight = replace(sight, things=listed_things(chances))
+    if advice:
+        return _advised(sight, advice, naming, any_kind)
+    if is_page and photographed:
+        sight = replace(sight, kind="photo")
+    if medium := _medium(sight, pooled, chances):
+        sight = replace(sight, kind="drawing")
+    elif is_page or (chances * _under(_WRITTEN)).max() > 0.5 or things.cue("writing", pooled) > _WRITING_CUE:
+        sight = replace(sight, has_writing=True)
+    if sight.kind != "photo" and any_kind:
+        return out_of_kind(sight, any_kind)
+    if medium:
+        return _named_artwork(sight, medium, things.chances(matches, ~things.pictures))
+    if sight.kind != "photo":
+        return _named_page(sight, naming, matches)
+    if sight.has_writing and not (naming and naming.sure):  # SigLIP reads, and takes a word for its thing
+        guess = choose_names(things.chances(matches, _under(_WRITTEN) & possible))
+        naming = replace(guess, sure=bool(guess.sure and chances[guess.names[0]] > _LIKELY)) if guess else naming
+    return _named_photo(sight, naming, chances, clear=matches.max() > _CLEAR_MATCH) if naming else sight
+
+
+@functools.cache
+def _under(names: str) -> np.ndarray:
+    return known_things().under(*names.split(", "))
+
+
+def _advised(sight: Sight, advice: str, naming: Naming | None, any_kind: bool) -> Sight:
+    """No scene is described. A blurred thing may still be named."""
+    fault, remedy = ADVICE[advice]
+    sight = replace(sight, kind="photo", advice=advice, remarks=(fault, remedy))
+    if any_kind:
+        return out_of_kind(sight, any_kind)
+    if advice == "blurred" and naming and naming.sure:
+        return replace(sight, answers=[_answer(naming.phrase, naming.confidence, sure=False)])
+    return replace(sight, answers=[], things=[], refusal=fault, remarks=(remedy,))
+
+
+def _medium(sight: Sight, pooled: np.ndarray, chances: np.ndarray) -> str | None:
+    """Whether it is a "painting" or a "drawing", and is no map, logo or diagram."""
+    things = known_things()
+    cues = {medium: things.cue(medium, pooled) for medium in ("painting", "drawing")}
+    medium = max(cues, key=cues.__getitem__)
+    if sight.kind in _PAGES or (chances * (things.pictures & ~_under("drawing, painting"))).max() > 0.5:
+        return None
+    return medium if sight.kind == "drawing" or cues[medium] > things.cue("photo", pooled) + _ART_LEAD else None
+
+
+def _named_artwork(sight: Sight, medium: str, chances: np.ndarray) -> Sight:
+    """A thing by its name, and people as the network describes them."""
+    subject = choose_names(chances)
+    scene = " ".join(written_words(_words(sight.answers[0]))) if sight.answers else ""
+    has_people = 3 * (chances * _under("person")).max() > chances.max()
+    if scene and has_people:
+        answer = _answer(f"a {medium} of {_AS_A_PHOTO.sub('', scene)}", sight.answers[0].confidence, sure=False)
+    elif subject:
+        answer = _answer(f"a {medium} of {subject.phrase}", subject.confidence, subject.sure)
+    else:
+        return replace(sight, answers=[], refusal=f"This seems to be a {medium}.")
+    return replace(sight, answers=[answer, *_doubted(sight.answers)], things=listed_things(chances))
+
+
+def _named_page(sight: Sight, naming: Naming | None, matches: np.ndarray) -> Sight:
+    """A screenshot, a scan or a chart gets the sure name of what it shows, or else its kind of picture."""
+    things = known_things()
+    if not (naming and naming.sure) or _under("electronic device")[naming.names[0]]:
+        naming = choose_names(things.chances(matches, things.pictures))
+    return replace(sight, answers=[_named(naming)]) if naming else out_of_kind(sight, any_kind=False)
+
+
+def _named_photo(sight: Sight, naming: Naming, chances: np.ndarray, clear: bool) -> Sight:
+    """The name takes the place of a doubtful sentence, and follows a better one that lacks it."""
+    best = sight.answers[0] if sight.answers else Answer([], 0.0, unsure=True)
+    words, confidence = _words(best), best.confidence or 0.0
+    first, last = naming.names[0], naming.names[-1]
+    if confidence >= _WORTHLESS and (is_in(first, words) or is_in(last, words)):
+        is_news = naming.sure and not is_in(last, words) and chances[last] > _LIKELY
+        return _remarked(sight, f"It may be {known_things().phrase(last)}.") if is_news else sight
+    if naming.sure:
+        outweighed = best.unsure or (clear and confidence < _TRUSTED and not naming.fits(words))
+    else:
+        outweighed = confidence < _WORTHLESS * naming.confidence / _LIKELY
+    if outweighed:
+        return replace(sight, answers=[_named(naming), *_doubted(sight.answers)])
+    if naming.sure and (clear or naming.fits(words)):
+        return _remarked(sight, f"It seems to show {naming.phrase}.")
+    if confidence < _WORTHLESS or (naming.confidence > _LIKELY and (clear or best.unsure)):
+        return _remarked(sight, f"It may show {naming.phrase}.")
+    return sight
+
+
+def _remarked(sight: Sight, remark: str) -> Sight:
+    return replace(sight, remarks=(*sight.remarks, remark))
+
+
+def _words(answer: Answer) -> list[str]:
+    return [word for (word,) in answer.pieces]
+
+
+def _named(naming: Naming) -> Answer:
+    return _answer(naming.phrase, naming.confidence, naming.sure, naming.plural)
+
+
+def _answer(phrase: str, confidence: float | None, sure: bool, plural: bool = False) -> Answer:
+    """As with a sentence, doubt is in the speech and not in the text."""
+    if sure:
+        text = spoken = f"{'These seem' if plural else 'This seems'} to be {phrase}."
+    else:
+        text, spoken = f"{phrase[0].upper()}{phrase[1:]}.", f"{DOUBT} this may be {phrase}."
+    pieces = [[word] for word in tokenize_words(text)]
+    return Answer(pieces, confidence, unsure=not sure, spoken=spoken, text=text)
+
+
+def _doubted(answers: list[Answer]) -> list[Answer]:
+    return [replace(answer, unsure=True) for answer in answers]

@@ -1,0 +1,64 @@
+"""Telling from its pixels what spoilt a photo, and whether a camera made the picture at all."""
+
+import numpy as np
+
+from seesay.vision.things import known_things
+
+_GREY = np.array([0.3, 0.59, 0.11], np.float32)
+_EDGE_PIXELS = 150  # the sharpest of 50,000, so that a soft background does not count
+
+# Chosen on real/vizwiz and the dev photos. Levels are of 255; sharpness is against the picture's contrast.
+_BLURRED, _SOFT = 0.14, 0.27
+_SMEARED = 0.09  # the sharpness along the worst direction, when the camera moved
+_DARK_LEVEL = 55  # of the brightest parts
+_BLACK_LEVEL, _WHITE_LEVEL = 30, 240
+_MOSTLY = 0.55  # of the picture
+_GLARE_CUE, _GLARE_LEAD = 0.038, 0.008
+_FINGER_CUE, _FINGER_LEAD = 0.08, 0.02
+_FLAT_SHARE = 0.18
+
+
+def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
+    """One of "dark", "covered", "glare" and "blurred", or None. `pixels` are the encoder's input."""
+    grey = np.einsum("hwc,c->hw", pixels.astype(np.float32), _GREY)
+    darkest, brightest = np.percentile(grey[::2, ::2], [1, 99])
+    if brightest < _DARK_LEVEL:
+        return "dark"
+    if not np.ptp(pixels, axis=(0, 1)).any():  # one flat colour is no photo
+        return None
+    bends = [np.abs(np.diff(grey, 2, axis)).ravel() for axis in (0, 1)]
+    least, most = sorted(np.partition(bend, -_EDGE_PIXELS)[-_EDGE_PIXELS] for bend in bends)
+    contrast = max(brightest - darkest, 20)
+    soft = most < _SOFT * contrast
+    if soft and _is_covered(pooled, pixels):
+        return "covered"
+    glare, photo = (known_things().cue(name, pooled) for name in ("glare", "photo"))
+    washed_out = glare > max(_GLARE_CUE, photo + _GLARE_LEAD)  # a white background is not
+    if (grey > _WHITE_LEVEL).mean() > _MOSTLY and (soft or washed_out):
+        return "glare"
+    if (grey < _BLACK_LEVEL).mean() > _MOSTLY and soft and washed_out:  # a light in the dark
+        return "dark"
+    return "blurred" if most < _BLURRED * contrast or least < _SMEARED * contrast else None
+
+
+def is_flat(pixels: np.ndarray) -> bool:
+    """Whether much of it is exactly even, as in a screenshot or a scan. A camera's light never is."""
+    rows = pixels[::2].astype(np.int16)
+    even = (np.abs(rows[:, 8:] - rows[:, :-8]).max(axis=2) == 0) & (rows[:, 8:] == rows[:, 4:-4]).all(axis=2)
+    return bool(even.mean() > _FLAT_SHARE)
+
+
+def _is_covered(pooled: np.ndarray, pixels: np.ndarray) -> bool:
+    """A finger on the lens is an even red, with no detail. A hand that holds something is no fault."""
+    small = pixels[::4, ::4].astype(np.int16)
+    red, green, blue = small[1:-1, 1:-1].transpose(2, 0, 1)
+    reddish = (red > green + 12) & (red > blue + 12) & (green < blue + 45)
+    down, across = (np.abs(np.diff(small[..., 1], 2, axis)) for axis in (0, 1))
+    skin = reddish & (down[:, 1:-1] + across[1:-1] < 8)
+    finger, hand = (known_things().cue(name, pooled) for name in ("finger", "hand"))
+    if reddish.mean() > 0.2 and finger > max(_FINGER_CUE, hand + _FINGER_LEAD):
+        return True
+    if skin.mean() < (0.5 if finger > _FINGER_CUE / 2 else 0.9):
+        return False
+    dimmest, brightest = np.percentile(red[skin], [10, 90])
+    return bool(dimmest > 0.7 * brightest)

@@ -1,0 +1,57 @@
+"""Bring the bundled models up to date with the list of things: python -m tools.bundled_models
+
+`en`'s lexicon gains every word that seesay itself may say, so that the base install can speak it.
+`en-phones` is `en` pronounced: it gets `en`'s settings and words, and keeps its own word model and meaning map.
+"""
+
+import ast
+import inspect
+
+from seesay.captioner import naming, read_aloud, sight
+from seesay.language.lexicon import Lexicon, build_lexicon
+from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon, write_lexicon
+from seesay.language.phones import strip_stress
+from seesay.language.sentences import written_words
+from seesay.language.vocabulary import SPECIALS
+from seesay.language.words import tokenize_words
+from seesay.model.folder import BUNDLED, open_model, write_info
+from seesay.vision.things import known_things
+
+
+def own_words() -> set[str]:
+    """The words of the names, and of the strings in the modules that make sentences."""
+    texts = list(known_things().names)
+    for module in (naming, read_aloud, sight):
+        nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
+        docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+        constants = [node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        texts += [node.value for node in constants if isinstance(node.value, str) and "\\" not in node.value]
+    return {word for text in texts for word in written_words(tokenize_words(text))}
+
+
+def extend(lexicon: Lexicon, other: Lexicon) -> Lexicon:
+    return Lexicon(other.entries | lexicon.entries, other.voice_forms | lexicon.voice_forms)
+
+
+def main() -> None:
+    en, phones = open_model(BUNDLED / "en"), open_model(BUNDLED / "en-phones")
+    lexicon = read_lexicon(en.path / LEXICON_FILE)
+    lexicon = extend(lexicon, build_lexicon(own_words() - lexicon.entries.keys(), "en"))
+    write_lexicon(en.path / LEXICON_FILE, lexicon)
+    write_lexicon(phones.path / LEXICON_FILE, extend(read_lexicon(phones.path / LEXICON_FILE), lexicon))
+
+    sounds = {phone for ways in lexicon.entries.values() for way in ways for phone in strip_stress(way.split())}
+    changes = {
+        "recipe": "phones",
+        "answerer": "pronounced",
+        "kind": "phones",
+        "search": en.info.search.model_copy(update={"guards": None}),
+        "graphs": {},
+        "files": tuple(sorted(file.name for file in phones.path.iterdir())),
+        "vocabulary": (*SPECIALS, *sorted(sounds)),
+    }
+    write_info(phones.path, en.info.model_copy(update=changes))
+
+
+if __name__ == "__main__":
+    main()
