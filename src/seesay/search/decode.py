@@ -3,11 +3,9 @@
 import numpy as np
 
 from seesay.language.vocabulary import Vocabulary
-from seesay.metrics.pairwise import Rarity
 from seesay.search.beam import beam_search
 from seesay.search.choice import measure_agreement, rank
 from seesay.search.graphs import Candidate, Graphs
-from seesay.search.sampling import by_consensus, sample
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
 
@@ -17,7 +15,6 @@ def decode(
     features: Features,
     vocabulary: Vocabulary,
     settings: SearchSettings,
-    rarity: Rarity | None = None,
     favour: np.ndarray | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's candidates, best first. The list is empty only if the network ended no sentence."""
@@ -28,9 +25,6 @@ def decode(
     wishes = {} if settings.typicality is None else {"typicality": np.full(len(features), settings.typicality, "f")}
     started = graphs.run("start", pooled=features.pooled, grid=features.grid, **wishes)
     found = beam_search(graphs, started, settings, favour)
-    if settings.samples and rarity:
-        drawn = (sample(graphs, started, n, settings) for n in range(len(features)))
-        return [by_consensus(*both, vocabulary, rarity) for both in zip(found, drawn, strict=True)]
     if settings.consensus:
         for candidates in found:
             measure_agreement(candidates)

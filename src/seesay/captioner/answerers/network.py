@@ -9,7 +9,6 @@ from seesay.language.vocabulary import Vocabulary
 from seesay.model.confidence import Familiar, judge
 from seesay.model.folder import ModelFolder
 from seesay.model.graphs import OnnxGraphs
-from seesay.model.rarity import load_rarity
 from seesay.search.decode import decode
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
@@ -25,9 +24,8 @@ class NetworkAnswerer:
             )
         if (search.typicality is None) != (info.search.typicality is None):
             raise UsageError("Only the recipes words, phones and units have the setting 'typicality'. Leave it out.")
-        if search.samples and not info.search.samples:
+        if search.samples:
             raise UsageError("Only a model that started from `en` draws samples. Leave that setting out.")
-        self._rarity = load_rarity(model.path) if info.search.samples else None
         self._steering = Steering(info.vocabulary) if info.things else None
         self.graphs = OnnxGraphs(model)
         self._search, self._calibration = search, info.calibration
@@ -38,7 +36,7 @@ class NetworkAnswerer:
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         search = self._search.model_copy(update={"beam": max(self._search.beam, best)})
         favour = np.stack(list(map(self._steering.favour, features.pooled))) if self._steering else None
-        found = decode(self.graphs, features, self._vocabulary, search, self._rarity, favour)
+        found = decode(self.graphs, features, self._vocabulary, search, favour)
         likeness = self._familiar.likeness(features.pooled) if self._familiar else np.ones(len(features))
         return [[self._judged(one, float(likeness[n])) for one in own[:best]] for n, own in enumerate(found)]
 
