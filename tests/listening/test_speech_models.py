@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 from support.tones import whistle
-from transformers import HubertConfig, HubertModel
+from transformers import HubertConfig, HubertModel, WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from seesay.listening.speech_models import HiddenFrames
 
@@ -27,3 +27,17 @@ def test_a_cut_off_hubert_gives_the_whole_networks_layer(tmp_path, monkeypatch, 
     (cached,) = (tmp_path / "cache").rglob("*.npy")
     cached.write_bytes(cached.read_bytes()[:200])
     assert frames(audio) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_cut_off_whisper_gives_its_encoders_layer_without_padding(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
+    sizes = {"d_model": 24, "encoder_ffn_dim": 16, "decoder_ffn_dim": 16, "max_source_positions": 30}
+    network = WhisperModel(WhisperConfig(encoder_layers=4, decoder_layers=1, **sizes)).eval()
+    network.save_pretrained(tmp_path)
+    audio = whistle("ami")  # 30 frames: all that this network's own forward pass takes
+    mels = WhisperFeatureExtractor()(audio.samples, sampling_rate=16_000, padding="longest", return_tensors="pt")
+    with torch.no_grad():
+        expected = network.encoder(mels.input_features, output_hidden_states=True).hidden_states[2][0].numpy()
+    frames = HiddenFrames(str(tmp_path))
+    assert frames(audio) == pytest.approx(expected, abs=0.01)
+    assert frames(whistle("a")).shape == (10, 24)

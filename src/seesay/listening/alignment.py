@@ -26,6 +26,7 @@ _SHORTEST_PAUSE = 12  # frames; a shorter one is the closure of the next sound
 # A row's misfit is its shortfall over that of its text backwards: near 1 for a wrong text, and 0.3 for a right one.
 _WRONG_ROW, _WRONG_CORPUS = 0.7, 0.72
 _SUSPECT, _HOPELESS = 1.5, 2.6  # times the median row's shortfall for each frame of speech
+_CHANCE = 25.0  # shortfall that any row may have; without it, single words are refused too often
 
 
 class NotAlignedError(SeesayError):
@@ -166,7 +167,7 @@ def _fitting(
         backwards = [_chain(tuple(word[::-1] for word in row.utterance.said[::-1]), sounds) for row in judged]
         own = best_paths(model, heard, [row.chain for row in judged])[1]
         misfits[fold::_FOLDS] = (own + 1) / (best_paths(model, heard, backwards)[1] + 1)
-        shortfalls[fold::_FOLDS] = own / [np.count_nonzero(~each.quiet) for each in heard]
+        shortfalls[fold::_FOLDS] = (own - _CHANCE) / [np.count_nonzero(~each.quiet) for each in heard]
     if np.median(misfits) > _WRONG_CORPUS:
         raise NotAlignedError(
             "The transcriptions do not fit the recordings, or are too few to learn their sounds from. "

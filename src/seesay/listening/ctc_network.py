@@ -16,6 +16,7 @@ _WIDTH, _KERNEL, _DILATIONS = 128, 5, (1, 1, 2, 1)
 _DROPOUT = 0.15
 _BATCH_FRAMES = 1000
 _RATE = 4e-3
+_ALIGNED_WEIGHT = 0.5
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 12, 500, 4000
 
 
@@ -99,7 +100,4 @@ def _loss(network: Network, batch: Sequence[Example]) -> torch.Tensor:
         zero_infinity=True,
     )
     aligned = torch.from_numpy(np.concatenate([example.aligned for example in batch]))
-    return ctc / len(logits) + _AUX * functional.cross_entropy(logits[:, 1], aligned)
-
-
-_AUX = 0.5
+    return ctc / len(logits) + _ALIGNED_WEIGHT * functional.cross_entropy(logits[:, 1], aligned)

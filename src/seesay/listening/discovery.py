@@ -92,7 +92,7 @@ def discover_units(utterances: Sequence[Utterance], settings: UnitSettings) -> t
 def label_units(utterances: Sequence[Utterance], codebook: Codebook) -> list[Utterance]:
     """Label the utterances with units that were learnt before."""
     frames = HiddenFrames(codebook.speech_model, codebook.layer)
-    if frames.source.config["hidden_size"] != len(codebook.mean):
+    if frames.source.width != len(codebook.mean):
         raise SeesayError(
             f"{codebook.speech_model} is no longer the model that these units were learnt with. "
             "Put that one back, or learn new units."

@@ -21,7 +21,7 @@ _BLANK, _BREAK = "", " "
 class LearnSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    speech_model: str = "facebook/wav2vec2-base-960h"
+    speech_model: str = "openai/whisper-base"  # it has heard many languages, and its encoder is quick
     speech_layer: int | None = Field(None, ge=1)
     seed: int = Field(0, ge=0, lt=2**31)
 

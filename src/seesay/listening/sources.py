@@ -8,11 +8,12 @@ from seesay.corpus.consent import parse_consent, settled
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.table import ALIASES, row_recording
+from seesay.corpus.layouts.table import row_recording
 from seesay.corpus.names import person_key
 from seesay.corpus.read import read_corpus
 from seesay.corpus.speakers import read_consent_table, speaker_by_name, unnamed_speakers
 from seesay.corpus.splits import split_named
+from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.files.audio import AUDIO_SUFFIXES, AudioError, audio_seconds
 from seesay.files.pictures import PICTURE_SUFFIXES

@@ -1,4 +1,4 @@
-"""Pretrained speech networks (wav2vec2, HuBERT and their kin), and a cache of their hidden frames."""
+"""Pretrained speech networks (wav2vec2, HuBERT and their kin, and Whisper's encoder), and a cache of their hidden frames."""
 
 import hashlib
 import json
@@ -29,10 +29,16 @@ class SpeechNetwork:
         self.name = name
         self.folder = fetch_folder(name, ["*.json", "model*.safetensors"])
         self.config = self.settings("config.json")
+        self.is_whisper = self.config.get("model_type") == "whisper"
+        if self.is_whisper:
+            self.hop, self.depth, self.width = 320, self.config["encoder_layers"], self.config["d_model"]
+            return
         if "conv_stride" not in self.config:
             raise SeesayError(
-                f"{name} is not a wav2vec2, HuBERT or WavLM model. Name one, such as facebook/wav2vec2-base-960h."
+                f"{name} is not a wav2vec2, HuBERT, WavLM or Whisper model. "
+                "Name one, such as facebook/wav2vec2-base-960h."
             )
+        self.depth, self.width = self.config["num_hidden_layers"], self.config["hidden_size"]
         self.hop, self._window = 1, 1  # in samples
         for kernel, stride in zip(self.config["conv_kernel"], self.config["conv_stride"], strict=True):
             self._window += (kernel - 1) * self.hop
@@ -59,6 +65,8 @@ class SpeechNetwork:
         import torch
 
         samples = audio.resample(RATE).samples
+        if self.is_whisper:
+            return self._run_whisper(network, samples)
         if self._normalise:
             samples = (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
         margin = (self._window - self.hop + 1) // 2
@@ -66,15 +74,37 @@ class SpeechNetwork:
         with torch.inference_mode():
             return network(torch.from_numpy(samples)[None].to(network.device))[0][0].cpu().numpy()
 
+    def _run_whisper(self, encoder: Any, samples: np.ndarray) -> np.ndarray:
+        """The encoder's own forward pass insists on 30 seconds, most of which would be padding."""
+        import torch
+        from torch.nn.functional import gelu
+
+        samples = np.pad(0.5 * samples / (np.abs(samples).max() + 1e-9), (0, max(2 * self.hop - len(samples), 0)))
+        mels = self._mel_bands(samples, sampling_rate=RATE, padding="longest", return_tensors="pt").input_features
+        with torch.inference_mode():
+            hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.to(encoder.device))))).transpose(1, 2)
+            hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+            for layer in encoder.layers:
+                output = layer(hidden, None, layer_head_mask=None)
+                hidden = output[0] if isinstance(output, tuple) else output  # a tuple before transformers 5
+        return hidden[0].cpu().numpy()
+
+    @cached_property
+    def _mel_bands(self) -> Any:
+        from transformers import WhisperFeatureExtractor
+
+        return WhisperFeatureExtractor(feature_size=self.config["num_mel_bins"])
+
 
 class HiddenFrames:
     """The frames of one layer, kept on disk by the sound's content, so that an interrupted run resumes."""
 
     def __init__(self, name: str, layer: int | None = None) -> None:
         self.source = SpeechNetwork(name)
-        depth = self.source.config["num_hidden_layers"]
+        depth = self.source.depth
         # Phones stand out most just below the middle; the top layers serve the model's own training task.
-        self.layer = max(1, round(depth * 5 / 12)) if layer is None else layer
+        usual = depth // 2 if self.source.is_whisper else round(depth * 5 / 12)
+        self.layer = max(1, usual) if layer is None else layer
         if not 1 <= self.layer <= depth:
             raise UsageError(f"{name} has layers 1 to {depth}, and no layer {self.layer}. Choose another speech_layer.")
         self.frame_seconds = self.source.hop / RATE
@@ -101,6 +131,8 @@ class HiddenFrames:
 
     @cached_property
     def _network(self) -> Any:
+        if self.source.is_whisper:
+            return self.source.load("AutoModel", encoder_layers=self.layer, decoder_layers=0).encoder
         network = self.source.load("AutoModel", num_hidden_layers=self.layer)
         if getattr(network.config, "do_stable_layer_norm", False):
             import torch

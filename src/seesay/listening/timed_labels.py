@@ -14,8 +14,8 @@ from seesay.corpus.consent import format_consent
 from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import find_recording, transcribed
-from seesay.corpus.layouts.table import ALIASES
 from seesay.corpus.names import seen_from
+from seesay.corpus.table_columns import ALIASES
 from seesay.corpus.tier_roles import is_skipped, speaker_tiers
 from seesay.errors import SeesayError, first_few, place, require, warn
 from seesay.files.atomic import atomic_path
