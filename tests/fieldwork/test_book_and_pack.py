@@ -36,7 +36,7 @@ def test_a_book_holds_what_may_be_shared_and_plays_with_no_script(tmp_path, cli)
         page.goto(book.as_uri())
         assert page.inner_text("h1").strip() == "<Mbɔ́si>"
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        page.locator("audio").first.click(position={"x": 35, "y": 28})
+        page.locator("audio").first.click(position={"x": 45, "y": 32})
         for _ in range(100):
             if page.evaluate("document.querySelector('audio').ended"):
                 break
