@@ -13,6 +13,7 @@ from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
 from seesay.listening import ctc_network
 from seesay.listening.alignment import NotAlignedError, learn_alignment
+from seesay.listening.sources import find_utterances
 from seesay.listening.timed_labels import save_tiers
 from seesay.listening.voice import corpus_voice
 from seesay.model.folder import open_model, write_info
@@ -163,3 +164,10 @@ def test_nothing_is_learnt_without_consent(learn, folder, tmp_path):
     for method in (["--learn", source], ["--units", 5]):
         assert "may train a model" in learn(source, *method, "--out", tmp_path / "b.tsv").err
     assert not (tmp_path / "b.tsv").exists()
+
+
+def test_an_elan_file_needs_no_picture_to_be_transcribed(folder, tmp_path):
+    tiers = {("tx", "Ana"): [Interval(0.4, 1, "mau"), Interval(1, 1.8, "sami")]}
+    save_tiers(tmp_path / "a.eaf", tiers, folder / "0.wav")
+    found = [(u.speaker, u.text, u.recording.end) for u in find_utterances([tmp_path / "a.eaf"])]
+    assert found == [("Ana", "mau", 1), ("Ana", "sami", 1.8)]

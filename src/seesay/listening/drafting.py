@@ -1,5 +1,6 @@
 """`seesay transcribe --learn`: drafts in the symbols of a linguist's own transcriptions."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -43,7 +44,7 @@ class Script:
         return utterance.phones if self._in_phones else utterance.text
 
     def read(self, utterance: Utterance) -> Words:
-        typed = self.typed(utterance) or ""
+        typed = unicodedata.normalize("NFC", self.typed(utterance) or "")
         if not self._in_phones:
             words = [graphemes(self._spelling.folded(word)) for word in self._spelling.words(typed)]
         elif self.kind == "letters":

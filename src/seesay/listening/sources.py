@@ -8,6 +8,7 @@ from seesay.corpus.consent import parse_consent, settled
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
+from seesay.corpus.layouts.annotated import NoPictureTierError, transcribed
 from seesay.corpus.layouts.table import row_recording
 from seesay.corpus.names import person_key
 from seesay.corpus.read import read_corpus
@@ -43,8 +44,9 @@ def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> li
 def in_pieces(utterance: Utterance) -> Iterator[Utterance]:
     """A long recording that is nobody's caption, cut at pauses into rows short enough to correct."""
     path, start, end = utterance.recording.path, utterance.recording.start or 0, utterance.recording.end
+    is_caption = utterance.picture or utterance.text or utterance.phones
     try:
-        whole = utterance.picture or utterance.text or (end or audio_seconds(path)) - start <= LONGEST_PIECE
+        whole = is_caption or (end or audio_seconds(path)) - start <= LONGEST_PIECE
         pieces = [] if whole else [(at, audio.seconds) for at, audio in utterance.pieces(RATE, LONGEST_PIECE)]
     except AudioError:
         pieces = []  # it is named when its turn comes
@@ -62,12 +64,17 @@ def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
     try:
         corpus = read_corpus(source, captions)
     except SeesayError as error:
+        if source.is_file() and isinstance(error, NoPictureTierError):
+            return _of_tiers_without_pictures(source)
         if not source.is_dir() or (
             Folder(source).with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError)
         ):
             raise
         folder = Folder(source)
         return with_speakers([_of_recording(source / name) for name in folder.with_suffix(AUDIO_SUFFIXES)], folder)
+    unspoken = [picture.id for picture in corpus.pictures if not any(caption.audio for caption in picture.captions)]
+    if 0 < len(unspoken) < len(corpus.pictures):
+        warn(f"{source}: skipped {counted(len(unspoken), 'picture')} with no recording: {first_few(unspoken)}.")
     return [
         replace(
             Utterance.of(caption),
@@ -85,6 +92,14 @@ def _of_recording(path: Path) -> Utterance:
     """Its text is in a .txt or .lab file of the same name, if there is one."""
     texts = [read_text(file) for file in map(path.with_suffix, (".txt", ".lab")) if file.is_file()]
     return Utterance(Recording(path), text=" ".join(texts[0].split()) or None if texts else None)
+
+
+def _of_tiers_without_pictures(path: Path) -> list[Utterance]:
+    folder, warnings = Folder(path.parent), list[str]()
+    captions = transcribed(path, folder, warnings)
+    for message in warnings:
+        warn(message)
+    return with_speakers([Utterance.of(caption) for caption in captions if caption.audio], folder)
 
 
 def _of_table_without_pictures(path: Path) -> list[Utterance] | None:

@@ -1,4 +1,4 @@
-"""Pretrained speech networks (wav2vec2, HuBERT and their kin, and Whisper's encoder), and a cache of their hidden frames."""
+"""Pretrained speech networks (wav2vec2, its kin, and Whisper's encoder), and a cache of their frames."""
 
 import hashlib
 import json

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from seesay.corpus.consent import allows, consenting
 from seesay.errors import SeesayError, UsageError, counted, first_few, note
+from seesay.files.locks import sole_writer
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
@@ -62,36 +63,39 @@ def transcribe(
         utterances = [replace(utterances[0], text=method.text)]
     targets = _targets(utterances, out, tier_format)
     written = [*dict.fromkeys(targets.values()), *([codebook_beside(out)] if method.units else [])]
-    if not overwrite and (taken := [path for path in written if path.exists()]):
-        raise SeesayError(
-            f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
-        )
-    utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
+    with sole_writer(out):
+        if not overwrite and (taken := [path for path in written if path.exists()]):
+            raise SeesayError(
+                f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
+            )
+        utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
+        codebook, kind = None, "phones"
+        if method.units or method.codebook:
+            kind = "units"
+            codebook, done = _in_units(utterances, method)
+        elif lessons:
+            kind, done = draft(utterances, lessons, learning or LearnSettings())
+        else:
+            done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
+        _write(done, targets, kind)
+        if codebook:
+            codebook.save(codebook_beside(out))
+    note(
+        f"Wrote {counted(len(done), 'utterance')} to {out}"
+        + (f", and their codebook to {codebook_beside(out)}." if codebook else ".")
+    )
+    return len(utterances) - len(done)
 
-    codebook, kind = None, "phones"
-    if method.units or method.codebook:
-        kind = "units"
-        codebook, done = _in_units(utterances, method)
-    elif lessons:
-        kind, done = draft(utterances, lessons, learning or LearnSettings())
-    else:
-        done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
+
+def _write(done: Sequence[Utterance], targets: dict[Path, Path], kind: str) -> None:
     if not done:
         raise SeesayError("No recording could be transcribed, so nothing was written. Mend those named above.")
-
     files = defaultdict(list)
     for utterance in done:
         files[targets[utterance.recording.path]].append(utterance)
     for path, group in files.items():
         write = write_tiers if path.suffix.lower() in TIER_SUFFIXES else write_transcript_table
         write(path, group, kind)
-    if codebook:
-        codebook.save(codebook_beside(out))
-    note(
-        f"Wrote {counted(len(done), 'utterance')} to {out}"
-        + (f", and their codebook to {codebook_beside(out)}." if codebook else ".")
-    )
-    return len(utterances) - len(done)
 
 
 def _targets(utterances: Sequence[Utterance], out: Path, tier_format: str | None) -> dict[Path, Path]:
