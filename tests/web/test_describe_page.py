@@ -61,6 +61,9 @@ def test_the_photo_and_a_sign_of_work_show_until_the_wait_is_too_long(visit, add
     page.clock.fast_forward(31_000)
     alert = page.locator("[role=alert]:focus")
     assert "took too long" in alert.inner_text() and in_view(alert) and in_view(page.locator("#take"))
+    model.may_answer.set()
+    page.get_by_role("button", name="Try again").tap()
+    answered(page)
 
 
 def test_a_link_a_folder_or_two_photos_get_a_true_message(visit, address, tmp_path):
@@ -93,6 +96,14 @@ def test_speed_and_silence_are_set_before_the_first_photo_from_a_laptops_camera(
     answered(page)
     assert 4 in model.rates and page.locator("#speech").evaluate("sound => sound.paused && !sound.played.length")
     assert page.locator("#view").evaluate("view => view.srcObject") is None
+
+
+def test_what_the_speech_adds_is_shown_too(visit, address, model):
+    model.says = {"spoken": "I am not sure, but this may be a dog. Some of the writing is unreadable."}
+    page = visit(address)
+    give_photo(page)
+    answered(page)
+    assert page.locator("#remarks").inner_text() == "Some of the writing is unreadable."
 
 
 def test_doubt_kind_and_advice_show_and_writing_is_read_as_text(visit, address, model):

@@ -147,7 +147,7 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
     ) -> Described:
         def work() -> Described:
             data = image.file.read()  # only now, so that waiting pictures take no memory
-            description = captioner.describe(data, best, **({"read": read} if read else {}))
+            description = captioner.describe(data, best, read)
             shown = data_uri(picture_bytes(data, 1024), "image/jpeg") if preview else None
             own = {"id": image.filename, "image": shown, "warning": None}
             speech = _speech(description, rate) if speak else {}

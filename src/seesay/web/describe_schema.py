@@ -24,7 +24,7 @@ class Described(BaseModel):
     phones: str | None = Field(description="Separated by spaces.")
     ipa: str | None
     confidence: float | None = Field(
-        description="The chance that it is as good as the model's median caption.",
+        description="From 0 to 1, as in `seesay describe`.",
     )
     unsure: bool
     kind: str | None = Field(
@@ -43,6 +43,7 @@ class Described(BaseModel):
         description="For a stored description, the picture that it was given for.",
     )
     phrases: list[dict[str, Any]] | None = Field(None, description="Only from a phi-LSTM model.")
+    marked_phones: str | None = Field(None, description="With | between words, if the model knows them.")
     alternatives: list[dict[str, Any]] | None = Field(
         None,
         description="Only with `best`: the next best.",

@@ -3,8 +3,9 @@
 const part = (id) => document.getElementById(id);
 const english = (language) => /^eng?(-|$)/i.test(language);
 const REFUSALS = { 413: "too_large", 415: "not_picture", 501: "no_reading", 503: "busy" };
+const WORTH_ANOTHER_TRY = ["no_answer", "too_slow", "busy"];
 let asking = new AbortController(); // a new photo ends the wait for the last
-let lastFile;
+let lastFile, lastRead;
 let spokenRate = 1; // at which the server made the present speech
 
 // Showing
@@ -35,6 +36,15 @@ function showWriting(lines, read) {
   part("read-all").hidden = !lines.length;
 }
 
+// What the speech adds to the sentence, such as a closer name, or that some writing was unreadable.
+function remarksOf({ text, spoken }) {
+  if (!text || !spoken) return "";
+  const sentence = text.replace(/\.$/, "").toLowerCase();
+  const start = spoken.toLowerCase().indexOf(sentence);
+  const rest = start < 0 ? spoken : spoken.slice(start + sentence.length).replace(/^[.\s]+/, "");
+  return rest.split("It says:")[0].trim(); // the writing has a list of its own
+}
+
 function showDescription(answer, read) {
   const described = Boolean(answer.tokens.length || answer.source);
   const words = answer.text || answer.ipa || answer.phones || answer.tokens.join(" ");
@@ -42,6 +52,7 @@ function showDescription(answer, read) {
   showPhoto(answer.image);
   show("words", words);
   show("spoken", (english(part("text").lang) && answer.spoken) || doubt + (words || kit.say("stored")));
+  show("remarks", (read || !answer.advice) && remarksOf(answer));
   show("kind", WORDING[`kind_${answer.kind}`]);
   show("source", answer.source);
   show("things", answer.things.map((thing) => `${thing.name} ${percent(thing.confidence)}`).join(", "));
@@ -81,7 +92,7 @@ function forget() {
   asking.abort();
   closeCamera();
   kit.clear();
-  part("result").hidden = true;
+  part("result").hidden = part("again").hidden = true;
   part("drop").ariaBusy = "false";
   showFigure("invitation");
 }
@@ -102,7 +113,7 @@ async function ask(file, read, rate, signal) {
   if (!bytes) throw failure("unreadable");
   const body = new FormData();
   body.append("image", new Blob([bytes]), file.name ?? "photo.jpg");
-  const seconds = 30 + file.size / 200_000; // time for a slow upload too
+  const seconds = (read ? 120 : 30) + file.size / 200_000; // time for a slow upload too
   const address = `describe?speak=true&preview=true&rate=${rate}&read=${read}`;
   const response = await kit.request(address, { method: "POST", body, signal }, seconds);
   const answer = await response.json().catch(() => ({}));
@@ -115,7 +126,7 @@ async function describe(file, read = part("read").checked) {
   forget();
   if (shown) showFigure("photo");
   else showPhoto(URL.createObjectURL(file));
-  lastFile = file;
+  [lastFile, lastRead] = [file, read];
   asking = new AbortController();
   const { signal } = asking;
   const rate = Number(part("speed").value);
@@ -126,6 +137,7 @@ async function describe(file, read = part("read").checked) {
   part("drop").ariaBusy = "false";
   if (outcome instanceof Error) {
     if (outcome.key === "no_reading" && part("read").checked) part("read").click();
+    part("again").hidden = !WORTH_ANOTHER_TRY.includes(outcome.key);
     return kit.fail(outcome.key, outcome.message);
   }
   kit.clear();
@@ -205,6 +217,7 @@ const clicks = {
   invitation: () => part("file").click(),
   take: openCamera,
   shoot,
+  again: () => describe(lastFile, lastRead),
   cancel: () => {
     forget();
     part("take").focus();
