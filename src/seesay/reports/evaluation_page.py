@@ -97,7 +97,7 @@ def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:
     if _has_personal_voice(evaluation) and not _may_be_shared(evaluation.model):
         note("The report has no sound: the model speaks in the voice of someone who does not allow sharing it.")
         return {}
-    sounds = {}
+    sounds: dict[str, str] = {}
     for key in keys:
         try:
             audio = evaluation.descriptions[key].speak().resample(_SOUND_RATE)

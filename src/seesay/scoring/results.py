@@ -101,12 +101,13 @@ class Scores:
         place = {key: row for row, key in enumerate(other.ids)}
         order = list(range(self.count)) if self.ids == other.ids else [place[key] for key in self.ids]
         pairs = zip(self.ids, self.references, order, strict=False)
-        if differing := [key for key, group, row in pairs if sorted(group) != sorted(other.references[row])]:
+        if differing := [key for key, group, row in pairs if _unordered(group) != _unordered(other.references[row])]:
             raise UsageError(
                 "A paired test needs the same references for both systems, and those of "
                 f"{first_few(differing)} differ. Score them alike."
             )
-        if "cider" in self.statistics and sorted(self.documents or ()) != sorted(other.documents or ()):
+        corpora = [sorted(map(_unordered, one.documents or ())) for one in (self, other)]
+        if "cider" in self.statistics and corpora[0] != corpora[1]:
             raise UsageError("A paired test needs the same corpus for CIDEr's frequencies. Score them alike.")
         return order
 
@@ -114,3 +115,7 @@ class Scores:
         record = {"count": self.count, "scores": self.scores, "signature": self.signature}
         record |= {"coverage": self.count / self.available, "diversity": self.diversity}
         return record | ({"undefined": self.undefined} if self.undefined else {})
+
+
+def _unordered(sentences: Hypotheses) -> list[tuple[str, ...]]:
+    return sorted(map(tuple, sentences))
