@@ -37,12 +37,16 @@ def main():
     rows = read_table(arguments.out, {"id": (), "caption": ()}) if arguments.out.exists() else []
     heard = {row["id"]: row["caption"] for row in rows}
     waiting, captioner = [picture for picture in pictures if picture.id not in heard], Captioner(arguments.model)
+    known = {}
     for first in range(0, len(waiting), BATCH):
         batch = waiting[first : first + BATCH]
         features = cached_features([p.path for p in batch], captioner.folder.info.encoder, captioner.folder.path)
         descriptions = captioner.describe_features(features.take(range(len(batch))))
-        clips = [captioner.speaker.speak(description.pieces) for description in descriptions]
-        heard |= zip((picture.id for picture in batch), listen(clips), strict=True)
+        # Whisper hears each different answer once.
+        answers = [(one.source, *one.tokens, one.unsure) for one in descriptions]
+        new = {answer: one for answer, one in zip(answers, descriptions, strict=True) if answer not in known}
+        known |= zip(new, listen([one.speak() for one in new.values()]), strict=True)
+        heard |= {picture.id: known[answer] for picture, answer in zip(batch, answers, strict=True)}
         write_table(arguments.out, ["id", "caption"], heard.items())
 
     said = [tokenize_words(heard[picture.id]) for picture in pictures]
