@@ -20,7 +20,7 @@ RECORDINGS = "recordings"
 
 _DESCRIPTIONS_FILE = "descriptions.json"
 _CHOOSER_FILE = "chooser.safetensors"
-_CLOSE = 0.27
+_CLOSE = 0.35  # the overlap of two pictures' things under which they are unlike
 _SAME_PICTURE = 0.95  # the cosine from which a picture is taken for a stored one
 
 
@@ -52,26 +52,26 @@ class Gallery:
     """The stored pictures, and how like each of them a new picture is."""
 
     pooled: np.ndarray  # [pictures, width]
-    viewer: Viewer | None  # without it, pictures are compared by the encoder's vectors alone
+    viewer: Viewer
 
-    def _views(self, pooled: np.ndarray) -> list[np.ndarray]:
-        return [unit_length(pooled), *([self.viewer.words(pooled)] if self.viewer else ())]
+    @cached_property
+    def _things(self) -> np.ndarray:
+        return self.viewer.things(self.pooled)
 
     @cached_property
     def _own(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each view, the stored pictures' centre, and their directions from it."""
-        return [(view.mean(axis=0), unit_length(view - view.mean(axis=0))) for view in self._views(self.pooled)]
+        views = self.viewer.views(self.pooled)
+        return [(view.mean(axis=0), unit_length(view - view.mean(axis=0))) for view in views]
 
     def likeness(self, pooled: np.ndarray) -> np.ndarray:
         """[new, stored], from -1 to 1. What all the stored pictures share does not count."""
-        views = zip(self._views(pooled), self._own, strict=True)
+        views = zip(self.viewer.views(pooled), self._own, strict=True)
         return np.mean([unit_length(view - centre) @ own.T for view, (centre, own) in views], axis=0)
 
     def is_strange(self, pooled: np.ndarray) -> np.ndarray:
         """For each new picture, whether nothing stored is close."""
-        usual = self.viewer.arrays["standardise_pooled.mean"] if self.viewer else 0
-        closest = (unit_length(pooled - usual) @ unit_length(self.pooled - usual).T).max(axis=1)
-        return closest < (_CLOSE if self.viewer else 0.6)
+        return (self.viewer.things(pooled) @ self._things.T).max(axis=1) < _CLOSE
 
 
 @dataclass(frozen=True)
@@ -93,17 +93,16 @@ class Chooser:
     def save(self, folder: Path) -> None:
         arrays = {"pooled": self.gallery.pooled, "weights": self.weights, "base": self.base}
         halves = {name: np.ascontiguousarray(array, np.float16) for name, array in arrays.items()}
-        write_bytes(folder / _CHOOSER_FILE, save(halves | {"viewer": np.array([bool(self.gallery.viewer)])}))
-        if self.gallery.viewer:
-            self.gallery.viewer.save(folder)
+        write_bytes(folder / _CHOOSER_FILE, save(halves))
+        self.gallery.viewer.save(folder)
 
     @classmethod
     def load(cls, folder: Path, descriptions: list[Stored], width: int) -> "Chooser":
-        arrays = read_arrays(folder, _CHOOSER_FILE, "pooled", "weights", "base", "viewer")
-        pooled, weights, base, has_viewer = (array.astype(np.float32) for array in arrays)
+        arrays = read_arrays(folder, _CHOOSER_FILE, "pooled", "weights", "base")
+        pooled, weights, base = (array.astype(np.float32) for array in arrays)
         owners = np.array([description.picture for description in descriptions], int)
         pictures, count = pooled.size // width, len(owners)
         fits = (pooled.shape, weights.shape, base.shape) == ((pictures, width), (pictures, count), (count,))
         if not (fits and count and owners.max() < pictures):
             raise damaged(folder, f"{_CHOOSER_FILE} does not fit {_DESCRIPTIONS_FILE}")
-        return cls(Gallery(pooled, Viewer.load(folder, width) if has_viewer.any() else None), weights, base, owners)
+        return cls(Gallery(pooled, Viewer.load(folder, width)), weights, base, owners)

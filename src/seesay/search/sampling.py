@@ -12,6 +12,8 @@ from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import Guard
 from seesay.search.settings import SearchSettings
 
+_LEAST_CHANCE = 0.05  # of the likeliest piece's; rarer ones are mostly noise
+
 
 def _lots(samples: int, steps: int) -> np.ndarray:
     """[steps, samples] numbers spread evenly from 0 to 1. They are fixed, so a picture always gets one answer."""
@@ -24,7 +26,8 @@ def sample(
 ) -> list[tuple[Candidate, int]]:
     """The captions that were drawn for one picture of `started`, and how often each was."""
     guard = Guard(settings.guards) if settings.guards else None
-    memory = {name: value for name, value in started.items() if name.startswith("memory_")}
+    copies = np.full(settings.samples, picture)
+    memory = {name: value[copies] for name, value in started.items() if name.startswith("memory_")}
     state = {name: value[[picture]] for name, value in started.items() if name.startswith("state_")}
     doubts = piece_doubts(started["presence"][picture])
     drawn = []
@@ -33,13 +36,14 @@ def sample(
     live, row_of = np.arange(settings.samples), np.zeros(settings.samples, np.int64)
     history, totals, tokens = np.zeros((1, 0), np.int64), np.zeros(1), np.array([START])
     for length, lots in enumerate(_lots(settings.samples, settings.max_length + 1)):
-        own = {name: value[np.full(len(tokens), picture)] for name, value in memory.items()}
+        own = {name: value[: len(tokens)] for name, value in memory.items()}
         outputs = graphs.run("step", tokens=tokens, **own, **state)
         log_probs = outputs["log_probs"]
         allowed = log_probs - settings.steer * doubts
         allowed[:, [START, UNKNOWN] if length else [START, UNKNOWN, END]] = -np.inf
         if guard and length:
             guard.apply(allowed, history)
+        allowed[allowed < allowed.max(axis=1, keepdims=True) + np.log(_LEAST_CHANCE)] = -np.inf
         chances = np.exp(allowed.astype(np.float64) / settings.temperature).cumsum(axis=1)[row_of]
         chosen = (chances < lots[live, None] * chances[:, -1:]).sum(axis=1)
 

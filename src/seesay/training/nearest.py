@@ -42,7 +42,7 @@ _SUMMARY = "It answers with the stored description that fits a picture best, and
 
 
 class NearestSettings(SharedSettings):
-    start: Literal["en", "none"] = "en"  # none: compare pictures by the encoder's vectors alone
+    start: Literal["en", "none"] = "en"  # none: compare pictures without `en`'s presence head
     unit: Literal["words", "chars", "phones"] | None = None
 
 
@@ -76,7 +76,7 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
         items = [entry.item for entry in entries]
         _refuse_too_little(request, corpora, items, in_voice)
 
-        viewer = Viewer.from_english() if settings.start == "en" else None
+        viewer = Viewer.bundled(with_english=settings.start == "en")
         kind = transcription.kind if transcription else "phones"
         trial = Trial(pooled, viewer, items, kind)
         learnt, verdict = trial.run(keys, dev)
@@ -95,7 +95,7 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
             graphs={},
             vocabulary=SPECIALS,
         )
-        card = Card(_SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, bool(viewer)))
+        card = Card(_SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, viewer.has_english))
         with atomic_folder(request.out) as draft:
             chooser = fit_chooser(pooled, viewer, items, trial.measure)
             chooser.save(draft)

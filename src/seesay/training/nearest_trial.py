@@ -14,7 +14,7 @@ from seesay.training.verdict import Measure, Verdict, weigh
 class Trial:
     """It uses the dev split, or else each fold in turn. Names of things are not scored: no two are alike."""
 
-    def __init__(self, pooled: np.ndarray, viewer: Viewer | None, items: list[Item], kind: str) -> None:
+    def __init__(self, pooled: np.ndarray, viewer: Viewer, items: list[Item], kind: str) -> None:
         self._pooled, self._viewer, self._items = pooled, viewer, items
         written = _written(items)
         self._scoring = Measure.of(kind, list(written.values()))

@@ -38,7 +38,7 @@ def are_labels(texts: Sequence[str]) -> bool:
     return 2 * sum(is_short) > len(texts)
 
 
-def fit_chooser(pooled: np.ndarray, viewer: Viewer | None, items: Sequence[Item], measure: Measure | None) -> Chooser:
+def fit_chooser(pooled: np.ndarray, viewer: Viewer, items: Sequence[Item], measure: Measure | None) -> Chooser:
     """Its descriptions are the items that are answers. With no `measure`, their texts are not compared."""
     rows, owners = np.unique([item.picture for item in items], return_inverse=True)
     answers = np.flatnonzero([item.is_answer for item in items])
