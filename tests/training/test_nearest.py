@@ -76,7 +76,7 @@ def test_the_neighbours_consensus_beats_the_single_nearest():
     pooled = np.eye(12)[[0] * 5 + [1] * 5] + 0.6 * np.eye(12)[2:]
     texts = ["what odd words these are"] + ["a dog runs on grass"] * 4 + ["two men sit at a table"] * 5
     items = [Item(n, Said(pieces=[[word] for word in text.split()]), None, True) for n, text in enumerate(texts)]
-    chooser = fit_chooser(pooled, Viewer({"things": np.eye(12)[:2]}), items, Measure("CIDEr"))
+    chooser = fit_chooser(pooled, Viewer({"things": np.eye(12)[:2]}), items, Measure(by_letters=False))
     query = np.eye(12)[[0]] + 0.1 * np.eye(12)[2]
     assert chooser.gallery.likeness(query).argmax() == 0
     assert texts[chooser.ranking(query)[0, 0]] == "a dog runs on grass"

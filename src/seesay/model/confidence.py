@@ -40,9 +40,10 @@ class Familiar:
         return np.einsum("nd,kd->nk", unit_length(pooled), self._centres).max(axis=1)
 
 
-def signals(candidate: Candidate, likeness: float) -> np.ndarray:
+def signals(candidate: Candidate, likeness: float, by_agreement: bool) -> np.ndarray:
     steps = len(candidate.ids) + 1
-    return np.array([candidate.log_prob / steps, candidate.doubt / steps, likeness, 1.0])
+    fluency = candidate.agreement if by_agreement else candidate.log_prob / steps
+    return np.array([fluency, candidate.doubt / steps, likeness, 1.0])
 
 
 def judge(calibration: Calibration, candidate: Candidate, likeness: float) -> tuple[float | None, bool]:
@@ -52,5 +53,6 @@ def judge(calibration: Calibration, candidate: Candidate, likeness: float) -> tu
         return None, strange
     # Dev says nothing of pictures far from the training set, so there the estimate is pulled to zero.
     familiar = sigmoid(np.array((likeness - calibration.unfamiliar_below) / calibration.spread))
-    confidence = float(sigmoid(signals(candidate, likeness) @ calibration.weights) * familiar)
+    inputs = signals(candidate, likeness, calibration.by_agreement)
+    confidence = float(sigmoid(inputs @ calibration.weights) * familiar)
     return confidence, strange or confidence < calibration.unsure_below

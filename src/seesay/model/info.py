@@ -26,6 +26,7 @@ class Calibration(BaseModel):
     spread: float = Field(gt=0)  # how fast confidence falls around that point
     weights: tuple[float, float, float, float] | None = None  # fluency, doubt, likeness, 1; None if dev was small
     unsure_below: float = 0.0
+    by_agreement: bool = False  # a candidate's agreement stands in for its fluency
 
 
 class ModelInfo(BaseModel):

@@ -1,7 +1,6 @@
 """The descriptions that a `nearest` model holds, and how it chooses among them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
 from seesay.files.text import read_json
 from seesay.model.folder import damaged, read_arrays
+from seesay.model.gallery import Gallery
 from seesay.model.learnt import Said
 from seesay.model.viewer import Viewer
 
@@ -20,7 +20,6 @@ RECORDINGS = "recordings"
 
 _DESCRIPTIONS_FILE = "descriptions.json"
 _CHOOSER_FILE = "chooser.safetensors"
-_CLOSE = 0.35  # the overlap of two pictures' things under which they are unlike
 _SAME_PICTURE = 0.95  # the cosine from which a picture is taken for a stored one
 
 
@@ -45,33 +44,6 @@ def load_descriptions(folder: Path) -> list[Stored]:
         return _ALL_STORED.validate_python(read_json(folder / _DESCRIPTIONS_FILE))
     except (SeesayError, ValidationError) as error:
         raise damaged(folder, f"{_DESCRIPTIONS_FILE} cannot be read") from error
-
-
-@dataclass(frozen=True)
-class Gallery:
-    """The stored pictures, and how like each of them a new picture is."""
-
-    pooled: np.ndarray  # [pictures, width]
-    viewer: Viewer
-
-    @cached_property
-    def _things(self) -> np.ndarray:
-        return self.viewer.things(self.pooled)
-
-    @cached_property
-    def _own(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each view, the stored pictures' centre, and their directions from it."""
-        views = self.viewer.views(self.pooled)
-        return [(view.mean(axis=0), unit_length(view - view.mean(axis=0))) for view in views]
-
-    def likeness(self, pooled: np.ndarray) -> np.ndarray:
-        """[new, stored], from -1 to 1. What all the stored pictures share does not count."""
-        views = zip(self.viewer.views(pooled), self._own, strict=True)
-        return np.mean([unit_length(view - centre) @ own.T for view, (centre, own) in views], axis=0)
-
-    def is_strange(self, pooled: np.ndarray) -> np.ndarray:
-        """For each new picture, whether nothing stored is close."""
-        return (self.viewer.things(pooled) @ self._things.T).max(axis=1) < _CLOSE
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """What a network says of pictures that it did not learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from seesay.model.learnt import Said
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.settings import SearchSettings
 from seesay.training.calibration import find_familiar
 from seesay.training.dataset import Dataset
-from seesay.training.verdict import Measure
 
 
 @dataclass
@@ -19,6 +17,7 @@ class Attempt:
     ids: list[int]
     log_prob: float
     doubt: float
+    agreement: float
     likeness: float  # to the training pictures
     references: list[list[str]]
     fixed: list[str]  # the best fixed caption of the training pictures
@@ -29,22 +28,19 @@ class Attempt:
 
     @property
     def candidate(self) -> Candidate:
-        return Candidate(self.ids, self.log_prob, doubt=self.doubt)
+        return Candidate(self.ids, self.log_prob, doubt=self.doubt, agreement=self.agreement)
 
 
-def attempt_dev(dataset: Dataset, graphs: Graphs, search: SearchSettings, measure: Measure) -> list[Attempt]:
-    dev, pooled = dataset.dev, dataset.features.pooled()
-    likeness = find_familiar(pooled[dataset.rows]).likeness(pooled[dev.rows])
-    fixed = measure.best_fixed(said_groups(dataset)).tokens
+def attempt_dev(dataset: Dataset, graphs: Graphs, search: SearchSettings) -> list[Attempt]:
+    dev, pooled = replace(dataset.dev, jury=dataset.jury), dataset.features.pooled()
+    if dev.jury:
+        likeness = dev.jury.gallery.closeness(pooled[dev.rows])
+    else:
+        likeness = find_familiar(pooled[dataset.rows]).likeness(pooled[dev.rows])
+    fixed = dataset.measure.best_fixed(dataset.examples.as_said()).tokens
     attempts = []
     for n, candidates in enumerate(dev.decode(graphs, search)):
         best = candidates[0] if candidates else Candidate([], 0.0)
-        found = (dev.vocabulary.pieces(best.ids), best.ids, best.log_prob, best.doubt)
+        found = (dev.vocabulary.pieces(best.ids), best.ids, best.log_prob, best.doubt, best.agreement)
         attempts.append(Attempt(dev.rows[n], *found, float(likeness[n]), dev.references[n], fixed))
     return attempts
-
-
-def said_groups(dataset: Dataset) -> list[list[Said]]:
-    """Each training picture's captions."""
-    groups = dataset.examples.by_picture().values()
-    return [[Said(pieces=[[token] for token in tokens]) for tokens in group] for group in groups]

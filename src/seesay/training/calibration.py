@@ -7,6 +7,7 @@ import numpy as np
 from seesay.arrays import unit_length
 from seesay.listening.clusters import k_means
 from seesay.model.confidence import Familiar, judge, sigmoid, signals
+from seesay.model.gallery import CLOSE
 from seesay.model.info import Calibration
 from seesay.search.graphs import Candidate
 
@@ -38,16 +39,20 @@ def _logistic_regression(inputs: np.ndarray, outcomes: np.ndarray) -> np.ndarray
 
 
 def calibrate(
-    captions: Sequence[Candidate], likeness: np.ndarray, cider: np.ndarray
+    captions: Sequence[Candidate], likeness: np.ndarray, cider: np.ndarray, by_jury: bool = False
 ) -> tuple[Calibration, list[tuple[int, float, float]]]:
-    """From dev's best captions. Also gives, for each fifth of them: count, mean confidence, share that were good."""
+    """From held-out pictures' captions. Also gives, for each fifth: count, mean confidence, share that were good.
+
+    With `by_jury`, `likeness` is a gallery's closeness, which has a limit of its own.
+    """
     spread = float(likeness.std()) / 4 + 1e-4
     if len(captions) < _SMALLEST_DEV:
-        return Calibration(unfamiliar_below=0.85 * float(likeness.min()), spread=spread), []
+        return Calibration(unfamiliar_below=CLOSE if by_jury else 0.85 * float(likeness.min()), spread=spread), []
     good = cider >= np.median(cider)
-    weights = _logistic_regression(np.array(list(map(signals, captions, likeness))), good)
-    edge = float(np.quantile(likeness, _STRANGE_SHARE))
-    fitted = Calibration(unfamiliar_below=edge, spread=spread, weights=tuple(weights))
+    inputs = [signals(*pair, by_jury) for pair in zip(captions, likeness, strict=True)]
+    weights = tuple(_logistic_regression(np.array(inputs), good))
+    edge = CLOSE if by_jury else float(np.quantile(likeness, _STRANGE_SHARE))
+    fitted = Calibration(unfamiliar_below=edge, spread=spread, weights=weights, by_agreement=by_jury)
     confidence = np.array([judge(fitted, *pair)[0] for pair in zip(captions, likeness, strict=True)], dtype=float)
     bins = np.array_split(np.argsort(confidence), _BINS)
     return (

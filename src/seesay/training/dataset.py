@@ -3,17 +3,22 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from accelerate import Accelerator
 
 from seesay.corpus.corpus import Caption, Picture
 from seesay.errors import SeesayError, warn
+from seesay.model.gallery import Gallery
+from seesay.model.jury import MOST_CAPTIONS, MOST_PICTURES, Jury
 from seesay.model.learnt import picture_key
+from seesay.model.viewer import Viewer
 from seesay.training.backbones import training_features
 from seesay.training.dev import DevSet
 from seesay.training.recipes.base import Examples, Plan, Recipe
 from seesay.training.selection import refuse_heavy_loss, warn_of_unreadable
+from seesay.training.verdict import Measure
 from seesay.vision.cache import FeatureSet
 from seesay.vision.settings import EncoderSettings
 
@@ -28,6 +33,7 @@ class Dataset:
     everything: Examples  # one for each of the plan's targets; the n-th bare group is picture -1 - n
     plan: Plan[Any]
     dev: DevSet  # it may be empty
+    measure: Measure
 
     @property
     def examples(self) -> Examples:
@@ -38,6 +44,22 @@ class Dataset:
     def rows(self) -> list[int]:
         """The pictures that are really trained on."""
         return sorted(set(self.examples.pictures))
+
+    @cached_property
+    def jury(self) -> Jury | None:
+        """The training captions, for a network that started from `en`."""
+        if not self.plan.from_english:
+            return None
+        captions: dict[int, list[list[int]]] = {}
+        # Corrections come first, so that they are kept.
+        known = zip(self.everything.pictures, self.everything.captions, self.plan.targets, strict=True)
+        for row, _, target in sorted(known, key=lambda one: not one[1].corrected):
+            if row >= 0:
+                captions.setdefault(row, []).append(target.ids)
+        rows = list(captions)[:MOST_PICTURES]
+        gallery = Gallery(self.features.pooled()[rows], Viewer.bundled(with_english=True))
+        kept = [captions[row][:MOST_CAPTIONS] for row in rows]
+        return Jury(gallery, kept, self.plan.vocabulary, self.measure.by_letters)
 
     def digest(self) -> str:
         parts = (self.keys, self.everything.pictures, self.everything.sentences)
@@ -55,7 +77,7 @@ class Dataset:
 def _dev_set(examples: Examples, features: FeatureSet, corpus_names: list[str], plan: Plan[Any]) -> DevSet:
     references = examples.by_picture()
     names = [corpus_names[row] for row in references]
-    return DevSet(features, list(references), list(references.values()), names, plan.vocabulary, plan.rarity)
+    return DevSet(features, list(references), list(references.values()), names, plan.vocabulary)
 
 
 def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]], numbers: Sequence[int]) -> Examples:
@@ -100,4 +122,7 @@ def gather(
         train.captions + unpaired.captions, train.sentences + unpaired.sentences, train.pictures + unpaired.pictures
     )
     plan, keys = recipe.plan(everything), [picture_key(picture.path) for picture in pictures]
-    return Dataset(pictures, keys, names, features, bare, everything, plan, _dev_set(dev, features, names, plan))
+    measure = Measure.of(recipe.kind, train.as_said())
+    return Dataset(
+        pictures, keys, names, features, bare, everything, plan, _dev_set(dev, features, names, plan), measure
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.bleu import corpus_bleu
 from seesay.metrics.cider import cider
-from seesay.metrics.pairwise import Rarity
+from seesay.model.jury import Jury
 from seesay.search.decode import decode
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.settings import SearchSettings
@@ -26,13 +26,16 @@ class DevSet:
     references: list[list[list[str]]]
     corpus_names: list[str]  # for each picture
     vocabulary: Vocabulary
-    rarity: Rarity | None = None
+    jury: Jury | None = None  # for a search that draws samples
 
     def decode(self, graphs: Graphs, search: SearchSettings) -> list[list[Candidate]]:
         found = []
         for first in range(0, len(self.rows), _BATCH):
             features = self.features.take(self.rows[first : first + _BATCH])
-            found += decode(graphs, features, self.vocabulary, search, self.rarity)
+            if self.jury and search.samples:
+                found += self.jury.decode(graphs, features, search)
+            else:
+                found += decode(graphs, features, self.vocabulary, search)
         return found
 
     def tokens(self, found: Sequence[Sequence[Candidate]]) -> list[list[str]]:

@@ -11,16 +11,16 @@ from seesay.files.tables import write_table
 from seesay.metrics.cider import cider
 from seesay.model.english import TERMS
 from seesay.model.folder import ModelFolder
+from seesay.model.gallery import CLOSE
 from seesay.model.graphs import OnnxGraphs
 from seesay.model.info import Calibration, ModelInfo
 from seesay.model.learnt import Learnt, Said
-from seesay.model.rarity import save_rarity
 from seesay.search.decode import decode
 from seesay.speech.language_files import write_language_files
 from seesay.speech.narrator import Narrator
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
-from seesay.training.attempts import Attempt, attempt_dev, said_groups
+from seesay.training.attempts import Attempt, attempt_dev
 from seesay.training.calibration import calibrate, find_familiar
 from seesay.training.card import Card, confidence_section
 from seesay.training.dataset import Dataset
@@ -32,10 +32,11 @@ from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
 from seesay.training.request import Request
 from seesay.training.retraining import keep_voice
-from seesay.training.verdict import Measure, Verdict, weigh
+from seesay.training.verdict import Verdict, weigh
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings
 
 _CHECKED_PICTURES = 5
+_HOLDS_CAPTIONS = "It holds its training captions, and often answers with one of them."
 _CHOSEN_ON_DEV = (
     "The epoch and the search were chosen on dev, so a test split is the fairer measure: `seesay evaluate`. "
     "`curves.csv` has each epoch."
@@ -57,19 +58,19 @@ def write_model(
     """
     note("Writing the model.")
     dev, plan, examples, pooled = dataset.dev, dataset.plan, dataset.examples, dataset.features.pooled()
-    measure = Measure.of(recipe.kind, said_groups(dataset))
-    card = Card(recipe.summary, _sources(request, dataset), [TERMS] * plan.from_english)
+    card = Card(recipe.summary, _sources(request, dataset), [_HOLDS_CAPTIONS, TERMS] * plan.from_english)
     round_weights(network)
     with atomic_folder(request.out) as draft:
         search = recipe.untuned_search(plan)
         if dev.rows:
             search = recipe.tune_search(search, TorchGraphs(network), dev, draft)
-            attempts = attempt_dev(dataset, TorchGraphs(network), search, measure)
+            attempts = attempt_dev(dataset, TorchGraphs(network), search)
             card.scores = [_CHOSEN_ON_DEV, dev.scores_table([attempt.tokens for attempt in attempts])]
         if attempts and not any(attempt.ids for attempt in attempts):
             raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
         info = ModelInfo(
             recipe=recipe.name,
+            answerer="consensus" if dataset.jury else "network",
             kind=recipe.kind,
             language=recipe.language,
             writing=recipe.writing,
@@ -77,14 +78,12 @@ def write_model(
             encoder=encoder,
             search=search,
             picture_kinds=learnt_kinds(pooled[dataset.rows]) if encoder.name == DEFAULT_ENCODER else None,
-            calibration=_calibration(attempts, card),
+            calibration=_calibration(attempts, card, by_jury=bool(dataset.jury)),
             graphs=export_graphs(network, dataset.features.take([dataset.rows[-1], dataset.rows[0]]), draft),
             vocabulary=tuple(plan.vocabulary.entries),
         )
         _check_export(ModelFolder(draft, info), network, dataset)
-        find_familiar(pooled[dataset.rows]).save(draft)
-        if plan.rarity:
-            save_rarity(draft, plan.rarity)
+        (dataset.jury or find_familiar(pooled[dataset.rows])).save(draft)
         export_encoder(encoder, draft)
         spelled = recipe.spelled_sentences(examples, plan.vocabulary)
         write_language_files(draft, info.kind, info.language, spelled, info.writing)
@@ -95,7 +94,7 @@ def write_model(
         if (draft / VOICE_FOLDER).is_dir():
             info = info.model_copy(update={"voice": RECORDED})
         write_table(draft / "curves.csv", CURVE_COLUMNS, curves)
-        verdict = _judge(draft, info, dataset, attempts, measure)
+        verdict = _judge(draft, info, dataset, attempts)
         complete(draft, request, recipe.corpora, info, card, verdict)
     return Trained(request.out, recipe.name, verdict)
 
@@ -108,20 +107,22 @@ def _sources(request: Request, dataset: Dataset) -> list[tuple[str, int | str, i
     return sources
 
 
-def _calibration(attempts: list[Attempt], card: Card) -> Calibration | None:
+def _calibration(attempts: list[Attempt], card: Card, by_jury: bool) -> Calibration | None:
     said = [attempt for attempt in attempts if attempt.ids]
+    if not said and by_jury:
+        return Calibration(unfamiliar_below=CLOSE, spread=1)
     if not said:
         card.confidence = "No picture was held out, so `confidence` is null and no picture is unsure."
         return None
     scores = cider([attempt.tokens for attempt in said], [attempt.references for attempt in said])
     likeness = np.array([attempt.likeness for attempt in said])
-    calibration, bins = calibrate([attempt.candidate for attempt in said], likeness, scores)
+    calibration, bins = calibrate([attempt.candidate for attempt in said], likeness, scores, by_jury)
     if bins:
         card.confidence = confidence_section(bins)
     return calibration
 
 
-def _judge(draft: Path, info: ModelInfo, dataset: Dataset, attempts: list[Attempt], measure: Measure) -> Verdict | None:
+def _judge(draft: Path, info: ModelInfo, dataset: Dataset, attempts: list[Attempt]) -> Verdict | None:
     """Weigh the attempts against the fixed caption, and note in the folder which pictures were learnt."""
     narrator = Narrator(draft, info.kind, info.language, info.voice, info.writing)
 
@@ -140,7 +141,7 @@ def _judge(draft: Path, info: ModelInfo, dataset: Dataset, attempts: list[Attemp
         fixed=dict(zip(keys, fixed, strict=False)),
     ).save(draft)
     references = [list(map(written, attempt.references)) for attempt in attempts]
-    return weigh(measure, said, fixed, references, cross_validated=not dataset.dev.rows)
+    return weigh(dataset.measure, said, fixed, references, cross_validated=not dataset.dev.rows)
 
 
 def _check_export(model: ModelFolder, network: Network, dataset: Dataset) -> None:

@@ -95,7 +95,9 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
             graphs={},
             vocabulary=SPECIALS,
         )
-        card = Card(_SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, viewer.has_english))
+        card = Card(
+            _SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, viewer.has_english)
+        )
         with atomic_folder(request.out) as draft:
             chooser = fit_chooser(pooled, viewer, items, trial.measure)
             chooser.save(draft)

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seesay.model.gallery import OWN_AGREEMENT, Gallery
 from seesay.model.learnt import Said
-from seesay.model.stored import Chooser, Gallery
+from seesay.model.stored import Chooser
 from seesay.model.viewer import Viewer
 from seesay.training.verdict import Measure
 
-_RIDGE = 2.0
-_OWN_AGREEMENT = 0.6  # a description's with itself: another one of the same picture would not be the same
 _LABEL_WORDS = 2
 _LABEL_SECONDS = 2.0
 _LENGTH_SPREAD = 0.15  # recordings whose lengths differ by more than this share hardly agree
@@ -43,13 +42,13 @@ def fit_chooser(pooled: np.ndarray, viewer: Viewer, items: Sequence[Item], measu
     rows, owners = np.unique([item.picture for item in items], return_inverse=True)
     answers = np.flatnonzero([item.is_answer for item in items])
     gallery = Gallery(pooled[rows], viewer)
-    likeness = gallery.likeness(gallery.pooled)
     if measure and sum(bool(item.said.tokens) for item in items) >= _ENOUGH_WRITTEN * len(items):
         agreement = _by_text(items, owners, measure)[:, answers]
     else:
-        agreement = likeness.clip(0)[:, owners[answers]] ** 4 * _usual_length([items[n].seconds for n in answers])
+        likeness = gallery.likeness(gallery.pooled).clip(0)
+        agreement = likeness[:, owners[answers]] ** 4 * _usual_length([items[n].seconds for n in answers])
     base = agreement.mean(axis=0)
-    weights = np.linalg.solve(likeness + _RIDGE * np.eye(len(rows), dtype=np.float32), agreement - base)
+    weights = gallery.inverse @ (agreement - base)
     return Chooser(gallery, weights, base, owners[answers])
 
 
@@ -58,7 +57,7 @@ def _by_text(items: Sequence[Item], owners: np.ndarray, measure: Measure) -> np.
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
     groups = [[items[n].said for n in own] for own in np.split(np.arange(len(items)), firsts[1:])]
     scores = measure.pairwise(groups)
-    np.fill_diagonal(scores, _OWN_AGREEMENT)
+    np.fill_diagonal(scores, OWN_AGREEMENT)
     return np.add.reduceat(scores.T, firsts) / np.bincount(owners)[:, None].astype(np.float32)
 
 

@@ -14,7 +14,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import note
 from seesay.model.english import TERMS
 from seesay.speech.utterances import NO_SPEAKER
-from seesay.training.attempts import Attempt, attempt_dev, said_groups
+from seesay.training.attempts import Attempt, attempt_dev
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints
 from seesay.training.dataset import Dataset, gather
@@ -29,7 +29,6 @@ from seesay.training.request import OWN_NETWORKS, Request
 from seesay.training.retraining import refuse_losing_voice
 from seesay.training.selection import choose_pictures, folds, is_small
 from seesay.training.stand_ins import stand_ins_for
-from seesay.training.verdict import Measure
 from seesay.vision.settings import EncoderSettings, encoder_settings
 
 _FOLD_CAPTIONS = 500  # that all folds together learn from, unless one alone has more
@@ -97,13 +96,12 @@ class _Runs:
         if count is None:
             count = max(1, round(_FOLD_CAPTIONS / (0.8 * len(dataset.plan.targets))))
         chosen = folds({row: dataset.keys[row] for row in dataset.rows})[:count]
-        measure = Measure.of(self._recipe.kind, said_groups(dataset))
         for rows in chosen[len(finished) :]:
             note(f"Trial {len(finished) + 1} of {len(chosen)}: training without {len(rows)} pictures, to test on them.")
             part, attempts = dataset.holding_out(rows, self._recipe), []
             network, _ = self.fit(part, choose=False)
             if self._accelerator.is_main_process:
-                attempts = attempt_dev(part, TorchGraphs(network), self._recipe.untuned_search(part.plan), measure)
+                attempts = attempt_dev(part, TorchGraphs(network), self._recipe.untuned_search(part.plan))
             finished.append(list(map(asdict, attempts)))
         if chosen:
             note(f"Training on all {len(dataset.rows)} pictures.")

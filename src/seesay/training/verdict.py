@@ -23,32 +23,36 @@ _CLEAR = 1.65  # standard errors: one chance in twenty of so large a lead by luc
 class Measure:
     """The metric by which a corpus's captions are compared."""
 
-    name: str
+    by_letters: bool
+
+    @property
+    def name(self) -> str:
+        return "chrF++" if self.by_letters else "CIDEr"
 
     @classmethod
     def of(cls, kind: str, groups: Groups) -> "Measure":
         """chrF++ for words that seldom come twice, as in a language of long words. Otherwise CIDEr."""
         counts = Counter(token for group in groups for caption in group for token in caption.tokens)
         once = sum(count == 1 for count in counts.values())
-        return cls("chrF++" if kind == "words" and once > _ONE_OFF_SHARE * counts.total() else "CIDEr")
+        return cls(kind == "words" and once > _ONE_OFF_SHARE * counts.total())
 
     def scores(self, said: Sequence[Said], references: Groups) -> np.ndarray:
         """Each caption's score, times 100."""
-        if self.name == "CIDEr":
+        if not self.by_letters:
             return 100 * cider([one.tokens for one in said], _tokens(references))
         return 100 * chrf(_texts(said), list(map(_texts, references)))
 
     def pairwise(self, groups: Groups) -> np.ndarray:
         """[i, j]: the i-th of all the captions against the j-th, from 0 to 1."""
         captions = [caption for group in groups for caption in group]
-        if self.name == "CIDEr":
+        if not self.by_letters:
             return pairwise_cider([caption.tokens for caption in captions], Rarity.count(_tokens(groups)))
         return pairwise_chrf(_texts(captions))
 
     def best_fixed(self, groups: Groups) -> Said:
         """The caption that agrees best with the others."""
         captions = [caption for group in groups for caption in group]
-        if self.name == "CIDEr":
+        if not self.by_letters:
             return captions[best_by_cider(_tokens(groups))]
         few = captions[:: 1 + len(captions) // _MOST_COMPARED]
         agreement = self.pairwise([few])

@@ -3,6 +3,7 @@
 from seesay.captioner.answerers import Answer
 from seesay.errors import UsageError
 from seesay.model.folder import ModelFolder, damaged
+from seesay.model.gallery import CLOSE
 from seesay.model.stored import RECORDINGS, Chooser, load_descriptions, recording_path
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
@@ -20,7 +21,7 @@ class NearestAnswerer:
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         rankings = self._chooser.ranking(features.pooled)[:, :best].tolist()
-        strange = self._chooser.gallery.is_strange(features.pooled).tolist()
+        strange = (self._chooser.gallery.closeness(features.pooled) < CLOSE).tolist()
         return [[self._answer(n, unsure) for n in own] for own, unsure in zip(rankings, strange, strict=True)]
 
     def _answer(self, number: int, unsure: bool) -> Answer:

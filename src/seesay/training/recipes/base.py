@@ -12,7 +12,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
 from seesay.language.writing import Writing
 from seesay.listening.voice import corpus_voice
-from seesay.metrics.pairwise import Rarity
+from seesay.model.learnt import Said
 from seesay.model.overrides import checked
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
@@ -73,6 +73,11 @@ class Examples:
             groups.setdefault(picture, []).append(sentence)
         return groups
 
+    def as_said(self) -> list[list[Said]]:
+        """Each picture's captions."""
+        groups = self.by_picture().values()
+        return [[Said(pieces=[[token] for token in tokens]) for tokens in group] for group in groups]
+
 
 @dataclass(frozen=True)
 class Plan(Generic[S]):
@@ -83,7 +88,6 @@ class Plan(Generic[S]):
     targets: list[Any]  # one a caption, for `Network.forward`; each has a `len`
     search: SearchSettings  # the one that scores each epoch on dev
     from_english: bool = False  # the network starts as `en`'s
-    rarity: Rarity | None = None  # for a search that draws samples
 
 
 def with_defaults(settings: S, **values: Any) -> S:

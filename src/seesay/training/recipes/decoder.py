@@ -16,7 +16,6 @@ from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.chair import invented_objects
 from seesay.metrics.cider import cider
-from seesay.metrics.pairwise import Rarity
 from seesay.model.english import SIZES
 from seesay.search.choice import rank
 from seesay.search.graphs import Candidate, Graphs
@@ -31,7 +30,7 @@ from seesay.training.selection import SMALL_CORPUS
 from seesay.vision.settings import DEFAULT_ENCODER
 
 _SMALLEST_TUNING_SET = 100  # dev pictures; fewer would choose by noise
-_SAMPLES, _TEMPERATURE = 48, 0.8
+_SAMPLES, _NEIGHBOURS_WEIGHT = 32, 5.0
 _WARM_UP = 0.05
 _TYPICALITIES = (0.0, 1.0, 2.0, 3.0)
 _CONSENSUS = (0.0, 1.0, 3.0)
@@ -103,10 +102,8 @@ class DecoderRecipe(Recipe[D]):
         search = SearchSettings(
             beam=3, max_length=min(usual + 2, 1000), typicality=float(typicality.any()), guards=learn_guards(targets)
         )
-        from_english = settings.start == "en"
-        rarity = Rarity.count(list(examples.by_picture().values())) if from_english else None
         learnt = list(map(Target, targets, typicality.tolist()))
-        return Plan(settings, vocabulary, learnt, search, from_english, rarity)
+        return Plan(settings, vocabulary, learnt, search, from_english=settings.start == "en")
 
     def fitted_settings(self, captions: int) -> D:
         """A small corpus starts from `en`. Without that, it needs a smaller network and more passes."""
@@ -116,7 +113,7 @@ class DecoderRecipe(Recipe[D]):
             settings = with_defaults(settings, min_count=1 if captions < SMALL_CORPUS / 3 else 2)
         if settings.start == "en":
             epochs, batch = (10, 16) if captions < 1000 else (6, 32)
-            return with_defaults(settings, **SIZES, epochs=epochs, batch=batch, rate=2e-3, average=0, beam=3)
+            return with_defaults(settings, **SIZES, epochs=epochs, batch=batch, rate=2e-3, average=0)
         if small:
             epochs = min(60, round(12 * math.sqrt(SMALL_CORPUS / captions)))
             settings = with_defaults(settings, epochs=epochs, batch=32, layers=2, feature_noise=1.0)
@@ -145,7 +142,7 @@ class DecoderRecipe(Recipe[D]):
     def untuned_search(self, plan: Plan[D]) -> SearchSettings:
         changes: dict[str, float] = {"beam": plan.settings.beam, "consensus": 1.0, "check": 0.03}
         if plan.from_english:
-            changes |= {"samples": _SAMPLES, "temperature": _TEMPERATURE, "length_penalty": 1.3}
+            changes = {"samples": _SAMPLES, "consensus": _NEIGHBOURS_WEIGHT}
         elif self.kind in ("phones", "units") and len(plan.targets) < SMALL_CORPUS:
             changes |= {"length_penalty": 1.3, "consensus": 3.0}  # such a network stops short
         return plan.search.model_copy(update=changes)

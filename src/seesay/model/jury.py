@@ -1,0 +1,95 @@
+"""Choosing a small corpus's caption: the network and the nearest training pictures both propose, and both vote.
+
+A network that saw a few hundred captions often garbles a word. The training captions are never garbled, but may
+not fit. Each proposal is scored by its expected CIDEr, or chrF++, against a new description of the picture.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+
+from seesay.files.atomic import write_bytes
+from seesay.language.vocabulary import UNKNOWN, Vocabulary
+from seesay.metrics.pairwise import Rarity, pairwise_chrf, pairwise_cider
+from seesay.model.folder import damaged, read_arrays
+from seesay.model.gallery import OWN_AGREEMENT, Gallery
+from seesay.model.viewer import Viewer
+from seesay.search.graphs import Candidate, Graphs
+from seesay.search.sampling import sample
+from seesay.search.settings import SearchSettings
+from seesay.vision.features import Features
+
+MOST_PICTURES, MOST_CAPTIONS = 2000, 5  # that a jury holds, and of each picture
+
+_FILE = "jury.safetensors"
+_NEIGHBOURS = 60
+
+
+@dataclass(frozen=True)
+class Jury:
+    gallery: Gallery
+    captions: list[list[list[int]]]  # each picture's, as the vocabulary's ids
+    vocabulary: Vocabulary
+    by_letters: bool  # compare by chrF++, since whole words seldom match
+
+    @cached_property
+    def _rarity(self) -> Rarity:
+        return Rarity.count([list(map(self.vocabulary.tokens, own)) for own in self.captions])
+
+    def decode(self, graphs: Graphs, features: Features, settings: SearchSettings) -> list[list[Candidate]]:
+        """Each picture's candidates, best first. `consensus` weighs the neighbours' votes against the network's."""
+        typicality = np.full(len(features), settings.typicality or 0, "f")
+        started = graphs.run("start", pooled=features.pooled, grid=features.grid, typicality=typicality)
+        shares = self.gallery.shares(features.pooled)
+        return [
+            self._rank(sample(graphs, started, n, settings), own, settings.consensus) for n, own in enumerate(shares)
+        ]
+
+    def _rank(self, drawn: list[list[int]], shares: np.ndarray, weight: float) -> list[Candidate]:
+        nearest = [row for row in np.argsort(-shares, kind="stable")[:_NEIGHBOURS] if shares[row] > 0]
+        stored = [ids for row in nearest for ids in self.captions[row]]
+        votes = np.array([shares[row] / len(self.captions[row]) for row in nearest for _ in self.captions[row]])
+        proposals, draws = drawn + stored, len(drawn)
+        likeness = self._compare(list(map(self.vocabulary.tokens, proposals)))
+        np.fill_diagonal(likeness, [0] * draws + [OWN_AGREEMENT] * len(stored))
+        by_network = likeness[:, :draws].sum(axis=1) / np.maximum(draws - (np.arange(len(proposals)) < draws), 1)
+        by_neighbours = likeness[:, draws:] @ votes / votes.sum()
+        agreement = (by_network + weight * by_neighbours) / (1 + weight)
+        ranked: dict[tuple[str, ...], Candidate] = {}
+        for n in np.argsort(-agreement, kind="stable"):
+            if UNKNOWN not in (ids := proposals[n]):
+                ranked.setdefault(tuple(self.vocabulary.tokens(ids)), Candidate(ids, 0, agreement=float(agreement[n])))
+        return list(ranked.values())
+
+    def _compare(self, sentences: list[list[str]]) -> np.ndarray:
+        if self.by_letters:
+            return pairwise_chrf([" ".join(words) for words in sentences])
+        return pairwise_cider(sentences, self._rarity)
+
+    def save(self, folder: Path) -> None:
+        flat = [ids for own in self.captions for ids in own]
+        arrays = {
+            "pooled": np.ascontiguousarray(self.gallery.pooled, np.float16),
+            "counts": np.array([len(own) for own in self.captions], np.int32),
+            "lengths": np.array([len(ids) for ids in flat], np.int32),
+            "ids": np.concatenate(flat).astype(np.int32),
+            "by_letters": np.array([self.by_letters]),
+        }
+        write_bytes(folder / _FILE, save(arrays))
+        self.gallery.viewer.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path, vocabulary: Vocabulary, width: int) -> "Jury":
+        pooled, by_letters, *whole = read_arrays(folder, _FILE, "pooled", "by_letters", "counts", "lengths", "ids")
+        counts, lengths, ids = (array.astype(np.int64).ravel() for array in whole)
+        fits = pooled.shape == (len(counts), width) and (counts.sum(), lengths.sum()) == (len(lengths), len(ids))
+        in_range = len(ids) and min(counts.min(), lengths.min(), ids.min()) > 0 and ids.max() < len(vocabulary)
+        if not (fits and in_range and len(counts) <= MOST_PICTURES and counts.max() <= MOST_CAPTIONS):
+            raise damaged(folder, f"{_FILE} does not fit model.json")
+        flat = iter(np.split(ids, np.cumsum(lengths)[:-1]))
+        captions = [[next(flat).tolist() for _ in range(count)] for count in counts]
+        gallery = Gallery(pooled.astype(np.float32), Viewer.load(folder, width))
+        return cls(gallery, captions, vocabulary, bool(by_letters.any()))
