@@ -10,6 +10,7 @@ from seesay.errors import SeesayError
 
 if TYPE_CHECKING:
     from seesay.captioner import Captioner
+    from seesay.captioner.captioner import Read
     from seesay.description import Description
     from seesay.files.pictures import PictureSource
     from seesay.model.folder import ModelFolder
@@ -69,6 +70,8 @@ def load(
 _last_loaded = lru_cache(maxsize=1)(load)
 
 
-def describe(picture: "PictureSource", model: str | Path = "en", *, best: int = 1) -> "Description":
+def describe(
+    picture: "PictureSource", model: str | Path = "en", *, best: int = 1, read: "Read" = False
+) -> "Description":
     """Describe a path, bytes, a binary file, a PIL image or an array. The model stays loaded for the next call."""
-    return _last_loaded(model).describe(picture, best)
+    return _last_loaded(model).describe(picture, best, read)

@@ -22,7 +22,7 @@ class _Occurrences(NamedTuple):
     sentence: np.ndarray
     gram: np.ndarray  # its hash
     key: np.ndarray  # the hash of "the k-th time that it has this n-gram"
-    count: np.ndarray  # how often it has the n-gram
+    times: np.ndarray  # how often it has the n-gram
 
 
 def _occurrences(sentences: Sequence[Tokens], order: int) -> _Occurrences:
@@ -92,7 +92,7 @@ def pairwise_cider(sentences: Sequence[Tokens], rarity: Rarity) -> np.ndarray:
     total = np.zeros((size, size), np.float32)
     for order in _CIDER_ORDERS:
         found = _occurrences(sentences, order)
-        weights = found.count * rarity.of(found.gram) ** 2
+        weights = found.times * rarity.of(found.gram) ** 2
         scale = divide(np.ones(size), np.sqrt(np.bincount(found.sentence, weights, size))).astype(np.float32)
         total += _overlap(found, weights, size) * scale * scale[:, None]
     lengths = np.array([len(sentence) for sentence in sentences], np.float32)

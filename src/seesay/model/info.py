@@ -49,6 +49,11 @@ class ModelInfo(BaseModel):
     files: tuple[str, ...] = ()  # what training wrote, so that `train --overwrite` deletes nothing else
     vocabulary: tuple[str, ...]
 
+    @property
+    def holds_captions(self) -> bool:
+        """Whether it answers with its speakers' own words."""
+        return self.answerer in ("nearest", "consensus")
+
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
         if self.vocabulary[: len(SPECIALS)] != SPECIALS:

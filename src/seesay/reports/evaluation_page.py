@@ -81,12 +81,12 @@ def _may_be_shared(model: ModelFolder) -> bool:
 
 def _is_quotable(evaluation: Evaluation) -> bool:
     model = evaluation.model
-    return evaluation.quotable and (model is None or model.info.answerer == "network" or _may_be_shared(model))
+    return evaluation.quotable and (model is None or not model.info.holds_captions or _may_be_shared(model))
 
 
 def _has_personal_voice(evaluation: Evaluation) -> bool:
     return evaluation.model is not None and (
-        evaluation.model.info.voice == RECORDED or evaluation.model.info.answerer != "network"
+        evaluation.model.info.voice == RECORDED or evaluation.model.info.answerer == "nearest"
     )
 
 

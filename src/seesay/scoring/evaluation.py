@@ -31,7 +31,6 @@ from seesay.scoring.sources import Source, read_references
 from seesay.vision.cache import cached_features
 
 _BATCH = 32
-_QUOTING = ("nearest", "consensus")  # the answerers that repeat training captions
 _CHOOSERS: dict[str, Callable[[References], int]] = {"bleu": best_by_bleu, "cider": best_by_cider}
 
 
@@ -157,7 +156,7 @@ def evaluate_split(
     if crossed:
         stored = learnt.fixed if fixed_by else learnt.said
         descriptions = {p.id: held_out_description(captioner, p, stored[picture_key(p.path)]) for p in pictures}
-        quotable = (model.info.answerer not in _QUOTING and not fixed_by) or model.info.shareable is not False
+        quotable = not (model.info.holds_captions or fixed_by) or model.info.shareable is not False
         if fixed_by:
             note("The fixed caption is the one that training chose in each fold, by CIDEr or chrF++.")
     elif fixed_by:
@@ -165,7 +164,7 @@ def evaluate_split(
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
         descriptions, failed = describe_pictures(captioner, pictures)
-        quotable = model.info.answerer not in _QUOTING or model.info.shareable is not False
+        quotable = not model.info.holds_captions or model.info.shareable is not False
     said = {key: scored_text(description, scorer.unit) for key, description in descriptions.items()}
     hypotheses = {key: Caption(phones=own) if scorer.unit == "phones" else Caption(own) for key, own in said.items()}
     known = {key: known[key] for key in hypotheses}
