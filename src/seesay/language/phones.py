@@ -83,7 +83,7 @@ def is_timit(tokens: Sequence[str]) -> bool:
 def without_closures(tokens: Sequence[str]) -> list[str]:
     """TIMIT's labels less its pauses. A closure goes too, or is the stop itself if no release follows."""
     labels = [token.upper() for token in tokens]
-    phones = []
+    phones: list[str] = []
     for label, following in zip(labels, [*labels[1:], ""], strict=False):
         if label in _TIMIT_CLOSURES:
             releases = _TIMIT_CLOSURES[label]
