@@ -115,6 +115,10 @@ def test_faults_a_photo_a_shared_phone_and_the_linguist(open_phone, serve, tmp_p
         phone.reaches("ready")
         assert phone.page.locator("[data-do=record]:visible").inner_text() == "Lobá"
 
+        phone.page.evaluate("void (navigator.mediaDevices.getUserMedia = () => Promise.reject(new Error()))")
+        phone.touch("record")
+        assert "microphone does not work" in phone.notice("fail")
+        phone.page.reload()
         phone.say(hum(level=0))
         assert "Nothing was heard" in phone.notice("fail")
         with phone.page.expect_response("**/next"):

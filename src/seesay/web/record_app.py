@@ -103,7 +103,7 @@ def _speaker_routes(recorder: Recorder, wording: Wording) -> APIRouter:
     @routes.get("/me")
     def me(key: Key) -> dict[str, Any] | None:
         speaker = store.register().holder_of(key)
-        return speaker and about(speaker)
+        return about(speaker) if speaker else None
 
     @routes.put("/consent")
     def give_consent(key: Key, answers: Answers) -> dict[str, Any]:

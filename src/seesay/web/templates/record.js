@@ -284,8 +284,12 @@ async function begin() {
   const invited = location.hash.match(/^#([0-9a-f]{32})$/)?.[1]; // from a speaker's own QR code
   history.replaceState(null, "", location.pathname);
   kit.wait();
-  for (const waiting of (await outbox.all()).filter((one) => one.kept)) await deliver(waiting).catch(() => {});
+  let refusal;
+  for (const waiting of (await outbox.all()).filter((one) => one.kept)) {
+    await deliver(waiting).catch((error) => (refusal = error.key));
+  }
   await (invited ?? phone.key ? become(invited ?? phone.key) : actions.who());
+  if (refusal) kit.fail(refusal);
   kit.keep("will_retry", "saved", "silent", "clipped", "faint", "review");
 }
 
