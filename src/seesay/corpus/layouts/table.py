@@ -9,13 +9,11 @@ from seesay.corpus.consent import parse_consent
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
-from seesay.corpus.table_columns import ALIASES, COLUMNS, Side, Slot, caption_columns, column_warnings, columns_for
+from seesay.corpus.table_columns import Side, Slot, caption_columns, column_warnings
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.cells import cell_items
 from seesay.files.roles import column_key
 from seesay.files.tables import Row, Table
-
-__all__ = ["ALIASES", "COLUMNS", "Side", "columns_for", "row_recording", "table_listing"]
 
 
 def table_listing(table: Table, side: Side = None) -> Listing:
