@@ -9,7 +9,7 @@ import numpy as np
 from seesay.vision.things import known_things, word_forms
 
 # Chosen on real/things.
-_SURE, _PERHAPS = 0.82, 0.3
+_SURE, _PERHAPS = 0.8, 0.3
 _FIRST_GUESS, _SECOND_GUESS = 0.25, 0.12
 _LISTED, _MOST_LISTED = 0.05, 5
 
@@ -19,6 +19,20 @@ _BROAD = (
     "furniture, appliance, kitchen utensil, ornament, room, monument, game, weapon, sea creature, "
     "shellfish, wild dog, reptile, amphibian, rodent, aircraft"
 )
+_AMBIGUOUS = {
+    "plane",
+    "file",
+    "crane",
+    "kite",
+    "roller",
+    "bunting",
+    "cardinal",
+    "kiwi",
+    "boxer",
+    "pointer",
+    "bass",
+    "ray",
+}
 
 
 @dataclass(frozen=True)
@@ -32,20 +46,35 @@ class Naming:
     @property
     def phrase(self) -> str:
         things = known_things()
-        is_kind = self.names[0] in things.lineage(self.names[-1])
+        name, *general = things.lineage(self.names[0])
+        if len(self.names) == 1 and general and things.names[name] in _AMBIGUOUS:
+            return f"{things.phrase(name)}, a kind of {things.names[general[0]]}"
+        is_kind = name in things.lineage(self.names[-1])
         return (", perhaps " if is_kind else " or ").join(map(things.phrase, self.names))
 
     @property
     def plural(self) -> bool:
         return bool(known_things().plural[self.names[0]])
 
+    def is_said(self, words: list[str]) -> bool:
+        """Whether the words have one of the names, or a name that lies between the two."""
+        below = known_things().lineage(self.names[-1])
+        between = below[: below.index(self.names[0])] if self.names[0] in below else []
+        return any(is_in(name, words) for name in (*self.names, *between))
+
     def fits(self, words: list[str]) -> bool:
-        """Whether the words have one of the names, or a more general word for one."""
-        return any(is_in(above, words) for name in self.names for above in known_things().lineage(name))
+        """Whether the words have one of the names, or a more general word that is worth saying."""
+        general = [above for name in self.names for above in known_things().lineage(name)]
+        return any(is_in(above, words) for above in general if _sayable()[above])
 
 
 def is_in(thing: int, words: list[str]) -> bool:
-    return not word_forms(known_things().names[thing]).isdisjoint(words)
+    """Its last word is enough, unless that names something else: a wild cat is no cat."""
+    things = known_things()
+    name = things.names[thing]
+    *first, last = name.lower().split()
+    is_other = first and last in things.names and last not in (things.names[one] for one in things.lineage(thing))
+    return not word_forms(name).isdisjoint(words) and (not is_other or first[-1] in words)
 
 
 @functools.cache

@@ -26,7 +26,8 @@ KIND_NAMES = {"blank": "blank picture", "dark": "very dark picture"}
 
 # Chosen on real/ and the dev photos.
 _WORTHLESS = 0.1  # a sentence's confidence under which even a guess at a name is better
-_TRUSTED = 0.5  # and over which a sure name that it lacks does not replace it
+_SHAKY, _TRUSTED = 0.35, 0.5  # and under which a clear name is, if the sentence fits it or does not
+_RIVAL = 0.3  # how much likelier than a person a thing must be to cast doubt on a sentence that lacks it
 _LIKELY = 0.55  # the chance from which a guess is worth adding to a sentence
 _CLEAR_MATCH = 0.1  # the cosine of a thing that fills the picture
 _WRITING_CUE = 0.04
@@ -138,28 +139,37 @@ def _named_page(sight: Sight, naming: Naming | None, matches: np.ndarray) -> Sig
     things = known_things()
     if not (naming and naming.sure) or _under("electronic device")[naming.names[0]]:
         naming = choose_names(things.chances(matches, things.pictures))
-    return replace(sight, answers=[_named(naming)]) if naming else out_of_kind(sight, any_kind=False)
+    if naming is None:
+        return out_of_kind(sight, any_kind=False)
+    if sight.kind == "screenshot" and things.names[naming.names[0]] != "screenshot":
+        return replace(sight, answers=[_answer(f"a screenshot of {naming.phrase}", naming.confidence, naming.sure)])
+    return replace(sight, answers=[_named(naming)])
 
 
 def _named_photo(sight: Sight, naming: Naming, chances: np.ndarray, clear: bool) -> Sight:
     """The name takes the place of a doubtful sentence, and follows a better one that lacks it."""
     best = sight.answers[0] if sight.answers else Answer([], 0.0, unsure=True)
     words, confidence = _words(best), best.confidence or 0.0
-    first, last = naming.names[0], naming.names[-1]
-    if confidence >= _WORTHLESS and (is_in(first, words) or is_in(last, words)):
+    last = naming.names[-1]
+    worth_keeping = confidence >= _WORTHLESS or not (naming.sure or sight.has_writing)
+    if worth_keeping and naming.is_said(words):
         is_news = naming.sure and not is_in(last, words) and chances[last] > _LIKELY
         return _remarked(sight, f"It may be {known_things().phrase(last)}.") if is_news else sight
+    fits = naming.fits(words)
     if naming.sure:
-        outweighed = best.unsure or (clear and confidence < _TRUSTED and not naming.fits(words))
+        outweighed = best.unsure or (clear and confidence < (_SHAKY if fits else _TRUSTED))
     else:
         outweighed = confidence < _WORTHLESS * naming.confidence / _LIKELY
     if outweighed:
         return replace(sight, answers=[_named(naming), *_doubted(sight.answers)])
-    if naming.sure and (clear or naming.fits(words)):
+    if naming.sure:
         return _remarked(sight, f"It seems to show {naming.phrase}.")
-    if confidence < _WORTHLESS or (naming.confidence > _LIKELY and (clear or best.unsure)):
-        return _remarked(sight, f"It may show {naming.phrase}.")
-    return sight
+    # A second opinion that differs is a reason for doubt.
+    rival = naming.confidence > _RIVAL + (chances * _under("person")).max()
+    guess = f"It may show {naming.phrase.split(' or ')[0]}."  # the sentence is a guess already
+    if confidence < _WORTHLESS or (rival and not fits):
+        return _remarked(replace(sight, answers=_doubted(sight.answers)), guess)
+    return _remarked(sight, guess) if naming.confidence > _LIKELY else sight
 
 
 def _remarked(sight: Sight, remark: str) -> Sight:
@@ -175,11 +185,9 @@ def _named(naming: Naming) -> Answer:
 
 
 def _answer(phrase: str, confidence: float | None, sure: bool, plural: bool = False) -> Answer:
-    """As with a sentence, doubt is in the speech and not in the text."""
-    if sure:
-        text = spoken = f"{'These seem' if plural else 'This seems'} to be {phrase}."
-    else:
-        text, spoken = f"{phrase[0].upper()}{phrase[1:]}.", f"{DOUBT} this may be {phrase}."
+    """The text is a plain caption, as the network's are. The speech adds how sure it is."""
+    seems = "These seem to be" if plural else "This seems to be"
+    text, spoken = f"{phrase[0].upper()}{phrase[1:]}.", f"{seems if sure else f'{DOUBT} this may be'} {phrase}."
     pieces = [[word] for word in tokenize_words(text)]
     return Answer(pieces, confidence, unsure=not sure, spoken=spoken, text=text)
 

@@ -77,7 +77,9 @@ def describe(
 
 def _for_reading(description: "Description", named: bool) -> str:
     doubt = "(not sure) " if description.unsure and not description.declined else ""
-    lines = [f"{doubt}{description}", *(f"  or: {other}" for other in description.alternatives)]
+    sentence = (description.spoken or "").removesuffix(description.remarks or "").strip()
+    lines = [f"{doubt}{description}" if doubt or not sentence else sentence]
+    lines += [f"  or: {other}" for other in description.alternatives]
     if description.ipa and description.text and description.phones == " ".join(description.tokens):
         lines.insert(1, f"  /{description.ipa}/")  # a phone model's own output, under its reading as words
     if description.remarks:
