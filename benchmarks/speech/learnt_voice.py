@@ -54,19 +54,14 @@ def main():
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--split", default="test")
     parser.add_argument("--count", type=int, default=100, help="captions to say")
-    parser.add_argument("--reader", action="store_true", help="score the Piper voice itself instead")
     arguments = parser.parse_args()
     corpus = read_corpus(arguments.corpus)
     texts = first_captions(corpus, arguments.split)[: arguments.count]
-    if arguments.reader:
-        reader = PiperVoice(READER)
-        clips = [reader.speak_text(f"{text}.", 1.0) for text in texts]
-    else:
-        captions = read_aloud(first_captions(corpus, "train"), arguments.out / "audio", arguments.minutes)
-        corpus_voice(captions, lambda caption: split_phone_words(caption.phones), arguments.out)
-        voice = RecordedVoice.load(arguments.out)
-        clips = [voice.speak(in_ipa(text).split()) for text in texts]
-        print(f"A voice of {voice.info.minutes:.1f} minutes, from {len(captions)} captions")
+    captions = read_aloud(first_captions(corpus, "train"), arguments.out / "audio", arguments.minutes)
+    corpus_voice(captions, lambda caption: split_phone_words(caption.phones), arguments.out)
+    voice = RecordedVoice.load(arguments.out)
+    clips = [voice.speak(in_ipa(text).split()) for text in texts]
+    print(f"A voice of {voice.info.minutes:.1f} minutes, from {len(captions)} captions")
     heard = listen(clips)
     print(*(f"said:  {a}\nheard: {b}" for a, b in zip(texts[:10], heard, strict=False)), sep="\n")
     print(f"{word_error_rate(texts, heard):.1f}% word errors in {len(texts)} {arguments.split} captions")

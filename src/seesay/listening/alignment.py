@@ -15,7 +15,7 @@ from seesay.listening.hmm import PAUSE, STATES, Gaussians, Heard, best_paths, ch
 from seesay.speech.recorded.tones import split_tone
 from seesay.speech.utterances import Utterance, Words, each_usable
 
-LEAST_SPEECH = 20.0  # seconds, pauses aside
+_LEAST_SPEECH = 20.0  # seconds, pauses aside
 _RATE, _FRAMES_A_SECOND = 16_000, 100
 _LONGEST = 180.0  # seconds under one transcription
 _MIXTURES = [1] * 8 + [2] * 3 + [4] * 3  # Gaussians a state, in each round of learning
@@ -23,7 +23,8 @@ _MOST_FRAMES = 200_000  # that the model is learnt from
 _FOLDS = 4
 _RARE = 8  # occurrences
 _SHORTEST_PAUSE = 12  # frames; a shorter one is the closure of the next sound
-# A row's misfit is its shortfall over that of its text backwards: near 1 for a wrong text, and 0.3 for a right one.
+# A row's misfit is its shortfall divided by that of its text backwards:
+# near 1 for a wrong text, and 0.3 for a right one.
 _WRONG_ROW, _WRONG_CORPUS = 0.7, 0.72
 _SUSPECT, _HOPELESS = 1.5, 2.6  # times the median row's shortfall for each frame of speech
 _CHANCE = 25.0  # shortfall that any row may have; without it, single words are refused too often
@@ -57,9 +58,9 @@ class Aligner:
 def learn_alignment(
     utterances: Sequence[Utterance], teachers: Sequence[Utterance] = ()
 ) -> tuple[Aligner, list[Utterance]]:
-    """Learn the language's sounds, and time what each utterance `said`. One that does not fit is named and left out.
+    """Learn the language's sounds, and time what each utterance `said`.
 
-    The teachers are only learnt from.
+    One that does not fit is named and left out. The teachers are only learnt from.
     """
     heard = _listen(utterances)
     wanted = len(heard)
@@ -69,10 +70,10 @@ def learn_alignment(
     sounds = _numbered([utterance.said for utterance, _ in heard])
     rows = _rows(heard, sounds)
     seconds = sum(np.count_nonzero(~row.heard.quiet) for row in rows) / _FRAMES_A_SECOND
-    if seconds < LEAST_SPEECH or len(rows) < _FOLDS:
+    if seconds < _LEAST_SPEECH or len(rows) < _FOLDS:
         raise NotAlignedError(
             f"{seconds:.0f} seconds of transcribed speech in {counted(len(rows), 'recording')} are too little to "
-            f"learn its sounds from. Give at least {LEAST_SPEECH:.0f} seconds in {_FOLDS} parts; ten minutes do well."
+            f"learn its sounds from. Give at least {_LEAST_SPEECH:.0f} seconds in {_FOLDS} parts; ten minutes do well."
         )
     count = 1 + STATES * (len(sounds) + 1)  # the last sound stands for any that was never seen
     sample = _sample(rows)
@@ -164,17 +165,20 @@ def _fitting(
         others = [n for n, row in enumerate(sample) if row not in held_out] or range(len(sample))
         model = _fit([sample[n] for n in others], [states[n] for n in others], count, _MIXTURES[-1])
         heard = [row.heard for row in judged]
-        backwards = [_chain(tuple(word[::-1] for word in row.utterance.said[::-1]), sounds) for row in judged]
+        mirrored = (tuple(word[::-1] for word in row.utterance.said[::-1]) for row in judged)
+        backwards = [_chain(said, sounds) for said in mirrored]
         own = best_paths(model, heard, [row.chain for row in judged])[1]
         misfits[fold::_FOLDS] = (own + 1) / (best_paths(model, heard, backwards)[1] + 1)
-        shortfalls[fold::_FOLDS] = (own - _CHANCE) / [np.count_nonzero(~each.quiet) for each in heard]
+        spoken = [np.count_nonzero(~each.quiet) for each in heard]
+        shortfalls[fold::_FOLDS] = (own - _CHANCE) / spoken
     if np.median(misfits) > _WRONG_CORPUS:
         raise NotAlignedError(
             "The transcriptions do not fit the recordings, or are too few to learn their sounds from. "
             "If they are translations, choose the transcription with --map caption=NAME."
         )
     usual = max(np.median(shortfalls), 1.0)
-    wrong = (shortfalls > _HOPELESS * usual) | ((shortfalls > _SUSPECT * usual) & (misfits > _WRONG_ROW))
+    wrong = shortfalls > _HOPELESS * usual
+    wrong |= (shortfalls > _SUSPECT * usual) & (misfits > _WRONG_ROW)
     return {row for row, is_wrong in zip(rows, wrong, strict=True) if not is_wrong}
 
 

@@ -1,4 +1,4 @@
-"""A small convolutional network that learns a language's symbols from frames, by CTC (Graves et al., 2006)."""
+"""A small convolutional network that learns symbols from frames, by CTC (Graves et al., 2006)."""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Example(NamedTuple):
 
 class Network(nn.Module):
     def __init__(self, sample: np.ndarray, parts: np.ndarray) -> None:
-        """`sample` has typical frames. `parts` [symbols, P] says what each symbol is made of, such as o and ´."""
+        """`sample` has typical frames. `parts` [symbols, P] says what each symbol is made of."""
         super().__init__()
         self.mean = torch.from_numpy(sample.mean(axis=0, dtype=np.float32))
         self.scale = torch.from_numpy(sample.astype(np.float32).std(axis=0) + 1e-3)
@@ -42,7 +42,8 @@ class Network(nn.Module):
         """[T, 2, symbols] logits: for CTC, and for the aligner's symbol, which only helps it to learn."""
         frames = (frames - self.mean) / self.scale
         if self.training:
-            frames = frames * _mask(frames, 2 * _DROPOUT, run=25) * _mask(frames[:, :1], _DROPOUT / 2, run=3)
+            frames = frames * _mask(frames, 2 * _DROPOUT, run=25)
+            frames = frames * _mask(frames[:, :1], _DROPOUT / 2, run=3)
         hidden = self.entry(frames)
         for norm, layer, dilation in zip(self.norms, self.layers, _DILATIONS, strict=True):
             change = layer(_with_neighbours(norm(hidden), dilation)).relu()
@@ -56,7 +57,7 @@ class Network(nn.Module):
 
 
 def _with_neighbours(frames: torch.Tensor, dilation: int) -> torch.Tensor:
-    """A linear layer on these is a convolution. PyTorch's own is several times slower when lengths vary."""
+    """A linear layer on these is a convolution. PyTorch's own is slower when lengths vary."""
     padded = functional.pad(frames, (0, 0, _KERNEL // 2 * dilation, _KERNEL // 2 * dilation))
     return torch.cat([padded.narrow(0, n * dilation, len(frames)) for n in range(_KERNEL)], dim=1)
 
@@ -72,7 +73,8 @@ def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0)
     total = sum(len(example.frames) for example in examples)
     size = math.ceil(len(examples) * _BATCH_FRAMES / total)
     steps = int(np.clip(_EPOCHS * len(examples) / size, _LEAST_STEPS, _MOST_STEPS))
-    order = np.concatenate([random.permutation(len(examples)) for _ in range(steps * size // len(examples) + 1)])
+    epochs = steps * size // len(examples) + 1
+    order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         network = Network(np.concatenate([examples[n].frames for n in order[: 20 * size]]), parts)

@@ -14,7 +14,7 @@ Symbols = tuple[int, ...]
 
 
 class SymbolModel:
-    """Interpolated Kneser-Ney n-grams of symbols. With word breaks among them, they hold the commoner words."""
+    """Interpolated Kneser-Ney n-grams of symbols and word breaks, so also of short words."""
 
     def __init__(self, utterances: Iterable[Sequence[int]], symbols: int) -> None:
         self._after: dict[Symbols, Counter[int]] = defaultdict(Counter)
@@ -26,7 +26,8 @@ class SymbolModel:
                 for start in range(end - _ORDER + 1, end + 1):
                     counts = self._after[padded[start:end]]
                     counts[padded[end]] += 1
-                    if counts[padded[end]] > 1:  # a shorter history counts each longer one only once
+                    # A shorter history counts each longer one only once.
+                    if counts[padded[end]] > 1:
                         break
 
     def next(self, said: Symbols) -> list[float]:
@@ -45,7 +46,7 @@ class SymbolModel:
 
 
 def best_symbols(log_probabilities: np.ndarray, model: SymbolModel) -> Symbols:
-    """Prefix beam search. Each prefix has two scores: with a blank as its last frame, and with its last symbol."""
+    """Prefix beam search. A prefix has two scores: ending in a blank, and in its last symbol."""
     beam: dict[Symbols, list[float]] = {(): [0.0, -np.inf]}
     for frame in log_probabilities:
         likely = (np.flatnonzero(frame[1:] > _UNLIKELY) + 1).tolist()
@@ -59,6 +60,7 @@ def best_symbols(log_probabilities: np.ndarray, model: SymbolModel) -> Symbols:
             for symbol in likely:
                 before = blank if said[-1:] == (symbol,) else either
                 scores = grown[(*said, symbol)]
-                scores[1] = np.logaddexp(scores[1], before + frame[symbol] + _WEIGHT * expected[symbol] + _BONUS)
+                gain = frame[symbol] + _WEIGHT * expected[symbol] + _BONUS
+                scores[1] = np.logaddexp(scores[1], before + gain)
         beam = dict(sorted(grown.items(), key=lambda item: -max(item[1]))[:_BEAM])
     return max(beam, key=lambda said: np.logaddexp(*beam[said]) + _WEIGHT * model.next(said)[_EDGE])

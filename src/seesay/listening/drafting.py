@@ -27,7 +27,7 @@ MEASURES: dict[str, Callable[[Words], list[str]]] = {
 
 
 class Script:
-    """How a corpus is transcribed: in its spelling, in unspaced IPA, or in phones with spaces between them."""
+    """How a corpus is transcribed: in its spelling, in unspaced IPA, or in spaced phones."""
 
     def __init__(self, utterances: Sequence[Utterance]) -> None:
         cells = [phone_tokens(utterance.phones) for utterance in utterances if utterance.phones]
@@ -82,7 +82,7 @@ def read_lessons(corpus: Path) -> list[Utterance]:
 def draft(
     utterances: Sequence[Utterance], lessons: Sequence[Utterance], settings: LearnSettings
 ) -> tuple[str, list[Utterance]]:
-    """The kind of the symbols, and the utterances transcribed. A row of the lessons keeps its transcription."""
+    """The kind of symbols, and the utterances transcribed. A lesson keeps its transcription."""
     script = Script(lessons)
     lessons = [replace(lesson, said=said) for lesson in lessons if (said := script.read(lesson))]
     if all(lesson.held_out for lesson in lessons):
@@ -112,7 +112,8 @@ def error_rates(meant: Sequence[Words], heard: Sequence[Words]) -> dict[str, flo
     rates = {}
     for name, symbols in MEASURES.items():
         pairs = [(symbols(a), symbols(b)) for a, b in zip(meant, heard, strict=True)]
-        rates[name] = 100 * sum(Levenshtein.distance(a, b) for a, b in pairs) / sum(len(a) for a, _ in pairs)
+        edits = sum(Levenshtein.distance(a, b) for a, b in pairs)
+        rates[name] = 100 * edits / sum(len(a) for a, _ in pairs)
     return rates
 
 

@@ -11,7 +11,7 @@ from seesay.speech.recorded.signal import loudness, mfcc, near_speech
 
 PAUSE, STATES = 0, 3  # the pause's state; sound n has the states 1 + 3n to 3 + 3n
 _PAUSE_COST = 12.0  # log likelihood, for a pause inside an utterance
-_QUIET_COST = 20.0  # for each quiet frame that is given to a sound; else some sound learns to be silence
+_QUIET_COST = 20.0  # for a sound in a quiet frame; else some sound learns to be silence
 _PRIOR_FRAMES = 8  # a Gaussian with so few frames is half-way to its state's, or to all speech
 _FRAMES_A_GAUSSIAN = 150  # at least
 _PAUSE_MIXTURE = 12  # Gaussians: a pause holds breaths, clicks and the room
@@ -30,7 +30,7 @@ class Heard:
 
     @classmethod
     def of(cls, audio: Audio) -> "Heard":
-        """Cepstra and two derivatives. Half of their mean is taken away: all of it would distort a short word."""
+        """Cepstra and two derivatives. Only half their mean is taken away: a word may be short."""
         audio = Audio(audio.samples / np.abs(audio.samples).max(), audio.rate)
         loud, numbers = loudness(audio) > 0.5, np.flatnonzero(near_speech(audio, 0.25))
         cepstra = mfcc(audio.samples, audio.rate, (2 * numbers + 1) * audio.rate // 200)

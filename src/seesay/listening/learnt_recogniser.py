@@ -21,13 +21,13 @@ _BLANK, _BREAK = "", " "
 class LearnSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    speech_model: str = "openai/whisper-base"  # it has heard many languages, and its encoder is quick
+    speech_model: str = "openai/whisper-base"  # multilingual, with a quick encoder
     speech_layer: int | None = Field(None, ge=1)
     seed: int = Field(0, ge=0, lt=2**31)
 
 
 class LearntRecogniser:
-    """The aligner finds the rows that fit and where their symbols lie; a CTC network then learns from those."""
+    """The aligner finds the rows that fit and times them; a CTC network then learns from those."""
 
     def __init__(self, utterances: Sequence[Utterance], settings: LearnSettings) -> None:
         """Learn from what the utterances `said`."""
@@ -35,7 +35,8 @@ class LearntRecogniser:
         from seesay.listening.ctc_network import Example, learn_network
 
         self.aligner, self.aligned = learn_alignment(utterances)
-        self._symbols = [_BLANK, _BREAK, *sorted({label for each in self.aligned for label in each.labels})]
+        labels = {label for each in self.aligned for label in each.labels}
+        self._symbols = [_BLANK, _BREAK, *sorted(labels)]
         numbers = {symbol: number for number, symbol in enumerate(self._symbols)}
         examples = []
         for utterance, (times, frames) in each_usable(self.aligned, "Listening closely", self._frames):
@@ -51,8 +52,8 @@ class LearntRecogniser:
 
     def transcribe(self, utterances: Sequence[Utterance]) -> list[Utterance]:
         """Each with what it `said`, timed. One in which nothing is heard is named and left out."""
-        heard = [replace(each, said=said) for each, said in each_usable(utterances, "Transcribing", self._recognise)]
-        return self.aligner.align(heard)
+        heard = each_usable(utterances, "Transcribing", self._recognise)
+        return self.aligner.align([replace(each, said=said) for each, said in heard])
 
     def _recognise(self, utterance: Utterance) -> Words:
         _, frames = self._frames(utterance)
@@ -74,24 +75,27 @@ class LearntRecogniser:
             middles = (np.arange(len(hidden)) + 0.5) * self._hidden.frame_seconds
             kept = near_speech(audio, 0.2).take((100 * middles).astype(int), mode="clip")
             times.append(at + middles[kept])
-            frames.append(np.hstack([_plain_features(audio, middles[kept]), hidden[kept]], dtype=np.float16))
+            plain = _plain_features(audio, middles[kept])
+            frames.append(np.hstack([plain, hidden[kept]], dtype=np.float16))
         return np.concatenate(times), np.concatenate(frames)
 
 
 def _plain_features(audio: Audio, times: np.ndarray) -> np.ndarray:
     """Cepstra and pitch, which carry the tones that a speech model may have learnt to ignore."""
     samples, centres = audio.samples / np.abs(audio.samples).max(), (times * audio.rate).astype(int)
-    cepstra = np.hstack([mfcc(samples, audio.rate, centres + shift * audio.rate // 200) for shift in (-1, 1)])
+    shifts = (-audio.rate // 200, audio.rate // 200)
+    cepstra = np.hstack([mfcc(samples, audio.rate, centres + shift) for shift in shifts])
     octaves = pitch(samples, audio.rate, centres)
     voiced, melody = ~np.isnan(octaves), np.zeros(len(times))
     if voiced.any():
-        melody = running_median(np.interp(times, times[voiced], octaves[voiced]), 3) - np.median(octaves[voiced])
+        filled = np.interp(times, times[voiced], octaves[voiced])
+        melody = running_median(filled, 3) - np.median(octaves[voiced])
     slope = np.diff(melody, prepend=melody[0]).clip(-0.1, 0.1)
     return np.column_stack([cepstra - cepstra.mean(axis=0), melody, slope, voiced])
 
 
 def _parts(symbols: Sequence[str]) -> np.ndarray:
-    """[symbols, parts] Each symbol is itself, its toneless sound and its tone, so that ó learns from o and from á."""
+    """[symbols, parts] A symbol is itself, its sound and its tone, so ó learns from o and á."""
     own = [{("symbol", s), ("sound", split_tone(s)[0]), ("tone", str(tone_of(s)))} for s in symbols]
     every = sorted(set().union(*own))
     return np.array([[part in parts for part in every] for parts in own])

@@ -17,7 +17,8 @@ class Fallbacks:
         self._toneless: dict[str, list[int]] = {}
         self._plain: dict[str, int] = {}  # by its letters, the commonest of the phones with the fewest marks
         sounds = [split_tone(sound)[0] for sound in to_ipa(labels)]
-        for number in sorted(range(len(labels)), key=lambda n: (len(ipa.decompose(sounds[n])), -counts[n])):
+        sizes = [len(ipa.decompose(sound)) for sound in sounds]
+        for number in sorted(range(len(labels)), key=lambda n: (sizes[n], -counts[n])):
             self._toneless.setdefault(sounds[number], []).append(number)
             self._plain.setdefault(ipa.letters(sounds[number]), number)
         self._by_letter = {letters[0]: number for letters, number in self._plain.items() if letters}
@@ -27,7 +28,8 @@ class Fallbacks:
         """For a phone that was seldom recorded, the same phone in its other tones."""
         if self._counts[number] >= _ENOUGH:
             return []
-        return [other for other, base in enumerate(self._bases) if base == self._bases[number] and other != number]
+        own = self._bases[number]
+        return [other for other, base in enumerate(self._bases) if base == own and other != number]
 
     def in_any_tone(self, sound: str) -> list[int]:
         """The numbers of the phones that differ from this IPA phone in tone alone."""

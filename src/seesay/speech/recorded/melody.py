@@ -86,6 +86,7 @@ def _pulses(samples: np.ndarray, times: np.ndarray, periods: np.ndarray) -> np.n
             reach = half + slack
             if not max(times[0], 2 * period) <= near <= min(times[-1], len(samples) - 2 * period):
                 break
-            at = near - slack + best_shift(samples[at - half : at + half], samples[near - reach : near + reach])
+            model, region = samples[at - half : at + half], samples[near - reach : near + reach]
+            at = near - slack + best_shift(model, region)
             marks.append(at)
     return np.sort(marks)

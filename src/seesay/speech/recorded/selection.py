@@ -49,7 +49,8 @@ class Segments:
     @cached_property
     def pitches(self) -> np.ndarray:
         """[N, 3] octaves above the speaker's median; NaN where unvoiced."""
-        return np.where(self.sounds[..., -1] > 0, self.sounds[..., -2].astype(np.float32) / PITCH_WEIGHT, np.nan)
+        octaves = self.sounds[..., -2].astype(np.float32) / PITCH_WEIGHT
+        return np.where(self.sounds[..., -1] > 0, octaves, np.nan)
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -102,11 +103,13 @@ class Segments:
         for side, way in enumerate((-1, 1)):
             wrong = np.zeros(len(found))
             for distance, cost in enumerate(costs.context, 1):
-                wrong = np.maximum(wrong, unlike[position + way * distance][self._neighbours(found, way * distance)])
+                neighbours = self._neighbours(found, way * distance)
+                wrong = np.maximum(wrong, unlike[position + way * distance][neighbours])
                 sides[side] += cost * wrong
             if self.begins_word is not None and target.begins_word is not None:
                 at_edge = np.append(self.begins_word, True)[found + side]
-                sides[side] += costs.word_edge * (at_edge != np.append(target.begins_word, True)[position + side])
+                wanted = np.append(target.begins_word, True)[position + side]
+                sides[side] += costs.word_edge * (at_edge != wanted)
         halves = 0.8 * sides + 0.2 * sides[::-1]  # each half cares most about its own side
         halves += costs.other_tone * (self.labels[found] != target.labels[position][0])
         length = np.log(self.cuts[found, 2] - self.cuts[found, 0])
@@ -125,7 +128,7 @@ class Segments:
         return found, halves
 
     def _unlike(self, wanted: int, costs: Costs) -> np.ndarray:
-        """[labels + 1] from 0 to 1, how badly each label, and last a pause, serves as the wanted neighbour."""
+        """[labels + 1] how badly each label, and last a pause, serves as the wanted neighbour."""
         unlike = np.ones(len(self._spectra) + 1)
         if wanted != PAUSE:
             apart = np.linalg.norm(self._spectra - self._spectra[wanted], axis=1)
