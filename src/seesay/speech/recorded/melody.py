@@ -5,6 +5,7 @@ import numpy as np
 from seesay.speech.recorded.signal import best_shift, pitch, running_median
 
 _STEPS_A_SECOND = 200
+_BLOCK = 3000  # steps whose pitch is measured at once, which bounds the memory
 _GLIDE = 8  # steps on each side of a join, over which a jump in pitch is spread
 _MOST_CHANGE, _LEAST_CHANGE = 0.45, 0.03  # octaves
 
@@ -17,7 +18,8 @@ def shape_melody(
     `tones` has a row for each point of the wanted melody: its sample, and its pitch in octaves above 1 Hz.
     """
     centres = np.arange(0, len(samples), rate / _STEPS_A_SECOND).astype(int)
-    measured = pitch(samples, rate, centres)
+    blocks = np.array_split(centres, len(centres) // _BLOCK + 1)
+    measured = np.concatenate([pitch(samples, rate, block) for block in blocks])
     voiced = running_median(~np.isnan(measured), 5) > 0
     if not voiced.any():
         return samples
