@@ -138,6 +138,31 @@ def test_retraining_keeps_the_terms_and_will_not_lose_the_voice(folder, written,
     assert cli("train", written[0], "--out", out, "--overwrite", "--allow-loss").code == 0
 
 
+def test_a_refusal_in_one_corpus_binds_the_others(folder, tmp_path):
+    who = {"speaker": lambda colour, shape, seed: ("Ana", "Bea", "Bea")[seed]}
+    asked = table(folder, "one.csv", audio=audio, consent=lambda *thing: "yes" if thing[2] else "no", **who)
+    seesay.train([asked, table(folder, "two.csv", audio=audio, **who)], tmp_path / "m")
+    assert {one["source"][-5] for one in json.loads((tmp_path / "m" / "descriptions.json").read_text())} == {"1", "2"}
+
+
+def test_a_correction_is_its_pictures_answer_and_retraining_keeps_the_inventory(folder, tmp_path, cli):
+    (tmp_path / "letters.csv").write_text("ny,ɲ\na,a\n", encoding="utf-8")
+    corpus, picture = table(folder, "plain.csv", caption=sentence), folder / "red-circle-0.png"
+    seesay.train(corpus, tmp_path / "m", language="sw", settings={"inventory": tmp_path / "letters.csv"})
+    write_table(tmp_path / "fix.csv", ["image", "caption", "confidence", "unsure"], [[picture, "nya nya", "", False]])
+    assert "Name its corpus too" in cli("train", tmp_path / "fix.csv", "--out", tmp_path / "m", "--overwrite").err
+    seesay.train([corpus, tmp_path / "fix.csv"], tmp_path / "m", overwrite=True)
+    captioner = seesay.load(tmp_path / "m", any_kind=True)
+    assert (captioner.describe(picture).ipa, captioner.folder.info.language) == ("ɲa ɲa", "sw")
+
+
+def test_named_speakers_must_be_named_again(folder, tmp_path, cli):
+    columns = {"speaker": lambda *thing: "AB"[thing[2] > 0], "consent": lambda *thing: "yes"}
+    corpus = table(folder, "again.csv", audio=audio, **columns)
+    seesay.train(corpus, tmp_path / "m", settings={"speaker": "A"})
+    assert "Name them again" in cli("train", corpus, "--out", tmp_path / "m", "--overwrite").err
+
+
 def test_it_trains_without_pytorch(written, tmp_path):
     program = f"""
 import sys

@@ -18,7 +18,7 @@ from seesay.training.choice import choose_recipe
 from seesay.training.networks.base import FeatureStatistics, TorchGraphs
 from seesay.training.networks.transformer import TransformerDecoder
 from seesay.training.request import Request
-from seesay.training.selection import choose_pictures, folds
+from seesay.training.selection import choose_pictures, folds, with_something_to_learn
 from seesay.training.word_alignment import align
 
 WORDS = {"red": "nyekundu", "green": "kijani", "blue": "buluu", "circle": "duara", "square": "mraba"}
@@ -36,7 +36,8 @@ def corpus_of(count, caption, split="train", held_out=False):
         (50, Caption("mbwa anakimbia shambani"), {"epochs": "3"}, "words"),
         (300, Caption("mbwa anakimbia shambani"), {}, "words"),
         (300, Caption("mbwa"), {}, "nearest"),
-        (300, Caption("a dog", "m b w a"), {}, "phones"),
+        (300, Caption("a dog", "m b w a a n a k i m b i a"), {}, "phones"),
+        (300, Caption("a dog", "m b w a"), {}, "nearest"),
         (300, Caption(audio=Recording(Path("a.wav"))), {}, "nearest"),
         (5000, Caption(audio=Recording(Path("a.wav"))), {}, "units"),
         (20, Caption(phones="u1 u22 u3"), {}, "units"),
@@ -51,7 +52,8 @@ def test_only_the_users_own_splits_hold_in_a_small_corpus():
     assert [p.id for p in choose_pictures([made, stated], use_all=True)[0].split("train")] == [
         f"{n}.jpg" for n in range(2, 6)
     ]
-    assert len(choose_pictures([corpus_of(6, Caption("a"), "dev", True)], use_all=True)[0].split("train")) == 6
+    all_dev, corrections = corpus_of(6, Caption("a"), "dev", True), corpus_of(1, Caption("b", corrected=True))
+    assert len(choose_pictures(with_something_to_learn([all_dev, corrections]), use_all=True)[0].split("train")) == 6
 
 
 @pytest.mark.parametrize("use_all", [True, False])

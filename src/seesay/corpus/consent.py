@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
-from seesay.corpus.corpus import Corpus
+from seesay.corpus.corpus import Corpus, Picture
 from seesay.corpus.names import person_key
 from seesay.errors import SeesayError, counted, first_few, note, place, warn
 
@@ -80,6 +80,21 @@ def settled(items: Sequence[Spoken], warnings: list[str], earlier: Sequence[Spok
             f"No consent is given for {counted(len(blank), 'caption')} of {_who(blank)}, which counts as no."
         )
     return [consent or frozenset() for consent in consents]
+
+
+def settled_across(corpora: Sequence[Corpus]) -> list[Corpus]:
+    """What a speaker refuses in one corpus is refused in the others too."""
+    captions = [caption for corpus in corpora for picture in corpus.pictures for caption in picture.captions]
+    strictest: dict[str | None, frozenset[str]] = {}
+    for caption in captions:
+        if caption.speaker and caption.consent is not None:
+            strictest[_person(caption)] = caption.consent & strictest.get(_person(caption), caption.consent)
+
+    def settle(picture: Picture) -> Picture:
+        own = (replace(c, consent=strictest.get(_person(c), c.consent)) for c in picture.captions)
+        return replace(picture, captions=tuple(own))
+
+    return [replace(c, pictures=tuple(map(settle, c.pictures))) if strictest else c for c in corpora]
 
 
 def _person(item: Spoken) -> str | None:

@@ -33,8 +33,11 @@ class Made:
     speakers: list[str]
 
 
-def note_made(kind: str, path: Path, recordings: Iterable[Path]) -> None:
-    """Note that `path` was made of these recordings. Only takes of `seesay record` are followed."""
+def note_made(kind: str, path: Path, recordings: Iterable[Path], adds: bool = False) -> None:
+    """Note that `path` was made of these recordings. Only takes of `seesay record` are followed.
+
+    With `adds`, it still holds something of what it was made of before.
+    """
     speakers = defaultdict(set)
     for folder in {recording.absolute().parent for recording in recordings}:
         home = folder.parent.parent / PRIVATE
@@ -43,15 +46,15 @@ def note_made(kind: str, path: Path, recordings: Iterable[Path]) -> None:
     for home, own in speakers.items():
         made = Made(kind, str(path.resolve()), date.today().isoformat(), sorted(own))
         try:
-            _add(home, made)
+            _add(home, made, adds)
         except SeesayError as error:
             warn(f"If a speaker withdraws, seesay will not know that {path} holds their words. {error}")
 
 
-def _add(home: Path, made: Made) -> None:
+def _add(home: Path, made: Made, adds: bool) -> None:
     replaced = (made.kind, "voice") if made.kind == "model" else (made.kind,)
     with locked(home / "made.lock", "noting what was made"):
-        kept = [old for old in _read(home) if old.path != made.path or old.kind not in replaced]
+        kept = [old for old in _read(home) if adds or old.path != made.path or old.kind not in replaced]
         write_text(home / _LIST, json.dumps([asdict(one) for one in (*kept, made)], indent=1))
 
 

@@ -1,6 +1,6 @@
 """`model.json`: all that a model folder says about itself."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
@@ -43,6 +43,7 @@ class ModelInfo(BaseModel):
     search: SearchSettings
     picture_kinds: tuple[str, ...] | None = None  # the kinds it has learnt to describe; None if it cannot tell
     things: bool = False  # whether it names things, steers by them and gives advice; only the bundled models do
+    speakers: Literal["none", "named"] | None = None  # whose speech the user let it hold; never their names
     shareable: bool | None = None  # whether all its speakers let it be shared; None where no consent is recorded
     calibration: Calibration | None = None
     graphs: dict[PlainName, str]  # NAME.onnx -> its SHA-256

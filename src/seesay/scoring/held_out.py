@@ -45,7 +45,8 @@ def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Pict
         return tried, True
     if seen and not fresh:
         raise SeesayError(
-            f"The model learnt from all {len(seen):,} of these pictures, so they cannot test it. Give it new ones."
+            f"The model learnt from all {len(seen):,} of these pictures, so they cannot test it, and "
+            "training kept no cross-validated descriptions of them. Give it new ones."
         )
     if seen:
         warn(f"Left out {counted(len(seen), 'picture')} that the model learnt from: {first_few(sorted(seen))}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seesay.corpus.caption_files import read_captions
-from seesay.corpus.consent import with_consent
+from seesay.corpus.consent import settled_across, with_consent
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, note, require, warn
@@ -17,8 +17,8 @@ from seesay.training.model_writer import Trained
 from seesay.training.nearest import train_nearest
 from seesay.training.recipes.transcription import all_captions
 from seesay.training.request import Request
-from seesay.training.retraining import carried_over
-from seesay.training.selection import refuse_missing_pictures
+from seesay.training.retraining import carried_over, refuse_corrections_alone
+from seesay.training.selection import refuse_missing_pictures, with_something_to_learn
 
 __all__ = ["Trained", "train"]
 
@@ -56,17 +56,21 @@ def train(
         [terms] if isinstance(terms, str) else list(terms),
         overwrite,
         allow_loss,
+        shareable,
     )
     request.check()
     with mapped(map):
         read, bare = _read(request)
+    read = settled_across(read)
     spoken = all_captions(read)
     read = [with_consent(corpus, "train") for corpus in read]
     read = [with_consent(corpus, "share") for corpus in read] if shareable else read
+    read = with_something_to_learn(read)
     if recipe is None:
         recipe, reason = choose_recipe(request, read)
         note(f"Recipe {recipe}: {reason}. --recipe chooses another.")
     request = carried_over(replace(request, recipe=recipe, out=request.out.resolve()), spoken)
+    refuse_corrections_alone(request, read)
     trained = train_nearest(request, read) if recipe == "nearest" else _train_network(request, read, bare)
     if trained.written:
         _report(trained)

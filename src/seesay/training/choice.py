@@ -8,6 +8,7 @@ from seesay.language.vocabulary import are_units
 from seesay.training.nearest import NearestSettings
 from seesay.training.neighbours import are_labels
 from seesay.training.request import Request
+from seesay.training.retraining import earlier_model
 from seesay.training.selection import available
 
 _NETWORK_PICTURES = 100  # with fewer, a network does no better than stored descriptions
@@ -18,24 +19,26 @@ def choose_recipe(request: Request, corpora: Sequence[Corpus]) -> tuple[str, str
     """The recipe, and why."""
     pictures = available(corpora)
     captions = [caption for picture in pictures for caption in picture.captions]
-    count = len({picture.path for picture in pictures})
-    in_units = [c for c in captions if are_units((c.phones or "").split())]
-    phoned, written = sum(bool(c.phones) for c in captions), sum(bool(c.text) for c in captions)
-    holds = counted(count, "picture")
-
-    if in_units:
+    earlier = earlier_model(request)
+    if any(are_units((caption.phones or "").split()) for caption in captions):
         return "units", "the captions are written in sound units"
-    if 2 * max(phoned, written) < len(captions):
-        network, holds = "units", f"{holds} with recordings that are mostly not transcribed"
-    elif 2 * phoned >= len(captions):
-        network, holds = "phones", f"{holds} with captions in phones"
+    if earlier and earlier.info.recipe != "nearest" and any(caption.corrected for caption in captions):
+        return earlier.info.recipe, "that is the recipe of the model whose descriptions were corrected"
+
+    phoned, written = [c.phones for c in captions if c.phones], [c.text for c in captions if c.text]
+    if 2 * max(len(phoned), len(written)) < len(captions):
+        network, form, texts = "units", "recordings that are mostly not transcribed", []
+    elif 2 * len(phoned) >= len(captions) and 2 * len(phoned) > len(written):
+        network, form, texts = "phones", "captions in phones", phoned
     else:
-        network, holds = "words", f"{holds} with written captions"
+        network, form, texts = "words", "written captions", written
+    count = len({p.path for p in pictures if not texts or any(c.text or c.phones for c in p.captions)})
+    holds = f"the corpus has {counted(count, 'picture')} with {form}"
 
     if request.text or request.encoder or request.settings.keys() - NearestSettings.model_fields.keys():
-        return network, f"the corpus has {holds}, and the options are for a network"
+        return network, f"{holds}, and the options are for a network"
     if count < (_UNITS_PICTURES if network == "units" else _NETWORK_PICTURES):
-        return "nearest", f"the corpus has {holds}, too few to learn new sentences from"
-    if network == "words" and are_labels([caption.text for caption in captions if caption.text]):
-        return "nearest", f"the corpus has {holds}, and they are names, not sentences"
-    return network, f"the corpus has {holds}, enough for a network"
+        return "nearest", f"{holds}, too few to learn new sentences from"
+    if are_labels(texts):
+        return "nearest", f"{holds}, and they are names, not sentences"
+    return network, f"{holds}, enough for a network"

@@ -9,7 +9,7 @@ from typing import Any
 from accelerate import Accelerator
 
 from seesay.corpus.corpus import Caption, Picture
-from seesay.errors import SeesayError, warn
+from seesay.errors import SeesayError, counted, warn
 from seesay.model.gallery import Gallery
 from seesay.model.jury import MOST_CAPTIONS, MOST_PICTURES, Jury
 from seesay.model.learnt import picture_key
@@ -89,6 +89,8 @@ def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]], numbers:
         warn(f"{empty} of {len(flat)} captions have no {recipe.kind}, and are left out.")
     if overlong := sum(len(sentence) > longest for sentence in sentences):
         warn(f"{overlong} captions have over {longest} {recipe.kind}, and are left out. --set longest=N keeps them.")
+    if unused := sum(caption.corrected and not own for (_, caption), own in zip(flat, sentences, strict=True)):
+        warn(f"Among them are {counted(unused, 'correction')}: this recipe needs them written in {recipe.kind}.")
     kept = [n for n, sentence in enumerate(sentences) if 0 < len(sentence) <= longest]
     return Examples([flat[n][1] for n in kept], [sentences[n] for n in kept], [flat[n][0] for n in kept])
 

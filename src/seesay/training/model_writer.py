@@ -13,6 +13,7 @@ from seesay.fieldwork.made import note_made
 from seesay.files.atomic import write_text
 from seesay.model.folder import open_model, write_info
 from seesay.model.info import INFO_FILE, ModelInfo
+from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 from seesay.training.card import CARD_FILE, Card, card_text
 from seesay.training.recipes.transcription import all_captions
 from seesay.training.request import Request
@@ -60,6 +61,14 @@ def complete(
     shareable = False if False in answers else None if None in answers else True
     write_text(draft / CARD_FILE, card_text(request, [corpus.name for corpus in corpora], info, card, verdict))
     files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
-    write_info(draft, info.model_copy(update={"files": tuple(files), "shareable": shareable}))
+    changes = {"files": tuple(files), "shareable": shareable, "speakers": _speakers(request)}
+    write_info(draft, info.model_copy(update=changes))
     request.check()  # again, since hours may have passed
-    note_made("model", request.out, (caption.audio.path for caption in captions if caption.audio))
+    note_made("model", request.out, (caption.audio.path for caption in captions if caption.audio), request.keep_voice)
+
+
+def _speakers(request: Request) -> str | None:
+    if request.keep_voice:
+        return open_model(request.out).info.speakers
+    speaker = request.settings.get("speaker", ALL_SPEAKERS)
+    return {ALL_SPEAKERS: None, NO_SPEAKER: "none"}.get(speaker, "named")

@@ -11,11 +11,12 @@ from typing import Literal
 import numpy as np
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
-from seesay.errors import MissingExtraError, SeesayError, UsageError, counted, note, warn
+from seesay.errors import MissingExtraError, SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder
 from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.locks import sole_writer
 from seesay.files.progress import track
+from seesay.language.identify import is_english
 from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.model.english import TERMS
 from seesay.model.info import ModelInfo
@@ -25,6 +26,7 @@ from seesay.model.stored import RECORDINGS, Stored, recording_path, save_descrip
 from seesay.model.viewer import Viewer
 from seesay.search.settings import SearchSettings
 from seesay.speech.language_files import write_language_files
+from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import Card
 from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
@@ -32,6 +34,7 @@ from seesay.training.nearest_trial import Trial
 from seesay.training.neighbours import Item, fit_chooser
 from seesay.training.recipes.transcription import Transcription, all_captions, transcription_of
 from seesay.training.request import Request
+from seesay.training.retraining import keep_voice
 from seesay.training.selection import choose_pictures, refuse_heavy_loss, warn_of_unreadable
 from seesay.training.settings import SharedSettings, voice_captions
 from seesay.vision.cache import cached_features
@@ -82,13 +85,14 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
         learnt, verdict = trial.run(keys, dev)
         answers = [entry for entry in entries if entry.item.is_answer]
         language = transcription.language if transcription else settings.language or "und"
+        only_plays = all(entry.item.seconds for entry in answers) and not is_english(language)
         info = ModelInfo(
             recipe="nearest",
             answerer="nearest",
             kind=kind,
             language=language,
             writing=transcription.writing if transcription else None,
-            voice=settings.voice or default_voice(language),
+            voice=settings.voice or (RECORDED if request.keep_voice or only_plays else default_voice(language)),
             encoder=encoder,
             search=SearchSettings(),
             picture_kinds=learnt_kinds(pooled[sorted({item.picture for item in items})]),
@@ -107,6 +111,7 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
                 with suppress(MissingExtraError):  # then it has no IPA, and says so if it must pronounce
                     spelled = transcription.spelled([entry.caption for entry in answers])
                     write_language_files(draft, kind, language, spelled, info.writing)
+            card.remarks += keep_voice(request, draft) if request.keep_voice else []
             complete(draft, request, corpora, info, card, verdict)
     for remark in card.remarks:
         note(remark.replace("**", ""))
@@ -119,7 +124,7 @@ def _transcription(corpora: Sequence[Corpus], settings: NearestSettings) -> Tran
     written = sum(bool(caption.text) for caption in captions)
     if not (phoned or written):
         return None
-    kind = settings.unit or ("phones" if phoned and 2 * phoned >= written else None)
+    kind = settings.unit or ("phones" if phoned >= written else None)
     return transcription_of(corpora, kind, settings.language, settings.inventory)
 
 
@@ -145,22 +150,29 @@ def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
 def _entries(
     pictures: Sequence[Picture], transcription: Transcription | None, lengths: dict[Caption, float], failed: set[int]
 ) -> list[_Entry]:
-    """A picture that has a recording answers with that. Its other descriptions only vote."""
-    entries, numbers = [], count()
+    """Each usable description. Those of a picture that are not its answers only vote."""
+    entries, numbers, lost = [], count(), []
+    is_spelled = transcription and transcription.kind != "phones"
+    usable = []
     for row, picture in enumerate(pictures):
-        is_recorded = any(caption in lengths for caption in picture.captions)
         for caption in () if row in failed else picture.captions:
             pieces = transcription.pieces(caption) if transcription else []
-            is_spelled = pieces and transcription and transcription.kind != "phones"
-            if not (pieces or caption in lengths):
-                continue
-            said = Said(
-                pieces=pieces,
-                text=caption.text if is_spelled else None,
-                recording=next(numbers) if caption in lengths else None,
-            )
-            item = Item(row, said, lengths.get(caption), caption in lengths or not is_recorded)
-            entries.append(_Entry(caption, item))
+            if pieces or caption in lengths:
+                usable.append((row, caption, pieces, (caption.corrected, caption in lengths)))
+            elif caption.text or caption.phones:
+                lost.append(picture.id)
+    if lost and transcription:
+        warn(f"Left out {counted(len(lost), 'caption')} with no {transcription.kind}, of {first_few(lost)}.")
+
+    # A picture answers with its corrections, or else with its recordings.
+    best: dict[Path, tuple[bool, bool]] = {}
+    for row, *_, rank in usable:
+        best[pictures[row].path.resolve()] = max(rank, best.get(pictures[row].path.resolve(), rank))
+    for row, caption, pieces, rank in usable:
+        is_answer = rank == best[pictures[row].path.resolve()]
+        number = next(numbers) if is_answer and caption in lengths else None
+        said = Said(pieces=pieces, text=caption.text if pieces and is_spelled else None, recording=number)
+        entries.append(_Entry(caption, Item(row, said, lengths.get(caption), is_answer)))
     return entries
 
 

@@ -35,13 +35,13 @@ class Trial:
                 ranking = fit_chooser(self._pooled, self._viewer, kept, self.measure).ranking(self._pooled[tried])
                 said |= {row: answers[own[0]] for row, own in zip(tried, ranking, strict=True)}
                 fixed |= dict.fromkeys(tried, self._scoring.best_fixed(list(written.values())))
+        said = {row: one for row, one in said.items() if one.tokens}  # the others cannot be scored
         learnt = Learnt(
             pictures=sorted(set(rows.values())),
             said={rows[row]: one for row, one in said.items() if row in rows},
-            fixed={rows[row]: one for row, one in fixed.items() if row in rows},
+            fixed={rows[row]: one for row, one in fixed.items() if row in rows and row in said},
         )
-        # An answer that is not transcribed cannot be scored.
-        scored = [row for row, one in said.items() if one.tokens]
+        scored = list(said)
         own, baseline = [said[row] for row in scored], [fixed[row] for row in scored]
         return learnt, weigh(self._scoring, own, baseline, [references[row] for row in scored], not _written(dev))
 

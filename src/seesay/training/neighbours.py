@@ -15,7 +15,7 @@ from seesay.model.stored import Chooser
 from seesay.model.viewer import Viewer
 from seesay.training.verdict import Measure
 
-_LABEL_WORDS = 2
+_LABEL_WORDS, _LABEL_PHONES = 2, 10
 _LABEL_SECONDS = 2.0
 _LENGTH_SPREAD = 0.15  # recordings whose lengths differ by more than this share hardly agree
 _ENOUGH_WRITTEN = 0.9  # of the descriptions, for going by their text
@@ -33,7 +33,14 @@ class Item:
 
 def are_labels(texts: Sequence[str]) -> bool:
     """Whether they are names of things, as in a picture dictionary."""
-    is_short = [len(text.split()) <= _LABEL_WORDS and len(text.encode()) < 24 for text in texts]
+    is_short = []
+    for parts in map(str.split, texts):
+        letters = "".join(parts)
+        is_spaced_out = len(letters) < 2 * len(parts)  # phones, with spaces between
+        if is_spaced_out:
+            is_short.append(len(parts) <= _LABEL_PHONES)
+        else:
+            is_short.append(len(parts) <= _LABEL_WORDS and len(letters.encode()) < 24)
     return 2 * sum(is_short) > len(texts)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from seesay.errors import SeesayError, UsageError, first_few
 from seesay.files.atomic import put_back
+from seesay.listening.units import CODEBOOK
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
@@ -27,6 +28,7 @@ class Request:
     terms: list[str] = field(default_factory=list)
     overwrite: bool = False
     allow_loss: bool = False
+    shareable: bool = False
     keep_voice: bool = False  # the recorded one of the model that it replaces
 
     def check(self) -> None:
@@ -42,7 +44,7 @@ class Request:
         if (self.out / INFO_FILE).is_file():
             if not self.overwrite:
                 raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")
-            own = {*open_model(self.out).info.files, VOICE_FOLDER, WITHDRAWN_FILE, ".DS_Store", "Thumbs.db"}
+            own = {*open_model(self.out).info.files, VOICE_FOLDER, CODEBOOK, WITHDRAWN_FILE, ".DS_Store", "Thumbs.db"}
             if others := sorted(path for path in self.out.iterdir() if path.name not in own):
                 raise SeesayError(
                     f"Training did not write {first_few(others)}, so it will not replace this folder. "

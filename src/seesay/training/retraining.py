@@ -1,17 +1,21 @@
-"""What a model that is trained again keeps of the one that it replaces: its terms, its units and its voice."""
+"""What a model that is trained again keeps of the one that it replaces: terms, language, units and voice."""
 
+import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from seesay.corpus.consent import allows
-from seesay.corpus.corpus import Caption
-from seesay.errors import SeesayError, note
+from seesay.corpus.corpus import Caption, Corpus
+from seesay.errors import SeesayError, UsageError, note
+from seesay.files.atomic import write_text
+from seesay.files.cache import cache_folder
 from seesay.language.vocabulary import are_units
 from seesay.listening.units import CODEBOOK
 from seesay.model.folder import ModelFolder, open_model
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
+from seesay.model.learnt import Learnt
 from seesay.model.stored import RECORDINGS
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.utterances import NO_SPEAKER
@@ -20,28 +24,65 @@ from seesay.speech.voices import default_voice
 from seesay.training.card import stated_terms, voice_paragraphs
 from seesay.training.request import Request
 
+_RECOGNISED = ("en", "cmn", "und")  # the languages that are told from the captions
 
-def _earlier(request: Request) -> ModelFolder | None:
+
+def earlier_model(request: Request) -> ModelFolder | None:
     return open_model(request.out) if (request.out / INFO_FILE).is_file() else None
 
 
 def carried_over(request: Request, captions: Sequence[Caption]) -> Request:
     """The request, with the earlier model's choices where it makes none of its own."""
-    earlier = _earlier(request)
+    earlier = earlier_model(request)
     if earlier is None:
         return request
     info, kept = earlier.info, {}
     if info.voice not in (RECORDED, default_voice(info.language)) and request.recipe != "units":
         kept["voice"] = info.voice
+    if info.speakers == "none":
+        kept["speaker"] = NO_SPEAKER
+    if request.recipe != "units" and info.kind != "units":
+        if info.language not in _RECOGNISED:
+            kept["language"] = info.language
+        if info.writing and info.writing.inventory:
+            kept["inventory"] = str(_as_file(info.writing.inventory))
     # Corrections name the earlier model's units, so the recordings must be heard in those too.
     in_units = any(are_units((caption.phones or "").split()) for caption in captions if caption.corrected)
     if request.recipe == "units" and in_units and (earlier.path / CODEBOOK).is_file():
         kept["codebook"] = str(earlier.path / CODEBOOK)
     terms = request.terms or stated_terms(earlier.path)
     if names := [*(kept.keys() - request.settings.keys()), *["terms"] * (terms != request.terms)]:
-        note(f"Keeping the {' and '.join(sorted(names))} of the model in {request.out}.")
+        note(f"Keeping the {', '.join(sorted(names))} of the model in {request.out}.")
     request = replace(request, settings=kept | request.settings, terms=terms)
-    return replace(request, keep_voice=_can_keep_voice(request, earlier, captions))
+    request = replace(request, keep_voice=_can_keep_voice(request, earlier, captions))
+    several = len({caption.speaker for caption in captions if caption.audio}) > 1
+    is_asked = "speaker" in request.settings or (request.keep_voice and request.recipe != "nearest")
+    if info.speakers == "named" and several and not is_asked:
+        raise UsageError(
+            f"The model in {request.out} holds the speech of speakers whom you named, and it keeps no names. "
+            "Name them again: --set speaker=NAME (or all, or none)."
+        )
+    return request
+
+
+def _as_file(inventory: Mapping[str, str]) -> Path:
+    text = "".join(f"{letter}\t{sound}\n" for letter, sound in inventory.items())
+    path = cache_folder("inventories", hashlib.sha256(text.encode()).hexdigest()[:12]) / "inventory.txt"
+    write_text(path, text)
+    return path
+
+
+def refuse_corrections_alone(request: Request, corpora: Sequence[Corpus]) -> None:
+    """Corrections add to a model's corpus. Without that, most of what it learnt would be lost."""
+    pictures = [picture for corpus in corpora for picture in corpus.pictures]
+    earlier = earlier_model(request)
+    if request.allow_loss or not earlier or not all(c.corrected for p in pictures for c in p.captions):
+        return
+    if 2 * len(pictures) < (before := len(Learnt.load(earlier.path).pictures)):
+        raise SeesayError(
+            f"The model in {request.out} learnt from {before:,} pictures, and these corrections have "
+            f"{len(pictures):,}. Name its corpus too, or add --allow-loss."
+        )
 
 
 def _chooses_voice(request: Request) -> bool:
@@ -57,6 +98,9 @@ def _can_keep_voice(request: Request, earlier: ModelFolder, captions: Sequence[C
     # A voice does not say whose it is, so anybody's refusal may be its speaker's.
     if (earlier.path / WITHDRAWN_FILE).exists() or not all(allows(caption, "voice") for caption in captions):
         return False
+    refuses_sharing = earlier.info.shareable is False or not all(allows(caption, "share") for caption in captions)
+    if refuses_sharing and (request.shareable or earlier.info.shareable is not False):
+        return False
     if request.recipe != "units":
         return True
     own, new = earlier.path / CODEBOOK, request.settings.get("codebook")
@@ -68,6 +112,8 @@ def _can_keep_voice(request: Request, earlier: ModelFolder, captions: Sequence[C
 def keep_voice(request: Request, folder: Path) -> list[str]:
     """Copy the earlier voice into the new model's folder. Returns paragraphs for its card."""
     shutil.copytree(request.out / VOICE_FOLDER, folder / VOICE_FOLDER)
+    if (request.out / CODEBOOK).is_file():
+        shutil.copy(request.out / CODEBOOK, folder)
     note("The model keeps its recorded voice. To build that again from this corpus, add --set speaker=NAME or all.")
     return voice_paragraphs(request.out)
 

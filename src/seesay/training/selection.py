@@ -3,11 +3,13 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from seesay.corpus.corpus import Corpus, Picture
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.model.learnt import picture_key
 
 SMALL_CORPUS = 10_000  # captions; under that, no picture is set aside unless the user did so
 FOLDS = 5
@@ -16,10 +18,18 @@ _NAMED_FAILURES = 10
 Placed = tuple[int, Picture]  # with the number of its corpus
 
 
+def with_something_to_learn(corpora: Sequence[Corpus]) -> list[Corpus]:
+    """Corpora whose files hold out every picture, corrections aside, hold out none."""
+    given = [picture for corpus in corpora for picture in corpus.pictures if not _is_corrected(picture)]
+    if not given or not all(picture.held_out for picture in given):
+        return list(corpora)
+    note("The corpus marks no picture as train, so the model learns from all of them.")
+    return [replace(c, pictures=tuple(replace(p, split="train", held_out=False) for p in c.pictures)) for c in corpora]
+
+
 def available(corpora: Sequence[Corpus]) -> list[Picture]:
-    """The pictures that the user did not hold out, or all of them if that leaves none."""
-    pictures = [picture for corpus in corpora for picture in corpus.pictures]
-    return [picture for picture in pictures if not picture.held_out or _is_corrected(picture)] or pictures
+    """The pictures that the user did not hold out."""
+    return [p for corpus in corpora for p in corpus.pictures if not p.held_out or _is_corrected(p)]
 
 
 def is_small(corpora: Sequence[Corpus]) -> bool:
@@ -30,6 +40,11 @@ def _is_corrected(picture: Picture) -> bool:
     return any(caption.corrected for caption in picture.captions)
 
 
+def _identity(path: Path) -> str:
+    """Equal for copies of one file."""
+    return picture_key(path) or str(path.resolve())
+
+
 def choose_pictures(
     corpora: Sequence[Corpus], use_all: bool, most: int | None = None, most_dev: int | None = None
 ) -> list[Corpus]:
@@ -38,32 +53,29 @@ def choose_pictures(
     With `use_all`, seesay's own splits are undone, and dev may be empty.
     """
     placed = [(n, picture) for n, corpus in enumerate(corpora) for picture in corpus.pictures]
-    corrected = {picture.path.resolve() for _, picture in placed if _is_corrected(picture)}
-    if use_all and all(picture.held_out for _, picture in placed):
-        note("The corpus marks no picture as train, so the model learns from all of them.")
-        placed = [(n, replace(picture, held_out=False)) for n, picture in placed]
+    identity = cache(_identity)
+    corrected = {identity(picture.path) for _, picture in placed if _is_corrected(picture)}
 
     def split_of(picture: Picture) -> str:
-        if picture.path.resolve() in corrected:
+        if identity(picture.path) in corrected:
             return "train"
         return picture.split if picture.held_out or not use_all else "train"
 
-    if moved := corrected & {p.path.resolve() for _, p in placed if p.held_out}:
+    if moved := corrected & {identity(p.path) for _, p in placed if p.held_out}:
         note(f"Corrections reach training, so {counted(len(moved), 'held-out picture')} will not serve as a test.")
     placed = [(n, replace(picture, split=split_of(picture))) for n, picture in placed]
-    set_aside = {picture.path.resolve() for _, picture in placed if picture.split != "train"}
-    train = [pair for pair in placed if pair[1].path.resolve() not in set_aside]  # corpora may share pictures
+    set_aside = {identity(picture.path) for _, picture in placed if picture.split != "train"}
+    train = [pair for pair in placed if identity(pair[1].path) not in set_aside]  # corpora may share pictures
     dev = [pair for pair in placed if pair[1].split == "dev"]
     if not (dev or use_all):
-        train, dev = _make_dev(train, corrected)
+        train, dev = _make_dev(train, [pair for pair in train if identity(pair[1].path) not in corrected])
     if not train:
         raise SeesayError("No picture is left to train on. `seesay check` shows the splits.")
     kept = _sample(train, most) + _sample(dev, most_dev)
     return [replace(corpus, pictures=tuple(p for n, p in kept if n == own)) for own, corpus in enumerate(corpora)]
 
 
-def _make_dev(train: list[Placed], corrected: set[Path]) -> tuple[list[Placed], list[Placed]]:
-    free = [pair for pair in train if pair[1].path.resolve() not in corrected]
+def _make_dev(train: list[Placed], free: list[Placed]) -> tuple[list[Placed], list[Placed]]:
     if len(free) < 4:
         raise SeesayError("Too few pictures to train: both train and dev need some. `seesay check` shows the splits.")
     dev = [(n, replace(picture, split="dev")) for n, picture in _sample(free, min(1000, max(2, len(free) // 10)))]

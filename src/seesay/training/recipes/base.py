@@ -157,6 +157,6 @@ class Recipe(Generic[S]):
         if self.transcription is None or settings.voice not in (None, RECORDED):
             return []
         captions, speaker = examples.captions, settings.speaker
-        if speaker or any(caption.consent is not None for caption in captions):
+        if speaker or all(caption.consent is not None for caption in captions):
             captions, speaker = voice_captions(captions, speaker, one=True), ALL_SPEAKERS
         return corpus_voice(captions, self.transcription.phones, folder, speaker, settings.voice_minutes)

@@ -61,28 +61,18 @@ class Transcription:
 
 class Written(Transcription):
     def __init__(
-        self,
-        corpora: Sequence[Corpus],
-        kind: TokenKind | None,
-        language: str | None,
-        inventory: Path | None,
+        self, corpora: Sequence[Corpus], kind: TokenKind | None, language: str | None, inventory: Path | None
     ) -> None:
         texts = sample_texts(corpora, 50_000)
         if not texts:
-            raise SeesayError(
-                "The corpus has no written captions. Use --recipe phones for phones, or units for audio.",
-            )
+            raise SeesayError("The corpus has no written captions. Use --recipe phones for phones, or units for audio.")
         self.kind = kind or ("chars" if looks_unspaced(texts) else "words")
         self.language = language or ("und" if inventory else guess_language(texts))
         if self.kind == "chars" and not kind:
             note("This script has no spaces between words, so the model will write characters.")
         self.writing = None
         if inventory or not is_english(self.language):
-            self.writing = Writing.learn(
-                texts,
-                self.language,
-                load_inventory(inventory) if inventory else {},
-            )
+            self.writing = Writing.learn(texts, self.language, load_inventory(inventory) if inventory else {})
         if self.writing and self.writing.by_letters and not inventory:
             cause = f"espeak-ng has no language '{language}'" if language else "The captions do not look English"
             warn(
@@ -112,17 +102,9 @@ class Phonetic(Transcription):
 
     kind = "phones"
 
-    def __init__(
-        self,
-        corpora: Sequence[Corpus],
-        language: str | None,
-        inventory: Path | None,
-    ) -> None:
+    def __init__(self, corpora: Sequence[Corpus], language: str | None, inventory: Path | None) -> None:
         self._letters = letters = load_inventory(inventory) if inventory else {}
-        self._readings: dict[
-            str,
-            tuple[Notation, Inventory],
-        ] = {}  # how to read each string of phones
+        self._readings: dict[str, tuple[Notation, Inventory]] = {}  # how to read each string of phones
         self._translations: set[Caption] = set()
         unphoned = []
         for corpus in corpora:
@@ -135,12 +117,11 @@ class Phonetic(Transcription):
             else:
                 unphoned.append(corpus)
         # Beside phones, a corpus's text is often a translation. Only an inventory lets the two be mixed.
-        self._reads_text = not self._readings or bool(letters)
+        # Corrections are in phones because the model's output is, whatever its corpus was in.
+        self._reads_text = bool(letters) or not any(c.phones and not c.corrected for c in all_captions(corpora))
         texts = sample_texts(unphoned, 50_000) if self._reads_text else []
         if not (texts or self._readings):
-            raise SeesayError(
-                "The corpus has no phones and no text. Run `seesay transcribe`, or use --recipe units.",
-            )
+            raise SeesayError("The corpus has no phones and no text. Run `seesay transcribe`, or use --recipe units.")
         notations = {notation for notation, _ in self._readings.values()}
         self._arpabet = bool(notations) and notations <= {"arpabet", "timit"} and not letters
         self.language = language or ("en" if self._arpabet else "und" if letters else guess_language(texts))
@@ -148,19 +129,14 @@ class Phonetic(Transcription):
             raise SeesayError(
                 "The captions are neither English nor in a phones column. If they are IPA, name their column "
                 "'phones'. If they are spelled, name their language (--language de), or list its letters' "
-                "sounds (--set inventory=FILE).",
+                "sounds (--set inventory=FILE)."
             )
         if texts and not letters:
-            pronounce_words(
-                texts[0],
-                self.language,
-            )  # an unknown language or script stops the work here
+            pronounce_words(texts[0], self.language)  # an unknown language or script stops the work here
         self.writing = None
         if letters or not (is_english(self.language) and (self._arpabet or texts)):
             self.writing = Writing.learn(texts, self.language, letters)
-            self.writing = self.writing.model_copy(
-                update={"word_breaks": self._has_breaks(corpora)},
-            )
+            self.writing = self.writing.model_copy(update={"word_breaks": self._has_breaks(corpora)})
 
     def _has_breaks(self, corpora: Sequence[Corpus]) -> bool:
         captions = all_captions(corpora)
@@ -169,10 +145,7 @@ class Phonetic(Transcription):
 
     def pieces(self, caption: Caption) -> list[list[str]]:
         if caption.phones:
-            reading = self._readings.get(caption.phones) or (
-                notation_of([caption.phones]),
-                self._letters,
-            )
+            reading = self._readings.get(caption.phones) or (notation_of([caption.phones]), self._letters)
             words = read_phone_words(caption.phones, *reading)
             return list(map(strip_stress, words)) if self._arpabet else words
         is_spelled = self._reads_text and caption not in self._translations
@@ -191,10 +164,7 @@ class Phonetic(Transcription):
 
 
 def transcription_of(
-    corpora: Sequence[Corpus],
-    kind: TokenKind | None,
-    language: str | None = None,
-    inventory: Path | None = None,
+    corpora: Sequence[Corpus], kind: TokenKind | None, language: str | None = None, inventory: Path | None = None
 ) -> Transcription:
     """With no `kind`: words, or characters for a script without spaces."""
     if kind == "phones":
