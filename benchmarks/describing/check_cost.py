@@ -1,4 +1,4 @@
-"""What checking a caption against its picture adds to a picture's CPU time.
+"""What names, steering and advice add to a picture's CPU time.
 
 python -m benchmarks.describing.check_cost examples/*.jpg
 """
@@ -7,14 +7,14 @@ import sys
 import time
 
 import seesay
+from benchmarks.describing.real_pictures import network_alone
 
 ROUNDS = 8
 
 
 def main(pictures: list[str]) -> None:
-    checked = seesay.Captioner("en")
-    plain = seesay.Captioner("en", search={"steer": 0, "check": 0, "consensus": 0})
-    seconds = {checked: 0.0, plain: 0.0}
+    whole, plain = seesay.load(), network_alone()
+    seconds = {whole: 0.0, plain: 0.0}
     for round_number in range(ROUNDS + 1):
         for captioner in seconds:
             start = time.process_time()
@@ -22,7 +22,7 @@ def main(pictures: list[str]) -> None:
                 captioner.describe(picture)
             if round_number:  # the first loads the encoder
                 seconds[captioner] += time.process_time() - start
-    print(f"With the check and consensus: {seconds[checked] / seconds[plain]:.2f} times the CPU time without them")
+    print(f"`en` takes {seconds[whole] / seconds[plain]:.2f} times the CPU time of its network alone")
 
 
 if __name__ == "__main__":

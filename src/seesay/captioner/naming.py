@@ -77,6 +77,11 @@ def is_in(thing: int, words: list[str]) -> bool:
     return not word_forms(name).isdisjoint(words) and (not is_other or first[-1] in words)
 
 
+def is_supported(words: list[str], chances: np.ndarray) -> bool:
+    """Whether the words name something that is likely enough to be a guess."""
+    return any(is_in(int(thing), words) for thing in np.flatnonzero(chances * _sayable() > _SECOND_GUESS))
+
+
 @functools.cache
 def _sayable() -> np.ndarray:
     """People are left to the network: a list of trades and sports would only guess at them."""

@@ -25,7 +25,7 @@ def writing_remarks(lines: list[Line] | None, whole: bool, expected: bool) -> li
     if not sure:
         return ["There is writing that I cannot read."] if expected or _any_lost(lines) else []
     remarks = ["Some of the writing is unreadable."] if _any_lost(lines) else []
-    if len(sayable) < len(sure):
+    if not sayable or any(len(line.text) > 1 for line in sure if line not in sayable):
         remarks.append("There is writing in a script that I cannot say.")
     passages = _passages(lines, sayable)
     if whole:
@@ -36,7 +36,7 @@ def writing_remarks(lines: list[Line] | None, whole: bool, expected: bool) -> li
         said, rest = _within(by_size, _BRIEF_WORDS), "Use read all to hear the rest."
     if said:
         remarks.append("It says: " + " ".join(map(_sentence, said))[:_MOST_CHARACTERS])
-    if sum(map(len, said)) < len(sayable):
+    if any(len(line.text) > 1 and not any(line in passage for passage in said) for line in sayable):
         remarks.append(rest)
     return remarks
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from seesay.captioner.answerers import Answer
-from seesay.captioner.naming import Naming, choose_names, is_in, listed_things
+from seesay.captioner.naming import Naming, choose_names, is_in, is_supported, listed_things
 from seesay.language.sentences import written_words
 from seesay.language.words import tokenize_words
 from seesay.speech.language_files import DOUBT
@@ -62,36 +62,50 @@ def out_of_kind(sight: Sight, any_kind: bool) -> Sight:
 
 def observe(sight: Sight, pooled: np.ndarray, pixels: np.ndarray | None, any_kind: bool) -> Sight:
     """What a bundled model makes of its own answers, which are in words."""
-    advice = None if pixels is None else spoilt_by(pooled, pixels)
-    if sight.kind == "dark":
-        return replace(out_of_kind(sight, any_kind), advice="dark", remarks=ADVICE["dark"][1:])
-    if sight.kind == "blank" and not advice:
-        return out_of_kind(sight, any_kind)
-    things, is_page = known_things(), sight.kind in _PAGES
     photographed = pixels is not None and not is_flat(pixels)
-    possible = ~_under("screenshot") if photographed else True
+    is_graphic = sight.kind in ("screenshot", "chart", "drawing") and not photographed
+    advice = None if pixels is None or is_graphic else spoilt_by(pooled, pixels)
+    if sight.kind == "dark" or (sight.kind == "blank" and advice in (None, "blurred")):
+        advice = "dark" if sight.kind == "dark" else advice
+        remedy = ADVICE[advice][1:] if advice else ()
+        return replace(out_of_kind(sight, any_kind), advice=advice, remarks=remedy)
+    things = known_things()
     matches = things.matches(pooled)
-    chances = things.chances(matches, possible)
-    naming = choose_names(chances)
+    if photographed:
+        matches[_under("screenshot")] = -1
+    chances = things.chances(matches)
     sight = replace(sight, things=listed_things(chances))
     if advice:
-        return _advised(sight, advice, naming, any_kind)
-    if is_page and photographed:
-        sight = replace(sight, kind="photo")
+        return _advised(sight, advice, choose_names(chances), any_kind)
     if medium := _medium(sight, pooled, chances):
         sight = replace(sight, kind="drawing")
-    elif is_page or (chances * _under(_WRITTEN)).max() > 0.5 or things.cue("writing", pooled) > _WRITING_CUE:
+    elif sight.kind in _PAGES or _seems_written(pooled, chances):
         sight = replace(sight, has_writing=True)
     if sight.kind != "photo" and any_kind:
         return out_of_kind(sight, any_kind)
     if medium:
         return _named_artwork(sight, medium, things.chances(matches, ~things.pictures))
-    if sight.kind != "photo":
-        return _named_page(sight, naming, matches)
-    if sight.has_writing and not (naming and naming.sure):  # SigLIP reads, and takes a word for its thing
-        guess = choose_names(things.chances(matches, _under(_WRITTEN) & possible))
-        naming = replace(guess, sure=bool(guess.sure and chances[guess.names[0]] > _LIKELY)) if guess else naming
-    return _named_photo(sight, naming, chances, clear=matches.max() > _CLEAR_MATCH) if naming else sight
+    if sight.kind != "photo" and not (photographed and sight.kind in _PAGES):
+        return _named_page(sight, choose_names(chances), matches)
+    naming = _written_names(matches, chances) if sight.has_writing else choose_names(chances)
+    if naming is None:
+        return sight if sight.kind == "photo" else out_of_kind(sight, any_kind)
+    clear = matches.max() > _CLEAR_MATCH
+    return _named_photo(replace(sight, kind="photo"), naming, chances, clear)
+
+
+def _seems_written(pooled: np.ndarray, chances: np.ndarray) -> bool:
+    is_written_thing = (chances * _under(_WRITTEN)).max() > 0.5
+    return bool(is_written_thing or known_things().cue("writing", pooled) > _WRITING_CUE)
+
+
+def _written_names(matches: np.ndarray, chances: np.ndarray) -> Naming | None:
+    """SigLIP reads, and takes a word for its thing. So a guess is made among things that bear writing."""
+    naming = choose_names(chances)
+    guess = choose_names(known_things().chances(matches, _under(_WRITTEN)))
+    if guess is None or (naming and naming.sure):
+        return naming
+    return replace(guess, sure=bool(guess.sure and chances[guess.names[0]] > _LIKELY))
 
 
 @functools.cache
@@ -165,7 +179,7 @@ def _named_photo(sight: Sight, naming: Naming, chances: np.ndarray, clear: bool)
     if naming.sure:
         return _remarked(sight, f"It seems to show {naming.phrase}.")
     # A second opinion that differs is a reason for doubt.
-    rival = naming.confidence > _RIVAL + (chances * _under("person")).max()
+    rival = naming.confidence > _RIVAL + (chances * _under("person")).max() and not is_supported(words, chances)
     guess = f"It may show {naming.phrase.split(' or ')[0]}."  # the sentence is a guess already
     if confidence < _WORTHLESS or (rival and not fits):
         return _remarked(replace(sight, answers=_doubted(sight.answers)), guess)

@@ -16,6 +16,7 @@ _MOSTLY = 0.55  # of the picture
 _GLARE_CUE, _GLARE_LEAD = 0.038, 0.008
 _FINGER_CUE, _FINGER_LEAD = 0.08, 0.02
 _FLAT_SHARE = 0.18
+_PAPER_LEVEL, _PAPER_SHARE = 150, 0.3
 
 
 def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
@@ -42,10 +43,16 @@ def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
 
 
 def is_flat(pixels: np.ndarray) -> bool:
-    """Whether much of it is exactly even, as in a screenshot or a scan. A camera's light never is."""
-    rows = pixels[::2].astype(np.int16)
-    even = (np.abs(rows[:, 8:] - rows[:, :-8]).max(axis=2) == 0) & (rows[:, 8:] == rows[:, 4:-4]).all(axis=2)
-    return bool(even.mean() > _FLAT_SHARE)
+    """Whether much of it is even, as in a screenshot or a scan. The light in a photo never is."""
+    rows = pixels[::2]
+    same = (rows[:, 8:] == rows[:, :-8]) & (rows[:, 8:] == rows[:, 4:-4])
+    if same.all(axis=2).mean() > _FLAT_SHARE:
+        return True
+    # A scan has grain, but one level of paper all over.
+    side = len(pixels) // 8
+    levels = pixels[..., 1].reshape(side, 8, side, 8).mean((1, 3))
+    paper = np.percentile(levels, 85)
+    return bool(paper > _PAPER_LEVEL and (abs(levels - paper) < 2).mean() > _PAPER_SHARE)
 
 
 def _is_covered(pooled: np.ndarray, pixels: np.ndarray) -> bool:
