@@ -37,7 +37,7 @@ def read_captions(path: Path, side: Side = None, apart: Collection[str] = ()) ->
     listing = read_listing(path, side)
     settle_speakers(listing)
     names = list(dict.fromkeys(entry.picture for entry in listing.entries if not entry.id))
-    spellings = {} if side == "hypothesis" else _one_spelling(names, apart, path, listing.warnings)
+    spellings: dict[str, str] = {} if side == "hypothesis" else _one_spelling(names, apart, path, listing.warnings)
     ids = short_ids(spellings.get(name, name) for name in names)
     captions: dict[str, list[Caption]] = {}
     for entry in listing.entries:
@@ -57,7 +57,7 @@ def _one_spelling(names: list[str], apart: Collection[str], path: Path, warnings
         if name.lower().endswith(_SUFFIXES):
             groups[plain_path(name).casefold()].append(name)
     told_apart = set(map(base_name, apart))
-    spellings = {}
+    spellings: dict[str, str] = {}
     for group in groups.values():
         paths = set(map(plain_path, group)) if len(group) > 1 else set()
         if len(paths) < 2 or len(set(map(base_name, paths)) & told_apart) > 1:

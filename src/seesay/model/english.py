@@ -23,7 +23,7 @@ def english_weights() -> dict[str, np.ndarray]:
     import onnx
     from onnx import numpy_helper
 
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name in english_model().info.graphs:
         graph = onnx.load(english_model().path / f"{name}.onnx").graph
         arrays |= {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}

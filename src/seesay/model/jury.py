@@ -71,7 +71,7 @@ class Jury:
 
     def save(self, folder: Path) -> None:
         flat = [ids for own in self.captions for ids in own]
-        arrays = {
+        arrays: dict[str, np.ndarray] = {
             "pooled": np.ascontiguousarray(self.gallery.pooled, np.float16),
             "counts": np.array([len(own) for own in self.captions], np.int32),
             "lengths": np.array([len(ids) for ids in flat], np.int32),

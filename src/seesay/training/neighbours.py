@@ -53,7 +53,7 @@ def fit_chooser(pooled: np.ndarray, viewer: Viewer, items: Sequence[Item], measu
         agreement = _by_text(items, owners, measure)[:, answers]
     else:
         likeness = gallery.likeness(gallery.pooled).clip(0)
-        agreement = likeness[:, owners[answers]] ** 4 * _usual_length([items[n].seconds for n in answers])
+        agreement = likeness[:, owners[answers]] ** 4 * _usual_length([items[n].seconds for n in answers.tolist()])
     base = agreement.mean(axis=0)
     weights = gallery.inverse @ (agreement - base)
     return Chooser(gallery, weights, base, owners[answers])

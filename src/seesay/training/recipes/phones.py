@@ -7,7 +7,7 @@ from seesay.language.pieces import phone_entries
 from seesay.language.vocabulary import Vocabulary
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
-from seesay.training.recipes.transcription import transcription_of
+from seesay.training.recipes.transcription import Transcription, transcription_of
 
 
 class PhonesRecipe(PiecesRecipe[PiecesSettings]):
@@ -15,6 +15,7 @@ class PhonesRecipe(PiecesRecipe[PiecesSettings]):
     summary = "A small transformer decoder that gives phones, in word-like pieces learnt from the phone strings alone."
     settings_type = PiecesSettings
     kind = "phones"
+    transcription: Transcription
 
     def __init__(self, settings: PiecesSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)

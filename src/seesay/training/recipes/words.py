@@ -8,7 +8,7 @@ from seesay.language.pieces import word_entries
 from seesay.language.vocabulary import Vocabulary
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
-from seesay.training.recipes.transcription import transcription_of
+from seesay.training.recipes.transcription import Transcription, transcription_of
 
 
 class WordsSettings(DecoderSettings):
@@ -19,6 +19,7 @@ class WordsRecipe(DecoderRecipe[WordsSettings]):
     name = "words"
     summary = "A small transformer decoder that writes captions from a frozen encoder's features."
     settings_type = WordsSettings
+    transcription: Transcription
 
     def __init__(self, settings: WordsSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
