@@ -55,7 +55,7 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
     if not items:
         return []
     found: list[MetricScores] = []
-    options = {"model": scoring.model, "language": scoring.language}
+    options: dict[str, Any] = {"model": scoring.model, "language": scoring.language}
     with tempfile.TemporaryDirectory() as folder:
         images = None
         if "picturesim" in (scoring.metrics or "").lower():
@@ -65,7 +65,7 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
         for unit in [scoring.unit] if scoring.unit else _units(items, references, scoring.metrics):
             run = partial(_scored, references=references, unit=unit, metrics=scoring.metrics, images=images, **options)
             try:
-                scores = run(items)
+                scores = run(items=items)
             except MissingExtraError as error:
                 if not found:
                     raise

@@ -51,12 +51,13 @@ def describe_app(
         version=__version__,
     )
     if origins:
-        allowed = {
-            "allow_methods": ["GET", "POST"],
-            "allow_headers": ["*"],
-            "expose_headers": ["Retry-After"],
-        }
-        app.add_middleware(CORSMiddleware, allow_origins=list(map(_origin, origins)), **allowed)
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=list(map(_origin, origins)),
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After"],
+        )
     app.include_router(_page_routes(captioner, wording, prompts))
     app.include_router(_program_routes(captioner, WorkQueue(queue)))
 

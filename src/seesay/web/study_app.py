@@ -138,7 +138,7 @@ def _joining_routes(pages: _Pages) -> APIRouter:
             fields["rater"] = rater
         if "rater" not in fields:
             fields["guest"] = new_guest()  # chosen now, so that a form sent twice makes one rater
-        who = {
+        who: dict[str, Any] = {
             "rater": rater,
             "guest": guest_numbers(study).get(rater),
             "someone_before": before and person == "next",
@@ -149,7 +149,7 @@ def _joining_routes(pages: _Pages) -> APIRouter:
     def start(form: Form, remembered: Remembered = "") -> Response:
         guests = filter(is_guest, (form.get("guest", ""), remembered, new_guest()))
         rater = Raters(study).fitting(tidy(form.get("rater", "")) or next(guests))[0]
-        details = {name: tidy(form[name]) for name in ("session", "study") if name in form}
+        details: dict[str, str] = {name: tidy(form[name]) for name in ("session", "study") if name in form}
         if ticket := pool.start(study, rater, details):
             response = _go_to(ticket)
         elif finished := pool.way_back(study, rater, details.get("session"))[0]:
