@@ -18,7 +18,7 @@ HUM = Audio(np.full(8000, 0.1, np.float32), 8000)
 
 class ScriptedCaptioner:
     folder = SimpleNamespace(path=None, info=SimpleNamespace(language="en", kind="words"))
-    narrator = SimpleNamespace(preload=lambda: None, speak_text=lambda text: HUM)
+    narrator = SimpleNamespace(voice_name="hum", preload=lambda: None, speak_text=lambda text: HUM)
 
     def __init__(self):
         self.says, self.lines, self.reads, self.rates = {}, [], [], []

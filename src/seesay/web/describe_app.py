@@ -20,6 +20,7 @@ from seesay.language.identify import is_english
 from seesay.reports.kit.wording import default_wording
 from seesay.reports.page import data_uri
 from seesay.speech.effects import FASTEST, SLOWEST
+from seesay.speech.voice_names import RECORDED
 from seesay.web.describe_schema import REFUSALS, Described, Health
 from seesay.web.kit_routes import kit_routes, render
 from seesay.web.server import new_app
@@ -62,10 +63,7 @@ def describe_app(
     app.include_router(_program_routes(captioner, WorkQueue(queue)))
 
     captioner.describe(Image.new("RGB", (32, 32)))
-    try:
-        captioner.narrator.preload()
-    except SeesayError as error:
-        warn(f"Descriptions will be silent. {error}")
+    _load_voice(captioner)
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
@@ -83,6 +81,15 @@ def describe_app(
     return app
 
 
+def _load_voice(captioner: Captioner) -> None:
+    if captioner.narrator.voice_name == RECORDED and captioner.folder.info.answerer == "nearest":
+        return  # it plays whole recordings, and has no voice to load
+    try:
+        captioner.narrator.preload()
+    except SeesayError as error:
+        warn(f"Descriptions will be silent. {error}")
+
+
 def _origin(given: str) -> str:
     """As a browser sends it: in lower case, with no last slash and no default port."""
     origin = given.strip().lower().removesuffix("/")
@@ -97,7 +104,8 @@ def _page_routes(captioner: Captioner, file: Path | None, prompts: Path | None) 
     info = captioner.folder.info
     english = default_wording("seesay.web", "describe.toml")
     wording = english.changed(file, prompts)
-    same_voice = is_english(wording.language) and is_english(info.language) and info.kind != "units"
+    same_voice = is_english(wording.language) and is_english(info.language)
+    same_voice &= captioner.narrator.voice_name != RECORDED  # a speaker's voice says only descriptions
     speak = captioner.narrator.speak_text if same_voice else None
     wording = wording.voiced(english.texts, speak, captioner.folder.path)
     page = render(
