@@ -101,7 +101,7 @@ def _referring(tier: Element, spans: dict[str, Interval]) -> dict[str, Interval]
     """Labels without times of their own share their parent's stretch evenly, as ELAN shows them."""
     items = tier.findall("ANNOTATION/REF_ANNOTATION")
     after = {item.get("PREVIOUS_ANNOTATION"): item for item in items}
-    children: dict[str | None, list[str]] = defaultdict(list)
+    children: dict[str, list[Element]] = defaultdict(list)
     for first in [item for item in items if not item.get("PREVIOUS_ANNOTATION")]:
         run = children[first.attrib["ANNOTATION_REF"]]
         run.append(first)
