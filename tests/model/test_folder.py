@@ -9,6 +9,7 @@ import seesay
 from seesay.model.folder import open_model
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1"
+FORMAT_2 = FORMAT_1.with_name("model-format-2")
 
 
 @pytest.fixture
@@ -98,3 +99,20 @@ def test_a_repository_name_is_fetched(tmp_path, monkeypatch):
 def test_an_unknown_name_lists_the_bundled_models():
     with pytest.raises(seesay.SeesayError, match="en, en-phones"):
         open_model("klingon")
+
+
+@pytest.mark.parametrize("name", ["nearest", "consensus"])
+def test_a_folder_of_format_2_describes_and_speaks(name):
+    """Every later version must pass this with the fixtures as they are."""
+    description = seesay.load(FORMAT_2 / name).describe(draw_shape("blue", "circle", "new"))
+    assert (description.text, description.ipa) == ("nya mu sa k'a", "ɲa mu sa kʼa")
+    assert description.speak().seconds > 0.5
+    assert (description.source or "").startswith("blue-circle") == (name == "nearest")
+
+
+@pytest.mark.parametrize("name", ["nearest/recordings/0.flac", "consensus/jury.safetensors"])
+def test_a_missing_part_of_format_2_is_named(tmp_path, name):
+    (shutil.copytree(FORMAT_2, tmp_path / "models") / name).unlink()
+    model, _, part = name.partition("/")
+    with pytest.raises(seesay.SeesayError, match=f"damaged: {part}"):
+        seesay.load(tmp_path / "models" / model)
