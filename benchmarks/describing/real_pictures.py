@@ -1,6 +1,6 @@
 """`en` on real pictures and on its own corpora, beside its network alone.
 
-    python -m benchmarks.describing.real_pictures things wikipedia vizwiz dev [--show]
+    python -m benchmarks.describing.real_pictures things drawings wikipedia vizwiz dev [--show]
 
 The network alone has no names, steering or advice, and its first threshold of doubt.
 `labels/` says which answers were right. The labels are model-labelled, and each holds only for the
@@ -18,6 +18,7 @@ import numpy as np
 import seesay
 from benchmarks.describing.real_sets import holds_a_name, rows, shuffled_things
 from seesay.corpus.read import read_corpus
+from seesay.files.pictures import find_pictures
 from seesay.language.words import tokenize_words
 from seesay.metrics.chair import invented_objects
 from seesay.metrics.cider import cider
@@ -29,11 +30,11 @@ LABELS = Path(__file__).with_name("labels")
 FIRST_UNSURE_BELOW = 0.079
 
 
-def network_alone() -> seesay.Captioner:
+def network_alone(any_kind: bool = False) -> seesay.Captioner:
     model = open_model("en")
     calibration = model.info.calibration.model_copy(update={"unsure_below": FIRST_UNSURE_BELOW})
     changes = {"format": 1, "things": False, "calibration": calibration}
-    return seesay.load(ModelFolder(model.path, model.info.model_copy(update=changes)))
+    return seesay.load(ModelFolder(model.path, model.info.model_copy(update=changes)), any_kind=any_kind)
 
 
 def describe(captioner, paths):
@@ -76,6 +77,17 @@ def things(models, show):
         print(f"  first of `things` with confidence {low} to {high}: {len(hits)}, of which {mean(hits):.0%} count")
 
 
+def drawings(models, show):
+    """Every third drawing of a picture dictionary. A file's name is its word, which may be a verb or an adjective."""
+    paths = sorted(find_pictures([Path(os.environ["SEESAY_DATA"], "gaelic", "words")]))[::3]
+    for title, captioner in {"the network alone, --any-kind": network_alone(any_kind=True), "en": models["en"]}.items():
+        found = describe(captioner, paths)
+        counts = [holds_a_name(one.spoken, path.stem.replace("_", " ")) for one, path in zip(found, paths, strict=True)]
+        print(f"drawings, {title}: the word is said for {mean(counts):.1%} of {len(paths)}")
+    for one, path in zip(found, paths, strict=True) if show else ():
+        print(path.stem, one.spoken, sep="\t")
+
+
 def wikipedia(models, show):
     table = rows("wikipedia")
     references = [[tokenize_words(row["caption"])] for row in table.values()]
@@ -113,7 +125,7 @@ def dev(models, show):
             )
 
 
-SETS = {"things": things, "wikipedia": wikipedia, "vizwiz": vizwiz, "dev": dev}
+SETS = {"things": things, "drawings": drawings, "wikipedia": wikipedia, "vizwiz": vizwiz, "dev": dev}
 
 
 def main() -> None:

@@ -33,7 +33,8 @@ _CLEAR_MATCH = 0.1  # the cosine of a thing that fills the picture
 _WRITING_CUE = 0.04
 _ART_LEAD = 0.02  # of the cue for a painting or a drawing, over that for a photo
 
-_AS_A_PHOTO = re.compile(r"^.*?\b(photo|photograph|picture|image|painting|drawing|close up|view) of ")
+# What a sentence loses to follow "a drawing of".
+_FRAMING = re.compile(r"^.*?\b(photo|photograph|picture|image|painting|drawing|view) of |\b(there |that )?(is|are) ")
 
 _PAGES = ("screenshot", "document", "chart")
 _WRITTEN = (
@@ -140,7 +141,7 @@ def _named_artwork(sight: Sight, medium: str, chances: np.ndarray) -> Sight:
     scene = " ".join(written_words(_words(sight.answers[0]))) if sight.answers else ""
     has_people = 3 * (chances * _under("person")).max() > chances.max()
     if scene and has_people:
-        answer = _answer(f"a {medium} of {_AS_A_PHOTO.sub('', scene)}", sight.answers[0].confidence, sure=False)
+        answer = _answer(f"a {medium} of {_FRAMING.sub('', scene)}", sight.answers[0].confidence, sure=False)
     elif subject:
         answer = _answer(f"a {medium} of {subject.phrase}", subject.confidence, subject.sure)
     else:
