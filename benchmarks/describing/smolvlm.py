@@ -1,11 +1,10 @@
 """SmolVLM-256M beside `en`, on the same real pictures: names that count, and CPU time.
 
-    python -m benchmarks.describing.smolvlm ANSWERS.jsonl [--count 36] [--minutes M]
+    python -m benchmarks.describing.smolvlm ANSWERS.jsonl [--count 100] [--minutes M]
 
-The prompt that names most on the sample's first 12 pictures is used for the rest, and a general one for
-every second photo of real/vizwiz. SmolVLM sees one tile of 512 x 512 pixels;
-its default of up to 17 tiles is slower still.
-ANSWERS.jsonl keeps its answers, to read beside the pictures. A run that `--minutes` stopped goes on from there.
+The prompt that names most of the sample's first 12 pictures is used for the rest. SmolVLM sees one tile
+of 512 x 512 pixels; its default of up to 17 tiles is slower still. ANSWERS.jsonl keeps its answers, to
+read beside the pictures. A run that `--minutes` stopped goes on from there.
 """
 
 import argparse
@@ -26,7 +25,7 @@ PROMPTS = [
     "What is the main thing in this picture? Name it exactly.",
     "What is this?",
 ]
-TRIAL, TIMED = 12, 4
+TRIAL, TIMED = 12, 3
 LONGEST = 30  # tokens
 
 
@@ -50,7 +49,7 @@ def generate(picture: Path, prompt: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("answers", type=Path)
-    parser.add_argument("--count", type=int, default=36)
+    parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--minutes", type=float, default=float("inf"))
     options = parser.parse_args()
     stop = time.monotonic() + 60 * options.minutes
@@ -75,8 +74,6 @@ def main() -> None:
     best = max(trials, key=trials.get)
     print(trials)
     print(f"SmolVLM names {named(sample, functools.partial(answer, prompt=best)):.0%} of {len(sample)}: {best}")
-    for picture in list(rows("vizwiz"))[::2]:
-        answer(picture, PROMPTS[0])
     captioner = seesay.load()
     print(f"en names {named(sample, lambda picture: captioner.describe(picture).spoken):.0%}")
 

@@ -62,7 +62,7 @@ def test_other_settings_are_refused_and_another_rate_is_spoken_again(cli, days):
 @pytest.mark.parametrize("model", ["en", "en-phones"])
 def test_an_output_of_the_first_release_resumes(cli, days, model):
     early = (EARLY / f"{model}.jsonl").read_text(encoding="utf-8")
-    Path("out.jsonl").write_text(early, encoding="utf-8")
+    Path("out.jsonl").write_text(early.rstrip(), encoding="utf-8")
     shutil.copy(COFFEE, "b.jpg")
     command = ("describe", ".", "--output", "out.jsonl", "--model", model)
     assert "1 to go" in cli(*command).err and "0 to go" in cli(*command).err

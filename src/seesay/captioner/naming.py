@@ -105,7 +105,7 @@ def choose_names(chances: np.ndarray) -> Naming | None:
 def _likely_kind(general: int, chances: np.ndarray) -> list[int]:
     """The one kind that stands out, if there is one."""
     things = known_things()
-    likely = [kind for kind in np.flatnonzero(chances >= _PERHAPS) if general in things.lineage(kind)[1:]]
+    likely = [kind for kind in np.flatnonzero(chances >= _PERHAPS).tolist() if general in things.lineage(kind)[1:]]
     among = np.zeros_like(chances)
     among[likely] = chances[likely]
     return _distinct(among, _PERHAPS)[:1]

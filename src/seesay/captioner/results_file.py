@@ -56,6 +56,8 @@ class ResultsFile:
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             *lines, rest = self._path.read_bytes().split(b"\n")
             records = [json.loads(line) for line in lines if line.strip()]
+            with suppress(ValueError):  # an editor may have dropped the last line end
+                records, rest = [*records, json.loads(rest)], b""
             # What follows the last line end was being written when a run was stopped.
             start = _OPENING if records else _OPENING + self._model.encode()
             if start.startswith(rest[: len(start)]) and all(map(_is_result, records)):

@@ -40,7 +40,7 @@ class _Reading:
         return (
             any(mark.isalnum() for mark, _ in marks)
             and not self._has_hole
-            and np.mean([confidence for _, confidence in marks]) >= _SURE_LINE
+            and float(np.mean([confidence for _, confidence in marks])) >= _SURE_LINE
             and all(sure >= (_SURE_DIGIT if mark.isdigit() else _SURE_LETTER) for mark, sure in marks)
         )
 
@@ -148,4 +148,4 @@ def _height(box: np.ndarray) -> float:
 def _line(box: np.ndarray, reading: _Reading, page: complex) -> Line:
     level = box / page
     text = " ".join(reading.text.split())
-    return Line(text, bool(reading.sure), level.real.min(), level.real.max(), level.imag.mean(), _height(box))
+    return Line(text, reading.sure, level.real.min(), level.real.max(), level.imag.mean(), _height(box))
