@@ -37,7 +37,7 @@ def folder(tmp_path_factory):
 def model(tmp_path):
     """Any model that writes words of a language that is read letter by letter."""
     copy = shutil.copytree(Path(__file__).parents[1] / "fixtures/model-format-1", tmp_path / "model")
-    write_info(copy, open_model(copy).info.model_copy(update={"kind": "words", "language": "und"}))
+    write_info(copy, open_model(copy).info.model_copy(update={"kind": "words", "language": "und", "files": ("a",)}))
     return copy
 
 
@@ -127,6 +127,7 @@ def test_only_a_speaker_who_agreed_becomes_a_voice(cli, folder, model, tmp_path)
     assert cli("voice", source, "--model", model, "--speaker", "Ben").code == 2
     assert "3 captions of Ben" in cli("voice", source, "--model", model).err
     assert open_model(model).info.shareable is False
+    assert open_model(model).info.files == ("a", "voice")
 
 
 @pytest.fixture

@@ -96,8 +96,8 @@ def _loss(network: Network, batch: Sequence[Example]) -> torch.Tensor:
     ctc = functional.ctc_loss(
         nn.utils.rnn.pad_sequence(list(logits[:, 0].log_softmax(dim=1).split(lengths))),
         torch.tensor([symbol for example in batch for symbol in example.symbols]),
-        lengths,
-        [len(example.symbols) for example in batch],
+        torch.tensor(lengths),
+        torch.tensor([len(example.symbols) for example in batch]),
         reduction="sum",
         zero_infinity=True,
     )

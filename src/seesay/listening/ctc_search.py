@@ -63,4 +63,4 @@ def best_symbols(log_probabilities: np.ndarray, model: SymbolModel) -> Symbols:
                 gain = frame[symbol] + _WEIGHT * expected[symbol] + _BONUS
                 scores[1] = np.logaddexp(scores[1], before + gain)
         beam = dict(sorted(grown.items(), key=lambda item: -max(item[1]))[:_BEAM])
-    return max(beam, key=lambda said: np.logaddexp(*beam[said]) + _WEIGHT * model.next(said)[_EDGE])
+    return max(beam, key=lambda said: np.logaddexp.reduce(beam[said]) + _WEIGHT * model.next(said)[_EDGE])

@@ -103,7 +103,10 @@ def add_voice(
         _tell_on_card(model, info)  # first, so that the speech is never there unannounced
     if codebook:
         codebook.save(model.path / CODEBOOK)
-    write_info(model.path, model.info.model_copy(update={"voice": RECORDED, "shareable": _shareable(model, found)}))
+    added = (FOLDER, CODEBOOK) if codebook else (FOLDER,)
+    files = model.info.files and tuple(sorted({*model.info.files, *added}))  # no list means every file
+    changes = {"voice": RECORDED, "shareable": _shareable(model, found), "files": files}
+    write_info(model.path, model.info.model_copy(update=changes))
     _report(info, str(model.path))
     return [utterance.recording.path for utterance in utterances]
 
