@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import soundfile
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from seesay.corpus.read import read_corpus
 
@@ -139,3 +139,17 @@ def test_a_dash_sends_the_speech_to_stdout(tmp_path):
 def test_a_wrong_voice_is_reported_before_any_picture(cli, tmp_path):
     outcome = cli("describe", CAT, "--speak", tmp_path, "--voice", tmp_path / "none.onnx")
     assert outcome.code and not outcome.out and "none.onnx" in outcome.err
+
+
+def test_writing_is_read_spoken_and_kept_as_text_in_the_table(cli, tmp_path, monkeypatch):
+    pytest.importorskip("rapidocr")
+    label, table, played = Image.new("RGB", (420, 200), "ivory"), tmp_path / "a.csv", []
+    for row, line in enumerate(["Tomato soup", "Price $4.99"]):
+        ImageDraw.Draw(label).text((25, 30 + 70 * row), line, "black", ImageFont.load_default(40))
+    label.save(tmp_path / "label.png")
+    monkeypatch.setattr("seesay.speech.playback._play_one", played.append)
+    (unread,) = records(cli("describe", tmp_path / "label.png", "--json").out)
+    assert unread["writing"] == [] and unread["spoken"].endswith("Use the read option to hear it.")
+    (found,) = records(cli("describe", tmp_path / "label.png", "--json", "--read", "--play", "--table", table).out)
+    assert found["writing"] == ["Tomato soup", "Price $4.99"] and "It says: " in found["spoken"]
+    assert "Tomato soup / Price $4.99" in table.read_text() and len(played) > 1
