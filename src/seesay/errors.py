@@ -61,7 +61,8 @@ def recorded() -> Iterator[list[str]]:
 
 def _tell(level: int, message: str) -> None:
     if not any(message in messages for messages in _RECORDS.get()):
-        _LOG.log(level, message)
+        message = message.encode("utf-8", "backslashreplace").decode()  # a name may not be Unicode
+    _LOG.log(level, message)
     for messages in _RECORDS.get():
         if message not in messages:
             messages.append(message)
