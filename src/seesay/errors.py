@@ -60,9 +60,9 @@ def recorded() -> Iterator[list[str]]:
 
 
 def _tell(level: int, message: str) -> None:
+    message = message.encode("utf-8", "backslashreplace").decode()  # a name may not be Unicode
     if not any(message in messages for messages in _RECORDS.get()):
-        message = message.encode("utf-8", "backslashreplace").decode()  # a name may not be Unicode
-    _LOG.log(level, message)
+        _LOG.log(level, message)
     for messages in _RECORDS.get():
         if message not in messages:
             messages.append(message)
