@@ -71,7 +71,7 @@ class Train(Job):
         return "train", self.shapes, "--recipe=words", "--out=m", "--overwrite", *tiny_arguments(epochs=3)
 
     def result(self, folder, done):
-        assert sorted(path.name for path in folder.iterdir()) == ["cache", "m"]
+        assert sorted(path.name for path in folder.glob("[!.]*")) == ["cache", "m"]
         return self.files(folder / "m")
 
     def files(self, model):
@@ -128,7 +128,7 @@ class Speak(Job):
 
     def result(self, folder, done):
         records = self.check_unfinished(folder, None)
-        assert sorted(folder / record["audio"] for record in records) == sorted((folder / "wavs").iterdir())
+        assert sorted(folder / record["audio"] for record in records) == sorted(folder.glob("wavs/[!.]*"))
         return records
 
     def check_unfinished(self, folder, expected):

@@ -8,6 +8,7 @@ import pytest
 from seesay import Description, Evaluation, SeesayError, score
 from seesay.corpus.corpus import Caption, Picture
 from seesay.files.audio import Audio
+from seesay.model.info import ModelInfo
 from seesay.reports.evaluation_page import write_evaluation_page
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
@@ -18,7 +19,7 @@ def beep(rate):
 
 
 def evaluation(speak=beep, folder=CAT.parent, **info):
-    model = SimpleNamespace(**{"voice": "espeak", "answerer": "network", "shareable": None} | info)
+    model = ModelInfo.model_construct(**{"voice": "espeak", "answerer": "network", "shareable": None} | info)
     return Evaluation(
         "A test",
         "words",

@@ -39,6 +39,6 @@ def choose_recipe(request: Request, corpora: Sequence[Corpus]) -> tuple[str, str
         return network, f"{holds}, and the options are for a network"
     if count < (_UNITS_PICTURES if network == "units" else _NETWORK_PICTURES):
         return "nearest", f"{holds}, too few to learn new sentences from"
-    if are_labels(texts):
+    if are_labels(texts, network == "phones"):
         return "nearest", f"{holds}, and they are names, not sentences"
     return network, f"{holds}, enough for a network"

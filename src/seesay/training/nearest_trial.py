@@ -18,8 +18,8 @@ class Trial:
         self._pooled, self._viewer, self._items = pooled, viewer, items
         written = _written(items)
         self._scoring = Measure.of(kind, list(written.values()))
-        texts = [said.text or "".join(said.tokens) for group in written.values() for said in group]
-        self.measure = None if not texts or are_labels(texts) else self._scoring
+        texts = [said.text or " ".join(said.tokens) for group in written.values() for said in group]
+        self.measure = None if not texts or are_labels(texts, kind == "phones") else self._scoring
 
     def run(self, keys: Sequence[str], dev: list[Item]) -> tuple[Learnt, Verdict | None]:
         items = self._items

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seesay.language.phones import split_phones
 from seesay.model.gallery import OWN_AGREEMENT, Gallery
 from seesay.model.learnt import Said
 from seesay.model.stored import Chooser
@@ -31,16 +32,12 @@ class Item:
     is_answer: bool  # the others only vote
 
 
-def are_labels(texts: Sequence[str]) -> bool:
+def are_labels(texts: Sequence[str], in_phones: bool) -> bool:
     """Whether they are names of things, as in a picture dictionary."""
-    is_short = []
-    for parts in map(str.split, texts):
-        letters = "".join(parts)
-        is_spaced_out = len(letters) < 2 * len(parts)  # phones, with spaces between
-        if is_spaced_out:
-            is_short.append(len(parts) <= _LABEL_PHONES)
-        else:
-            is_short.append(len(parts) <= _LABEL_WORDS and len(letters.encode()) < 24)
+    if in_phones:
+        is_short = [len(split_phones(text)) <= _LABEL_PHONES for text in texts]
+    else:  # the bytes tell a sentence in a script that has no spaces
+        is_short = [len(text.split()) <= _LABEL_WORDS and len(text.encode()) < 24 for text in texts]
     return 2 * sum(is_short) > len(texts)
 
 

@@ -68,6 +68,7 @@ class RecordedVoice:
             segments.labels.ndim == 1
             and count
             and segments.cuts.shape == segments.sounds.shape[:-1] == (count, 3)
+            and segments.sounds.shape[-1] > 2  # a level, a pitch and voicing
             and np.array_equal(np.unique(segments.labels), np.arange(len(info.labels)))
             and (segments.begins_word is None or segments.begins_word.shape == (count,))
             and (np.diff(segments.cuts) > 0).all()
