@@ -82,6 +82,15 @@ def test_the_neighbours_consensus_beats_the_single_nearest():
     assert texts[chooser.ranking(query)[0, 0]] == "a dog runs on grass"
 
 
+def test_recordings_without_text_agree_as_ens_captions_of_their_pictures_do():
+    pooled = np.eye(12)[[0] * 5 + [1] * 5] + 0.6 * np.eye(12)[2:]
+    items = [Item(n, Said(), 3.0, True) for n in range(10)]
+    english = dict(enumerate([[[3, 4, 5, 6]]] + [[[7, 8, 9, 10]]] * 4 + [[[11, 12, 13, 14]]] * 5))
+    viewer, query = Viewer({"things": np.eye(12)[:2]}), np.eye(12)[[0]] + 0.1 * np.eye(12)[2]
+    assert fit_chooser(pooled, viewer, items, None).ranking(query)[0, 0] == 0
+    assert fit_chooser(pooled, viewer, items, None, lambda rows: english).ranking(query)[0, 0] in range(1, 5)
+
+
 def test_it_learns_from_every_picture_and_evaluate_gives_cross_validated_figures(written, cli):
     corpus, trained = written
     assert trained.verdict.better and trained.verdict.pictures == 18 and trained.verdict.cross_validated

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -29,6 +30,7 @@ from seesay.speech.language_files import write_language_files
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import Card
+from seesay.training.english_captions import english_captions
 from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
 from seesay.training.nearest_trial import Trial
 from seesay.training.neighbours import Item, fit_chooser
@@ -41,6 +43,7 @@ from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, encoder_settings
 
 _MOST_CAPTIONS = 12_000  # every one is compared with every other
+_QUIET = 0.05  # of a recording's peak
 _SUMMARY = "It answers with the stored description that fits a picture best, and never makes up a sentence."
 
 
@@ -103,7 +106,8 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
             _SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, viewer.has_english)
         )
         with atomic_folder(request.out) as draft:
-            chooser = fit_chooser(pooled, viewer, items, trial.measure)
+            english = partial(english_captions, features) if viewer.has_english else None
+            chooser = fit_chooser(pooled, viewer, items, trial.measure, english)
             chooser.save(draft)
             learnt.save(draft)
             _store(draft, answers, pictures, chooser.owners)
@@ -136,12 +140,17 @@ def _sound(caption: Caption) -> Audio:
     return audio
 
 
+def _spoken_seconds(audio: Audio) -> float:
+    loud = np.flatnonzero(np.abs(audio.samples) >= _QUIET * np.abs(audio.samples).max())
+    return float(loud[-1] - loud[0] + 1) / audio.rate
+
+
 def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
-    """The seconds of each recording that can be played."""
+    """The seconds of each recording that can be played, without the silence at its ends."""
     lengths = {}
     for caption in track(captions, "Checking the recordings"):
         try:
-            lengths[caption] = _sound(caption).seconds
+            lengths[caption] = _spoken_seconds(_sound(caption))
         except AudioError as error:
             warn(f"Skipped: {error}")
     return lengths
@@ -213,6 +222,6 @@ def _remarks(answers: Sequence[_Entry], borrows: bool) -> list[str]:
     if seconds:
         holds = (
             f"**This model holds real people's recordings:** {len(seconds):,} of them, {sum(seconds) / 60:.1f} minutes "
-            f"in all, which anyone can play (`{RECORDINGS}/`). Share it only with their agreement. {holds}"
+            f"of speech, which anyone can play (`{RECORDINGS}/`). Share it only with their agreement. {holds}"
         )
     return [holds, *[TERMS] * borrows]

@@ -18,7 +18,8 @@ from seesay.training.attempts import Attempt, attempt_dev
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints
 from seesay.training.dataset import Dataset, gather
-from seesay.training.english_start import english_captions, start_from_english
+from seesay.training.english_captions import english_captions
+from seesay.training.english_start import start_from_english
 from seesay.training.finish import write_model
 from seesay.training.loop import Trainer
 from seesay.training.model_writer import Trained
