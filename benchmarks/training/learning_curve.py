@@ -81,7 +81,7 @@ def main() -> None:
     first, second = steps.add_parser("measure"), steps.add_parser("plot")
     for name in ("data", "work", "figures"):
         first.add_argument(name, type=Path)
-    first.add_argument("--sizes", type=int, nargs="+", default=[30, 100, 300, 900])
+    first.add_argument("--sizes", type=int, nargs="+", default=[30, 100, 300])
     first.add_argument("--captions-each", type=int, nargs="+", default=[5, 1])
     first.set_defaults(step=measure)
     for name in ("figures", "picture"):

@@ -11,7 +11,7 @@ from seesay.training.request import Request
 from seesay.training.retraining import earlier_model
 from seesay.training.selection import available
 
-_NETWORK_PICTURES = 100  # with fewer, a network does no better than stored descriptions
+_NETWORK_PICTURES = 100  # with fewer, a network's lead is small, and it garbles words
 _UNITS_PICTURES = 3000  # with recordings alone, it needs far more
 
 
