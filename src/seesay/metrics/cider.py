@@ -38,7 +38,7 @@ def cider_of(sentences: Sentences, first_document: int = 0) -> np.ndarray:
             np.add.at(overlap, grams.sentence[grams.shared], np.minimum(weight[grams.partner], theirs) * theirs)
             np.add.at(squares, grams.sentence, weight * weight)
         similarity += divide(overlap, np.sqrt(squares * squares[hypothesis]))
-    similarity *= _length_penalty(sentences.lengths - sentences.lengths[hypothesis])
+    similarity *= length_penalty(sentences.lengths - sentences.lengths[hypothesis])
     totals = np.bincount(sentences.item, similarity, sentences.items)
     return 10 * divide(totals, _ORDERS * sentences.reference_counts)
 
@@ -50,7 +50,7 @@ def best_by_cider(groups: References) -> int:
     """
     sentences = Sentences([()] * len(groups), groups)
     lengths, length = np.unique(sentences.lengths, return_inverse=True)
-    penalty = _length_penalty(lengths[:, None] - lengths)
+    penalty = length_penalty(lengths[:, None] - lengths)
     size = len(length)
     agreement = np.zeros(size)
     for order in range(1, _ORDERS + 1):
@@ -91,5 +91,5 @@ def _weighted(sentences: Sentences, order: int, first_document: int) -> Iterator
         yield grams, grams.count * idf_of_frequency[frequency][grams.gram]
 
 
-def _length_penalty(difference: np.ndarray) -> np.ndarray:
+def length_penalty(difference: np.ndarray) -> np.ndarray:
     return np.exp(-(difference**2) / (2 * _SIGMA**2))

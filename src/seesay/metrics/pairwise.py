@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seesay.arrays import divide, look_up, run_starts
+from seesay.metrics.cider import length_penalty
 from seesay.metrics.statistics import Tokens
 
 _CIDER_ORDERS = (1, 2, 3, 4)
-_SIGMA = 6.0
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # an odd multiplier that spreads the bits of a hash
 _CELLS = 1 << 24  # of one dense block
 
@@ -96,7 +96,7 @@ def pairwise_cider(sentences: Sequence[Tokens], rarity: Rarity) -> np.ndarray:
         scale = divide(np.ones(size), np.sqrt(np.bincount(found.sentence, weights, size))).astype(np.float32)
         total += _overlap(found, weights, size) * scale * scale[:, None]
     lengths = np.array([len(sentence) for sentence in sentences], np.float32)
-    return total * np.exp(-((lengths - lengths[:, None]) ** 2) / (2 * _SIGMA**2)) / len(_CIDER_ORDERS)
+    return total * length_penalty(lengths - lengths[:, None]) / len(_CIDER_ORDERS)
 
 
 def pairwise_chrf(texts: Sequence[str]) -> np.ndarray:

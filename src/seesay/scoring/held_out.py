@@ -1,17 +1,15 @@
 """Keeping the pictures that a model learnt from out of its test."""
 
-from functools import partial
 from pathlib import Path
 
 from seesay.captioner import Captioner
+from seesay.captioner.speech import Speech
 from seesay.corpus.corpus import SPLITS, Corpus, Picture
 from seesay.corpus.splits import split_named
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
-from seesay.files.audio import Audio, read_audio
 from seesay.model.learnt import Learnt, Said, picture_key
 from seesay.model.stored import recording_path
-from seesay.speech.effects import at_rate
 
 
 def _in_split(corpus: Corpus, split: str) -> list[Picture]:
@@ -55,10 +53,7 @@ def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Pict
 
 def held_out_description(captioner: Captioner, picture: Picture, said: Said) -> Description:
     """What was said of a picture while it was held out, ready to be heard."""
-    narrator = captioner.narrator
-    speak = partial(narrator.speak, said.pieces)
-    if said.recording is not None:
-        speak = partial(_replay, recording_path(captioner.folder.path, said.recording))
+    recording = None if said.recording is None else recording_path(captioner.folder.path, said.recording)
     in_sounds = captioner.folder.info.kind in ("phones", "units")
     return Description(
         id=picture.id,
@@ -67,9 +62,5 @@ def held_out_description(captioner: Captioner, picture: Picture, said: Said) -> 
         text=said.text,
         phones=" ".join(said.tokens) if in_sounds else None,
         pieces=said.pieces,
-        _speak=speak,
+        _speak=Speech(captioner.narrator, said.pieces, recording),
     )
-
-
-def _replay(recording: Path, rate: float) -> Audio:
-    return at_rate(read_audio(recording), rate)

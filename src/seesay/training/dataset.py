@@ -35,12 +35,12 @@ class Dataset:
     dev: DevSet  # it may be empty
     measure: Measure
 
-    @property
+    @cached_property
     def examples(self) -> Examples:
         """The training captions that have a picture."""
         return self.everything.where(lambda picture: picture >= 0)
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
         """The pictures that are really trained on."""
         return sorted(set(self.examples.pictures))

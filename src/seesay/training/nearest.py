@@ -174,11 +174,12 @@ def _entries(
         warn(f"Left out {counted(len(lost), 'caption')} with no {transcription.kind}, of {first_few(lost)}.")
 
     # A picture answers with its corrections, or else with its recordings.
+    paths = [picture.path.resolve() for picture in pictures]
     best: dict[Path, tuple[bool, bool]] = {}
     for row, *_, rank in usable:
-        best[pictures[row].path.resolve()] = max(rank, best.get(pictures[row].path.resolve(), rank))
+        best[paths[row]] = max(rank, best.get(paths[row], rank))
     for row, caption, pieces, rank in usable:
-        is_answer = rank == best[pictures[row].path.resolve()]
+        is_answer = rank == best[paths[row]]
         number = next(numbers) if is_answer and caption in lengths else None
         said = Said(pieces=pieces, text=caption.text if pieces and is_spelled else None, recording=number)
         entries.append(_Entry(caption, Item(row, said, lengths.get(caption), is_answer)))
