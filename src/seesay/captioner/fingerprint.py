@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from pathlib import Path
 
 from seesay.captioner.captioner import Captioner, Read
+from seesay.files.checksums import file_checksum
 from seesay.model.folder import ModelFolder
 from seesay.vision.encoder import running_settings
 from seesay.vision.things import THINGS_FILE
@@ -24,7 +24,7 @@ def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
         running_settings(info.encoder).precision,
         captioner.search.model_dump_json(exclude_defaults=True),
         [captioner.any_kind, best, read],
-        [_checksum(file) for file in files if file.is_file()],
+        [file_checksum(file) for file in files if file.is_file()],
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
@@ -32,7 +32,3 @@ def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
 def early_fingerprints(model: ModelFolder) -> set[str]:
     """What seesay 0.1.0 wrote for this model."""
     return {_FIRST_EN_PHONES if model.info.answerer == "pronounced" else model.fingerprint}
-
-
-def _checksum(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()

@@ -5,7 +5,6 @@ and `input`: the picture's `place` as seen from this file, its `sha256`, and how
 The lines of seesay 0.1.0 have no `input`, and their fingerprint is of the network alone.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Collection, Iterable
@@ -16,6 +15,7 @@ from typing import Any
 from seesay.corpus.names import seen_from
 from seesay.errors import SeesayError, counted, warn
 from seesay.files.atomic import cannot_write, write_text
+from seesay.files.checksums import file_checksum
 from seesay.files.text import escaped
 
 Record = dict[str, Any]  # a description's JSON
@@ -124,8 +124,7 @@ def _located(file: Path) -> Path:
 def _content(picture: Path) -> str | None:
     with suppress(OSError):
         if picture.is_file():  # reading a pipe would empty it
-            with picture.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
+            return file_checksum(picture)
     return None
 
 

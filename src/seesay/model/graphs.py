@@ -1,8 +1,8 @@
 """Running a model folder's network in ONNX Runtime."""
 
-import hashlib
 from typing import Any
 
+from seesay.files.checksums import file_checksum
 from seesay.files.onnx_sessions import open_session
 from seesay.model.folder import ModelFolder, damaged
 
@@ -17,7 +17,7 @@ class OnnxGraphs:
             path = model.path / f"{name}.onnx"
             if not path.is_file():
                 raise damaged(model.path, f"{path.name} is missing")
-            if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
+            if file_checksum(path) != checksum:
                 raise damaged(model.path, f"{path.name} is not the file that was saved")
             # The search reads every step's result, so a GPU would spend its time on copies.
             session = open_session(path, gpu=False)

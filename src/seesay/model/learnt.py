@@ -1,12 +1,12 @@
 """Which pictures a model learnt from, and what it said of them while they were held out."""
 
-import hashlib
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_text
+from seesay.files.checksums import file_checksum
 from seesay.files.text import read_json
 from seesay.model.folder import damaged
 
@@ -16,8 +16,7 @@ _FILE = "learnt.json"
 def picture_key(path: Path) -> str:
     """The start of the file's SHA-256, so that a moved or renamed picture is still known. Empty if unreadable."""
     try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+        return file_checksum(path)[:16]
     except OSError:
         return ""
 

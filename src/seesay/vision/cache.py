@@ -1,7 +1,6 @@
 """The features of many pictures, cached by picture content and the encoder's full settings."""
 
 import functools
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from seesay.files.cache import cache_folder
+from seesay.files.checksums import file_checksum
 from seesay.files.onnx_sessions import thread_count
 from seesay.files.pictures import PictureError, unreadable
 from seesay.files.progress import track
@@ -127,5 +127,4 @@ def _picture_keys(paths: Sequence[Path]) -> tuple[dict[int, bytes], dict[int, st
 
 
 def _file_key(path: Path) -> bytes:
-    with open(path, "rb") as stream:
-        return content_key(hashlib.file_digest(stream, "sha256").digest())
+    return content_key(bytes.fromhex(file_checksum(path)))
