@@ -212,3 +212,59 @@ def test_the_likeliest_address_comes_first(monkeypatch):
     del adapters[1:]
     with pytest.raises(SeesayError, match="no network"):
         addresses("0.0.0.0")
+
+
+def make_model(recorder, model):
+    """A stand-in for a model that was trained on every take."""
+    model.mkdir()
+    (model / "model.json").touch()
+    note_made("model", model, recorder.store.folder.glob("audio/*/*.wav"))
+    return model
+
+
+def test_a_withdrawal_reaches_a_model_of_takes_that_were_deleted_since(recorder, tmp_path):
+    speak(recorder, 1)
+    model = make_model(recorder, tmp_path / "model")
+    review.delete_take(recorder.store, recorder.store.rows(TAKES)[0]["audio"])
+    assert str(model) in consent.set_consent(recorder.store, "S1", [], withdrawn=True)[0]
+    assert (model / WITHDRAWN_FILE).exists()
+
+
+def test_a_withdrawal_takes_back_consent_that_was_typed_into_the_table(recorder, tmp_path):
+    speak(recorder, 1, consent=[])
+    recorder.store.save_rows(TAKES, [row | {"consent": "yes"} for row in recorder.store.rows(TAKES)])
+    model = make_model(recorder, tmp_path / "model")
+    consent.set_consent(recorder.store, "S1", [], withdrawn=True)
+    assert (model / WITHDRAWN_FILE).exists()
+
+
+@pytest.mark.parametrize("content", ["[{", "[{}]", "7"])
+def test_a_damaged_list_of_models_does_not_stop_a_withdrawal(recorder, content):
+    speak(recorder, 1)
+    (recorder.store.private / "made.json").write_text(content)
+    told = consent.set_consent(recorder.store, "S1", [], withdrawn=True)
+    assert "every model and book" in told[0] and "made.json" in told[0]
+    assert recorder.store.register().called("S1").withdrawn
+
+
+def test_a_row_whose_sound_is_gone_can_be_deleted(recorder):
+    speak(recorder, 2)
+    first, second = recorder.store.rows(TAKES)
+    (recorder.store.folder / first["audio"]).unlink()
+    review.delete_take(recorder.store, first["audio"])
+    assert recorder.store.rows(TAKES) == [second]
+
+
+def test_deleting_a_doubled_row_keeps_the_other_s_sound(recorder):
+    speak(recorder, 1)
+    (row,) = recorder.store.rows(TAKES)
+    recorder.store.save_rows(TAKES, [row, row])
+    review.delete_take(recorder.store, row["audio"])
+    assert (recorder.store.folder / row["audio"]).is_file()
+
+
+def test_a_new_speaker_never_gets_another_s_folder(recorder):
+    speak(recorder, 0), speak(recorder, 0)
+    with recorder.store.turn() as register:
+        del register.speakers[0]
+    assert consent.answer(recorder.store, "a" * 32, []).id == "S3"

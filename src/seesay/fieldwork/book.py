@@ -73,7 +73,8 @@ def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Word
     paths, declined = pictures_in_order(pictures), []
 
     def described() -> Iterator[tuple[Path, list[Saying]]]:
-        for path, said in track(zip(paths, captioner.describe_many(paths), strict=True), "Making pages", len(paths)):
+        pairs = zip(paths, captioner.describe_many(paths), strict=True)
+        for path, said in track(pairs, "Making pages", len(paths)):
             if said.error:
                 warn(f"Left out: {said.error}")
             elif said.declined:
@@ -127,7 +128,8 @@ def _write(pages: list[Page], out: Path, wording: Wording, language: str, by_mod
     if not pages:
         raise SeesayError("No picture is left for the book. Mend what is named above.")
     template = templates("seesay.fieldwork", "seesay.reports.kit").get_template("book.html")
-    write_text(out, template.render(pages=pages, wording=wording, language=language, by_model=by_model, mark=_MARK))
+    values = {"wording": wording, "language": language, "by_model": by_model}
+    write_text(out, template.render(values, pages=pages, mark=_MARK))
     size = out.stat().st_size
     note(f"Wrote {counted(len(pages), 'page')} to {out} ({size / 1e6:.1f} MB).")
     if size > _LARGE_BOOK:

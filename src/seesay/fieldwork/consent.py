@@ -4,12 +4,13 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from seesay.corpus.consent import Use, format_consent
+from seesay.corpus.consent import USES, Use, format_consent
 from seesay.errors import warn
 from seesay.fieldwork.made import AUDIO, take_back
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, HISTORY, PHOTOS, TAKES, VERDICTS, Row, Store, is_by, now
 
+_NOTHING_MADE = "seesay knows of no model or book that must be made again."
 _ELSEWHERE = "Tables written from this folder, and copies of it, still show the old consent. Make them again too."
 
 
@@ -38,22 +39,28 @@ def _set(
     store: Store, register: Register, speaker: Speaker, uses: Collection[Use], withdrawn: bool, by: str
 ) -> list[str]:
     entries = register.same_person(speaker)
-    lost = {use for one in entries for use in one.consent} - set(uses)
+    # A withdrawal takes back every use, since the table may allow more than they answered.
+    allowed = set(USES) if withdrawn else {use for one in entries for use in one.consent}
+    lost = allowed - set(uses)
     for one in entries:
         one.consent, one.withdrawn = sorted(set(uses)), withdrawn
     has_takes = _update_rows(store, entries, "consent")
-    record = {"recorded": now(), "by": speaker.id, "consent": speaker_cells(speaker)["consent"], "set by": by}
+    consent = speaker_cells(speaker)["consent"]
+    record = {"recorded": now(), "by": speaker.id, "consent": consent, "set by": by}
     store.save_rows(HISTORY, [*store.rows(HISTORY), record])
-    if not (lost and has_takes):
+    if not lost:
         return []
     made = take_back(store.folder, [one.id for one in entries], lost)
-    lines = [*(made or ["seesay knows of no model or book that must be made again."]), _ELSEWHERE]
-    speaker.to_remake = list(dict.fromkeys([*(line for line in speaker.to_remake if made), *lines]))
+    if not (made or has_takes):
+        return []
+    lines = [*(made or [_NOTHING_MADE]), _ELSEWHERE]
+    earlier = [line for line in speaker.to_remake if line != _NOTHING_MADE] if made else []
+    speaker.to_remake = list(dict.fromkeys(earlier + lines))
     return lines
 
 
 def _update_rows(store: Store, speakers: list[Speaker], column: str) -> bool:
-    """Returns whether they have any."""
+    """Bring one column of their takes up to date. Returns whether they have any takes."""
     rows = store.rows(TAKES)
     own = [(row, speaker) for row in rows for speaker in speakers if is_by(row, speaker)]
     for row, speaker in own:

@@ -4,22 +4,28 @@ The list is kept in the folder that `seesay record` wrote, since a model may nam
 """
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
 
 from seesay.corpus.consent import USES
-from seesay.errors import SeesayError, note, warn
+from seesay.errors import SeesayError, first_fault, note, warn
 from seesay.files.atomic import write_text
 from seesay.files.locks import locked
-from seesay.files.text import read_json
+from seesay.files.text import escaped, read_json
 from seesay.model.folder import BUNDLED, ModelFolder
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 
 PRIVATE = ".record"  # in a folder of takes: keys, speakers, and this list
 AUDIO = "audio"  # in it, a folder for each speaker
+
+Kind = Literal["model", "voice", "book"]
 
 _LIST = "made.json"
 _NEEDS = {"model": {"train", "voice", "share"}, "voice": {"voice", "share"}, "book": {"share"}}
@@ -27,13 +33,13 @@ _NEEDS = {"model": {"train", "voice", "share"}, "voice": {"voice", "share"}, "bo
 
 @dataclass(frozen=True)
 class Made:
-    kind: str  # "model", "voice" or "book"
+    kind: Kind
     path: str
     day: str
     speakers: list[str]
 
 
-def note_made(kind: str, path: Path, recordings: Iterable[Path], adds: bool = False) -> None:
+def note_made(kind: Kind, path: Path, recordings: Iterable[Path], adds: bool = False) -> None:
     """Note that `path` was made of these recordings. Only takes of `seesay record` are followed.
 
     With `adds`, it still holds something of what it was made of before.
@@ -54,28 +60,50 @@ def note_made(kind: str, path: Path, recordings: Iterable[Path], adds: bool = Fa
 def _add(home: Path, made: Made, adds: bool) -> None:
     replaced = (made.kind, "voice") if made.kind == "model" else (made.kind,)
     with locked(home / "made.lock", "noting what was made"):
-        kept = [old for old in _read(home) if adds or old.path != made.path or old.kind not in replaced]
+        kept = _read(home)
+        if not adds:
+            kept = [old for old in kept if old.path != made.path or old.kind not in replaced]
         write_text(home / _LIST, json.dumps([asdict(one) for one in (*kept, made)], indent=1))
 
 
 def _read(home: Path) -> list[Made]:
-    return [Made(**one) for one in read_json(home / _LIST)] if (home / _LIST).is_file() else []
+    path = home / _LIST
+    try:
+        return TypeAdapter(list[Made]).validate_python(read_json(path) if path.is_file() else [])
+    except ValidationError as error:
+        raise damaged(path, error) from error
+
+
+def damaged(path: Path, error: ValidationError) -> SeesayError:
+    """For a file of the hidden folder."""
+    place, fault = first_fault(error)
+    return SeesayError(f"{path} is damaged ({place or fault}). Restore it from a backup.")
 
 
 def take_back(folder: Path, speakers: Collection[str], uses: Collection[str]) -> list[str]:
-    """What must be made again now that these speakers refuse these uses, a line each. Models get a notice."""
+    """A line for each thing to make again, now that these speakers refuse these uses.
+
+    Each such model gets a notice.
+    """
+    try:
+        everything = _read(folder / PRIVATE)
+    except SeesayError as error:  # which must not stop a withdrawal
+        return [f"Make every model and book of this folder again: their list is lost. {error}"]
     lines = []
-    for made in _read(folder / PRIVATE):
-        path, lost = Path(made.path), [use for use in USES if use in uses and use in _NEEDS[made.kind]]
-        if not lost or not set(speakers) & set(made.speakers):
-            continue
-        what = f"the voice of {path}" if made.kind == "voice" else f"the {made.kind} {path}"
-        gone = "" if path.exists() else " It is no longer there: look for where it went."
-        copies = "copies" if made.kind == "book" else "copies, packs and books"
-        lines.append(f"Make {what} again (it is from {made.day}), and delete its {copies}.{gone}")
-        if (path / INFO_FILE).is_file():
-            lines += _leave_notice(path, lost)
-    return lines
+    for made in everything:
+        lost = [use for use in USES if use in uses and use in _NEEDS[made.kind]]
+        if lost and set(speakers) & set(made.speakers):
+            lines.append(_make_again(made))
+            if os.path.isfile(Path(made.path, INFO_FILE)):
+                lines += _leave_notice(Path(made.path), lost)
+    return list(map(escaped, lines))
+
+
+def _make_again(made: Made) -> str:
+    what = "the voice of" if made.kind == "voice" else f"the {made.kind}"
+    copies = "copies" if made.kind == "book" else "copies, packs and books"
+    gone = "" if os.path.exists(made.path) else " It is no longer there: look for where it went."
+    return f"Make {what} {made.path} again (it is from {made.day}), and delete its {copies}.{gone}"
 
 
 def _leave_notice(model: Path, lost: list[str]) -> list[str]:

@@ -39,8 +39,9 @@ class Offers:
         """The encoder of `model` compares them, if there is one: a packed model brings its own."""
         self._encoder = (model.info.encoder, model.path) if model else (encoder_settings(), None)
         home, out = pictures.resolve(), out.resolve()
-        # Speakers' own photos are shown to nobody else.
-        ours = [out / PHOTOS] if home == out or home.is_relative_to(out / PICTURES) else [out / PHOTOS, out / PICTURES]
+        ours = [out / PHOTOS]  # speakers' own photos are shown to nobody else
+        if home != out and not home.is_relative_to(out / PICTURES):
+            ours.append(out / PICTURES)  # copies of pictures that were offered before
         self.paths: dict[str, Path] = {}
         for path in track(list(filter(Path.is_file, find_pictures([home]))), "Reading pictures"):
             try:
@@ -73,10 +74,12 @@ class Offers:
         self._sort()
 
         def compare_the_rest() -> None:
-            for start in range(_BEFORE_THE_START, len(waiting) if can_compare else 0, _AT_A_TIME):
-                if stop.is_set() or not self._compare(waiting[start : start + _AT_A_TIME]):
+            for start in range(_BEFORE_THE_START, len(waiting), _AT_A_TIME):
+                end = start + _AT_A_TIME
+                if stop.is_set() or not can_compare or not self._compare(waiting[start:end]):
                     return
-                if start.bit_count() == 1 or start + _AT_A_TIME >= len(waiting):  # whenever they have doubled
+                has_doubled = start.bit_count() == 1
+                if has_doubled or end >= len(waiting):
                     self._sort()
 
         worker = threading.Thread(target=compare_the_rest)
@@ -103,5 +106,6 @@ class Offers:
 
     def _sort(self) -> None:
         if keys := list(self._vectors):
-            compared = [keys[index] for index in unlike_first(np.stack(list(self._vectors.values())))]
+            vectors = np.stack([self._vectors[key] for key in keys])
+            compared = [keys[index] for index in unlike_first(vectors)]
             self._order = compared + [key for key in self._order if key not in self._vectors]

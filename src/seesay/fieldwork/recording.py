@@ -17,6 +17,7 @@ from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, is_by, now, picture_id, safe_stem
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.pictures import PictureError, picture_bytes
+from seesay.model.learnt import picture_key
 
 _SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
 _LEAST_FREE = 100e6  # bytes that uploads leave on the disk
@@ -53,8 +54,7 @@ class Recorder:
         self.id_of = cache(self._id_of)
 
     def _id_of(self, name: str) -> str:
-        path = self.store.folder / name
-        return picture_id(path.read_bytes()) if path.is_file() else name
+        return picture_key(self.store.folder / name) or name
 
     def count(self, speaker: Speaker) -> int:
         return sum(is_by(row, speaker) for row in self.store.rows(TAKES))
@@ -100,7 +100,8 @@ class Recorder:
             found = self.captioner.describe(path)
             if found.declined:
                 return None
-            return Said(found.text or found.ipa or "", found.speak().to_wav_bytes(), found.unsure, found.source)
+            wav = found.speak().to_wav_bytes()
+            return Said(found.text or found.ipa or "", wav, found.unsure, found.source)
         except SeesayError as error:
             warn(f"The model did not describe {path.name}. {error}")
             return None
@@ -137,7 +138,8 @@ class Recorder:
 
     def _drop_unused_photo(self, speaker: Speaker, picture: str) -> None:
         photo = self._photo(speaker, picture)
-        if photo.is_file() and all(row["image"] != self.store.name_of(photo) for row in self.store.rows(TAKES)):
+        name = self.store.name_of(photo)
+        if photo.is_file() and all(row["image"] != name for row in self.store.rows(TAKES)):
             photo.unlink()
 
     def skip(self, key: str, picture: str) -> None:
@@ -153,10 +155,11 @@ class Recorder:
         if not self.captioner or not (said := self._show(picture, path).said):
             raise RefusedError("no_picture", "No model has described this picture.")
         with self.store.turn() as register:
-            which = {"shown": self.store.adopt(path), "by": _recording(register, key).id}
-            which["model"] = self.model_id
+            speaker = _recording(register, key)
+            which = {"shown": self.store.adopt(path), "by": speaker.id, "model": self.model_id}
             others = [row for row in self.store.rows(VERDICTS) if not which.items() <= row.items()]
-            row = which | {"verdict": verdict, "said": said.text or f"as for {said.source}", "recorded": now()}
+            text = said.text or f"as for {said.source}"
+            row = which | {"verdict": verdict, "said": text, "recorded": now()}
             self.store.save_rows(VERDICTS, [*others, row])
 
     def keep(self, key: str, take: str, picture: str, data: bytes, verdict: str = "") -> None:
@@ -168,9 +171,10 @@ class Recorder:
                 return
             self._require_room()
             path = self._path(speaker, picture)
-            row = {"image": self.store.adopt(path), "audio": f"{AUDIO}/{speaker.id}/{safe_stem(path)}-{take}.wav"}
-            self.store.save_file(row["audio"], sound.wav)
-            row |= speaker_cells(speaker) | {"verdict": verdict, "note": sound.fault, "recorded": now()}
+            audio = f"{AUDIO}/{speaker.id}/{safe_stem(path)}-{take}.wav"
+            row = {"image": self.store.adopt(path), "audio": audio} | speaker_cells(speaker)
+            row |= {"verdict": verdict, "note": sound.fault, "recorded": now()}
+            self.store.save_file(audio, sound.wav)
             self.store.save_rows(TAKES, [*rows, row])
             if self._showing.get(speaker.id) == picture:
                 del self._showing[speaker.id]

@@ -1,5 +1,6 @@
 """What the linguist sees of a folder of takes, and changes in it."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,12 +58,18 @@ def picture_of(store: Store, audio: str) -> Path:
 
 
 def sound_file(store: Store, name: str) -> Path:
+    if path := _own_sound(store, name):
+        return path
+    raise RefusedError("not_allowed", f"There is no recording {name}.")
+
+
+def _own_sound(store: Store, name: str) -> Path | None:
     """A take or a spoken consent, and no other file."""
+    if not os.path.isfile(store.folder / name):
+        return None
     path = (store.folder / name).resolve()
     is_ours = path.parent.parent in (store.folder / AUDIO, store.folder / CONSENT)
-    if not (is_ours and path.suffix == ".wav" and path.is_file()):
-        raise RefusedError("not_allowed", f"There is no recording {name}.")
-    return path
+    return path if is_ours and path.suffix == ".wav" else None
 
 
 def write_cell(store: Store, audio: str, column: str, text: str) -> None:
@@ -80,6 +87,7 @@ def delete_take(store: Store, audio: str) -> None:
     with store.turn():
         rows = store.rows(TAKES)
         rows.remove(_row_of(rows, audio))
-        path = sound_file(store, audio)
         store.save_rows(TAKES, rows)
-        path.unlink()
+        is_shared = any(row["audio"] == audio for row in rows)
+        if not is_shared and (path := _own_sound(store, audio)):
+            path.unlink()

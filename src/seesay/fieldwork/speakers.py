@@ -1,15 +1,17 @@
 """Who records into a folder, and the secrets by which their phones and the linguist are known."""
 
+import json
 import secrets
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from seesay.corpus.consent import Use
 from seesay.corpus.names import person_key
-from seesay.errors import SeesayError, first_fault
+from seesay.errors import SeesayError
+from seesay.fieldwork.made import damaged
 from seesay.files.atomic import write_text
-from seesay.files.text import read_json
+from seesay.files.text import escaped, read_json
 
 MOST_SPEAKERS = 1000
 
@@ -44,19 +46,23 @@ class Speaker(BaseModel):
 class Register(BaseModel):
     """It outlasts the server, so that links and phones still work after a restart."""
 
-    link: str = Field(default_factory=lambda: secrets.token_urlsafe(12))  # lets a person record
-    token: str = Field(default_factory=lambda: secrets.token_urlsafe(18))  # opens the linguist's view
+    link: str  # the secret that lets a person record
+    token: str  # the secret that opens the linguist's view
     speakers: list[Speaker] = []
+
+    @classmethod
+    def new(cls) -> "Register":
+        return cls(link=secrets.token_urlsafe(12), token=secrets.token_urlsafe(18))
 
     @classmethod
     def load(cls, path: Path) -> "Register":
         try:
             return cls.model_validate(read_json(path))
         except ValidationError as error:
-            raise SeesayError(f"{path} is damaged ({first_fault(error)[0]}). Restore it from a backup.") from error
+            raise damaged(path, error) from error
 
     def save(self, path: Path) -> None:
-        write_text(path, self.model_dump_json(indent=1))
+        write_text(path, json.dumps(self.model_dump(), indent=1, ensure_ascii=False))
 
     def holder_of(self, key: str) -> Speaker | None:
         return next((one for one in self.speakers if is_secret(key, one.key)), None)
@@ -64,7 +70,8 @@ class Register(BaseModel):
     def add(self, key: str) -> Speaker:
         if len(self.speakers) >= MOST_SPEAKERS:
             raise RefusedError("not_allowed", f"A folder takes at most {MOST_SPEAKERS:,} speakers.")
-        self.speakers.append(Speaker(number=len(self.speakers) + 1, key=key))
+        last = max((one.number for one in self.speakers), default=0)
+        self.speakers.append(Speaker(number=last + 1, key=key))
         return self.speakers[-1]
 
     def called(self, name: str) -> Speaker:
@@ -85,4 +92,4 @@ def _same_name(first: str, second: str) -> bool:
 
 
 def is_secret(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+    return secrets.compare_digest(escaped(given).encode(), escaped(secret).encode())

@@ -27,6 +27,7 @@ PICTURES, PHOTOS, CONSENT = "pictures", "photos", "consent"
 
 Row = dict[str, str]
 
+_REGISTER = "speakers.json"
 _COLUMNS = {
     TAKES: ("image", "audio", "speaker", "consent", "caption", "translation", "verdict", "note", "recorded"),
     VERDICTS: ("shown", "by", "verdict", "model", "said", "recorded"),
@@ -36,6 +37,7 @@ _UNSAFE = re.compile(r'[\x00-\x1f\\/:*?"<>|\ud800-\udfff]')  # in a file's name,
 
 
 def picture_id(content: bytes) -> str:
+    """The `picture_key` of a file that holds this."""
     return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -56,16 +58,17 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.private = self.folder / PRIVATE
-        self._register_file = self.private / "speakers.json"
+        self._register_file = self.private / _REGISTER
         self._threads = threading.Lock()
         if not self._register_file.is_file():
             raise SeesayError(f"{folder} is not a folder that `seesay record` wrote. Check --out.")
 
     @classmethod
     def open_or_create(cls, folder: Path) -> "Store":
-        register = folder / PRIVATE / "speakers.json"
+        register = folder / PRIVATE / _REGISTER
         if not register.is_file():
-            if taken := [name for name in (TAKES, VERDICTS, AUDIO, PHOTOS, CONSENT) if (folder / name).exists()]:
+            ours = (TAKES, VERDICTS, AUDIO, PHOTOS, CONSENT)
+            if taken := [name for name in ours if (folder / name).exists()]:
                 raise SeesayError(
                     f"{folder} holds {first_few(taken)}, but not the hidden folder {PRIVATE} that "
                     "`seesay record` keeps beside its own. Choose another --out."
@@ -74,7 +77,7 @@ class Store:
                 register.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             except OSError as error:
                 raise cannot_write(folder, error) from error
-            Register().save(register)
+            Register.new().save(register)
         store = cls(folder)
         store._warn_of_strays()
         return store
@@ -93,7 +96,7 @@ class Store:
 
     @contextmanager
     def turn(self) -> Iterator[Register]:
-        """Be the one thread of any process that changes the folder. Changes to the register are saved at the end."""
+        """Change the folder alone, among threads and processes. The register is saved at the end."""
         with self._threads, locked(self.private / "lock", f"changing {self.folder}"):
             register = self.register()
             before = register.model_copy(deep=True)
