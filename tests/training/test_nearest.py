@@ -165,6 +165,13 @@ def test_a_correction_is_its_pictures_answer_and_retraining_keeps_the_inventory(
     assert (captioner.describe(picture).ipa, captioner.folder.info.language) == ("ɲa ɲa", "sw")
 
 
+def test_a_correction_of_a_copy_of_a_picture_is_that_pictures_only_answer(folder, written, tmp_path):
+    shutil.copy(folder / "red-circle-0.png", tmp_path / "copy.png")
+    write_table(tmp_path / "fix.csv", ["image", "caption", "corrected"], [["copy.png", "nya nya nya", "yes"]])
+    seesay.train([written[0], tmp_path / "fix.csv"], tmp_path / "m")
+    assert seesay.load(tmp_path / "m", any_kind=True).describe(folder / "red-circle-0.png").text == "nya nya nya"
+
+
 def test_named_speakers_must_be_named_again(folder, tmp_path, cli):
     columns = {"speaker": lambda *thing: "AB"[thing[2] > 0], "consent": lambda *thing: "yes"}
     corpus = table(folder, "again.csv", audio=audio, **columns)

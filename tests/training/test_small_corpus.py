@@ -49,17 +49,27 @@ def test_the_recipe_follows_from_the_corpus(count, caption, settings, recipe):
 
 def test_only_the_users_own_splits_hold_in_a_small_corpus():
     made, stated = corpus_of(6, Caption("a"), "test"), corpus_of(2, Caption("a"), "test", held_out=True)
-    assert [p.id for p in choose_pictures([made, stated], use_all=True)[0].split("train")] == [
-        f"{n}.jpg" for n in range(2, 6)
-    ]
+    chosen = choose_pictures([made, stated], use_all=True)
+    assert [picture.id for picture in chosen.pictures] == [f"{n}.jpg" for n in range(2, 6)]
     all_dev, corrections = corpus_of(6, Caption("a"), "dev", True), corpus_of(1, Caption("b", corrected=True))
-    assert len(choose_pictures(with_something_to_learn([all_dev, corrections]), use_all=True)[0].split("train")) == 6
+    chosen = choose_pictures(with_something_to_learn([all_dev, corrections]), use_all=True)
+    assert len(chosen.corpora[0].split("train")) == 6
+
+
+def test_no_copy_of_a_picture_that_is_made_dev_stays_in_train(tmp_path):
+    pictures = []
+    for n in range(20):
+        (tmp_path / f"{n}.jpg").write_text(str(n % 10))
+        pictures.append(Picture(f"{n}.jpg", tmp_path / f"{n}.jpg", "train", (Caption("a"),)))
+    (chosen,) = choose_pictures([Corpus("corpus", "table", tuple(pictures))], use_all=False).corpora
+    train, dev = ({p.path.read_text() for p in chosen.split(split)} for split in ("train", "dev"))
+    assert dev and not train & dev and len(train | dev) == 10
 
 
 @pytest.mark.parametrize("use_all", [True, False])
 def test_corrections_always_reach_training(use_all):
     corrections = corpus_of(3, Caption("b", corrected=True), "test")
-    chosen = choose_pictures([corpus_of(20, Caption("a")), corrections], use_all)
+    chosen = choose_pictures([corpus_of(20, Caption("a")), corrections], use_all).corpora
     assert len(chosen[1].split("train")) == 3
     assert not {p.id for p in chosen[0].split("dev")} & {p.id for p in corrections.pictures}
 

@@ -15,7 +15,7 @@ from seesay.language.pieces import phone_entries, word_entries
 from seesay.language.vocabulary import JOIN, Vocabulary
 from seesay.speech.language_files import write_language_files
 from seesay.speech.narrator import Narrator
-from seesay.training.recipes.transcription import transcription_of
+from seesay.training.transcription import transcription_of
 
 SPELLED = ["Nyama yacu kíma.", "Kíma, nyama!", "Yacu kíma."]
 

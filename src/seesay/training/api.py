@@ -15,10 +15,9 @@ from seesay.files.roles import RoleMap, mapped
 from seesay.training.choice import choose_recipe
 from seesay.training.model_writer import Trained
 from seesay.training.nearest import train_nearest
-from seesay.training.recipes.transcription import all_captions
 from seesay.training.request import Request
 from seesay.training.retraining import carried_over, refuse_corrections_alone
-from seesay.training.selection import refuse_missing_pictures, with_something_to_learn
+from seesay.training.selection import all_captions, refuse_missing_pictures, with_something_to_learn
 
 __all__ = ["Trained", "train"]
 

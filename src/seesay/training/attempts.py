@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.settings import SearchSettings
-from seesay.training.calibration import find_familiar
 from seesay.training.dataset import Dataset
 
 
@@ -32,11 +31,9 @@ class Attempt:
 
 
 def attempt_dev(dataset: Dataset, graphs: Graphs, search: SearchSettings) -> list[Attempt]:
-    dev, pooled = replace(dataset.dev, jury=dataset.jury), dataset.features.pooled()
-    if dev.jury:
-        likeness = dev.jury.gallery.closeness(pooled[dev.rows])
-    else:
-        likeness = find_familiar(pooled[dataset.rows]).likeness(pooled[dev.rows])
+    dev = replace(dataset.dev, jury=dataset.jury)
+    pooled = dataset.pooled[dev.rows]
+    likeness = dev.jury.gallery.closeness(pooled) if dev.jury else dataset.familiar.likeness(pooled)
     fixed = dataset.measure.best_fixed(dataset.examples.as_said()).tokens
     attempts = []
     for n, candidates in enumerate(dev.decode(graphs, search)):

@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from accelerate import Accelerator
 
-from seesay.corpus.corpus import Caption, Picture
+from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, counted, warn
+from seesay.model.confidence import Familiar
 from seesay.model.gallery import Gallery
 from seesay.model.jury import MOST_CAPTIONS, MOST_PICTURES, Jury
-from seesay.model.learnt import picture_key
 from seesay.model.viewer import Viewer
 from seesay.training.backbones import training_features
+from seesay.training.calibration import find_familiar
 from seesay.training.dev import DevSet
 from seesay.training.recipes.base import Examples, Plan, Recipe
-from seesay.training.selection import refuse_heavy_loss, warn_of_unreadable
+from seesay.training.selection import Selection, refuse_heavy_loss, warn_of_unreadable
 from seesay.training.verdict import Measure
 from seesay.vision.cache import FeatureSet
 from seesay.vision.settings import EncoderSettings
@@ -25,12 +27,10 @@ from seesay.vision.settings import EncoderSettings
 
 @dataclass
 class Dataset:
-    pictures: list[Picture]  # train and dev; the n-th has row n of `features`
-    keys: list[str]  # for each of them
-    corpus_names: list[str]  # likewise
-    features: FeatureSet
+    selection: Selection
+    features: FeatureSet  # by row
     bare: list[list[Caption]]  # captions without a picture, grouped by the picture that they describe
-    everything: Examples  # one for each of the plan's targets; the n-th bare group is picture -1 - n
+    everything: Examples  # one for each target; the n-th bare group is picture -1 - n
     plan: Plan[Any]
     dev: DevSet  # it may be empty
     measure: Measure
@@ -46,6 +46,14 @@ class Dataset:
         return sorted(set(self.examples.pictures))
 
     @cached_property
+    def pooled(self) -> np.ndarray:
+        return self.features.pooled()
+
+    @cached_property
+    def familiar(self) -> Familiar:
+        return find_familiar(self.pooled[self.rows])
+
+    @cached_property
     def jury(self) -> Jury | None:
         """The training captions, for a network that started from `en`."""
         if not self.plan.from_english:
@@ -57,26 +65,29 @@ class Dataset:
             if row >= 0:
                 captions.setdefault(row, []).append(target.ids)
         rows = list(captions)[:MOST_PICTURES]
-        gallery = Gallery(self.features.pooled()[rows], Viewer.bundled(with_english=True))
+        gallery = Gallery(self.pooled[rows], Viewer.bundled(with_english=True))
         kept = [captions[row][:MOST_CAPTIONS] for row in rows]
         return Jury(gallery, kept, self.plan.vocabulary, self.measure.by_letters)
 
     def digest(self) -> str:
-        parts = (self.keys, self.everything.pictures, self.everything.sentences)
-        return hashlib.sha256(repr((parts, self.plan.vocabulary.entries, self.dev.references)).encode()).hexdigest()
+        """It differs if the data do, so that a checkpoint of other data is not resumed."""
+        given = (self.selection.keys, self.everything.pictures, self.everything.sentences)
+        parts = (given, self.plan.vocabulary.entries, self.dev.references)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def holding_out(self, rows: Collection[int], recipe: Recipe[Any]) -> "Dataset":
         """The same, with those training pictures as dev."""
         held = set(rows)
         kept = self.everything.where(lambda picture: picture not in held)
         plan = recipe.plan(kept)
-        dev = _dev_set(self.everything.where(held.__contains__), self.features, self.corpus_names, plan)
+        tried = self.everything.where(lambda picture: picture in held)
+        dev = _dev_set(tried, self.features, self.selection, plan)
         return replace(self, everything=kept, plan=plan, dev=dev)
 
 
-def _dev_set(examples: Examples, features: FeatureSet, corpus_names: list[str], plan: Plan[Any]) -> DevSet:
+def _dev_set(examples: Examples, features: FeatureSet, selection: Selection, plan: Plan[Any]) -> DevSet:
     references = examples.by_picture()
-    names = [corpus_names[row] for row in references]
+    names = [selection.corpus_names[row] for row in references]
     return DevSet(features, list(references), list(references.values()), names, plan.vocabulary)
 
 
@@ -96,10 +107,14 @@ def _tokenize(recipe: Recipe[Any], groups: Sequence[Sequence[Caption]], numbers:
 
 
 def gather(
-    recipe: Recipe[Any], bare: list[list[Caption]], encoder: EncoderSettings, accelerator: Accelerator, allow_loss: bool
+    recipe: Recipe[Any],
+    selection: Selection,
+    bare: list[list[Caption]],
+    encoder: EncoderSettings,
+    accelerator: Accelerator,
+    allow_loss: bool,
 ) -> Dataset:
-    named = [(c.name, picture) for split in ("train", "dev") for c in recipe.corpora for picture in c.split(split)]
-    names, pictures = [name for name, _ in named], [picture for _, picture in named]
+    pictures = selection.pictures
     paired = _tokenize(recipe, [picture.captions for picture in pictures], range(len(pictures)))
     unpaired = _tokenize(recipe, bare, range(-1, -1 - len(bare), -1))
     train = paired.where(lambda row: pictures[row].split == "train")
@@ -120,11 +135,8 @@ def gather(
     if not allow_loss:
         refuse_heavy_loss(recipe.corpora, len(train.pictures), "Mend the pictures named above.")
 
-    everything = Examples(
-        train.captions + unpaired.captions, train.sentences + unpaired.sentences, train.pictures + unpaired.pictures
-    )
-    plan, keys = recipe.plan(everything), [picture_key(picture.path) for picture in pictures]
+    everything = train + unpaired
+    plan = recipe.plan(everything)
+    dev_set = _dev_set(dev, features, selection, plan)
     measure = Measure.of(recipe.kind, train.as_said())
-    return Dataset(
-        pictures, keys, names, features, bare, everything, plan, _dev_set(dev, features, names, plan), measure
-    )
+    return Dataset(selection, features, bare, everything, plan, dev_set, measure)

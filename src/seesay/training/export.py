@@ -12,18 +12,26 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
+from seesay.language.vocabulary import Vocabulary
+from seesay.model.folder import ModelFolder
+from seesay.model.graphs import OnnxGraphs
+from seesay.model.jury import Jury
+from seesay.search.decode import decode
+from seesay.search.graphs import Graphs
 from seesay.training.backbones_torch import load_network
-from seesay.training.networks.base import Network
+from seesay.training.networks.base import Network, TorchGraphs
 from seesay.vision.features import Features
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, PICTURE_SIDE, EncoderSettings
 
 _SMALLEST_PACKED = 4096
 _OPSET = 18
+_TOLERANCE = 0.01
 
 
 def round_weights(network: Network) -> None:
-    """Round each row of the large matrices to 255 levels, in place, so that a byte a weight loses nothing more.
+    """Round each row of the large matrices to 255 levels, in place, so that a weight fits a byte.
 
     This is done before the last dev scores, so those are the scores of the exported model.
     """
@@ -47,6 +55,25 @@ def export_graphs(network: Network, examples: Features, folder: Path) -> dict[st
         write_bytes(folder / f"{name}.onnx", data)
         checksums[name] = hashlib.sha256(data).hexdigest()
     return checksums
+
+
+def check_export(model: ModelFolder, network: Network, features: Features, jury: Jury | None) -> None:
+    """Stop unless the model's own search finds the same with its graphs as with the network."""
+    search, vocabulary = model.info.search, Vocabulary(model.info.vocabulary)
+
+    def outcomes(graphs: Graphs) -> list[float]:
+        if jury:  # every caption that is drawn moves this sum, whichever wins
+            return [sum(c.agreement for c in own) for own in jury.decode(graphs, features, search)]
+        found = decode(graphs, features, vocabulary, search)
+        return [max((c.log_prob for c in own), default=0.0) for own in found]
+
+    differences = np.subtract(outcomes(TorchGraphs(network)), outcomes(OnnxGraphs(model)))
+    # Rounding can break a tie in the search another way, but not for most pictures.
+    if np.median(np.abs(differences)) > _TOLERANCE:
+        raise SeesayError(
+            "The exported graphs do not decode as the network does. The checkpoint is kept: "
+            "install another version of PyTorch, and run the command again."
+        )
 
 
 class _Positional(nn.Module):

@@ -12,19 +12,17 @@ from seesay.metrics.cider import cider
 from seesay.model.english import TERMS
 from seesay.model.folder import ModelFolder
 from seesay.model.gallery import CLOSE
-from seesay.model.graphs import OnnxGraphs
 from seesay.model.info import Calibration, ModelInfo
 from seesay.model.learnt import Learnt, Said
-from seesay.search.decode import decode
 from seesay.speech.language_files import write_language_files
 from seesay.speech.narrator import Narrator
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
 from seesay.training.attempts import Attempt, attempt_dev
-from seesay.training.calibration import calibrate, find_familiar
+from seesay.training.calibration import calibrate
 from seesay.training.card import Card, confidence_section
 from seesay.training.dataset import Dataset
-from seesay.training.export import export_encoder, export_graphs, round_weights
+from seesay.training.export import check_export, export_encoder, export_graphs, round_weights
 from seesay.training.loop import CURVE_COLUMNS
 from seesay.training.meaning import fit_meaning_map
 from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
@@ -57,8 +55,9 @@ def write_model(
     `attempts` are those of cross-validation. Where there is a dev split, the network is tried on that.
     """
     note("Writing the model.")
-    dev, plan, examples, pooled = dataset.dev, dataset.plan, dataset.examples, dataset.features.pooled()
-    card = Card(recipe.summary, _sources(request, dataset), [_HOLDS_CAPTIONS, TERMS] * plan.from_english)
+    dev, plan, examples, pooled = dataset.dev, dataset.plan, dataset.examples, dataset.pooled
+    remarks = [_HOLDS_CAPTIONS, TERMS] if plan.from_english else []
+    card = Card(recipe.summary, _sources(request, dataset), remarks)
     round_weights(network)
     with atomic_folder(request.out) as draft:
         search = recipe.untuned_search(plan)
@@ -68,6 +67,7 @@ def write_model(
             card.scores = [_CHOSEN_ON_DEV, dev.scores_table([attempt.tokens for attempt in attempts])]
         if attempts and not any(attempt.ids for attempt in attempts):
             raise SeesayError("The network ends no sentence. Train for longer: --epochs N --overwrite.")
+        two_pictures = dataset.features.take([dataset.rows[-1], dataset.rows[0]])
         info = ModelInfo(
             recipe=recipe.name,
             answerer="consensus" if dataset.jury else "network",
@@ -79,17 +79,19 @@ def write_model(
             search=search,
             picture_kinds=learnt_kinds(pooled[dataset.rows]) if encoder.name == DEFAULT_ENCODER else None,
             calibration=_calibration(attempts, card, by_jury=bool(dataset.jury)),
-            graphs=export_graphs(network, dataset.features.take([dataset.rows[-1], dataset.rows[0]]), draft),
+            graphs=export_graphs(network, two_pictures, draft),
             vocabulary=tuple(plan.vocabulary.entries),
         )
-        _check_export(ModelFolder(draft, info), network, dataset)
-        (dataset.jury or find_familiar(pooled[dataset.rows])).save(draft)
+        checked = dataset.features.take((dev.rows or dataset.rows)[:_CHECKED_PICTURES])
+        check_export(ModelFolder(draft, info), network, checked, dataset.jury)
+        (dataset.jury or dataset.familiar).save(draft)
         export_encoder(encoder, draft)
         spelled = recipe.spelled_sentences(examples, plan.vocabulary)
         write_language_files(draft, info.kind, info.language, spelled, info.writing)
         if info.kind in ("phones", "units"):
             fit_meaning_map(examples.sentences, pooled[examples.pictures]).save(draft)
-        card.remarks += keep_voice(request, draft) if request.keep_voice else []
+        if request.keep_voice:
+            card.remarks += keep_voice(request, draft)
         card.remarks += recipe.write_parts(draft, examples)
         if (draft / VOICE_FOLDER).is_dir():
             info = info.model_copy(update={"voice": RECORDED})
@@ -100,7 +102,7 @@ def write_model(
 
 
 def _sources(request: Request, dataset: Dataset) -> list[tuple[str, int | str, int]]:
-    sources = count_sources(dataset.corpus_names, dataset.examples.pictures)
+    sources = count_sources(dataset.selection.corpus_names, dataset.examples.pictures)
     if request.text:
         bare = sum(picture < 0 for picture in dataset.everything.pictures)
         sources.append((", ".join(path.name for path in request.text), "none", bare))
@@ -133,29 +135,14 @@ def _judge(draft: Path, info: ModelInfo, dataset: Dataset, attempts: list[Attemp
     def written(tokens: list[str]) -> Said:
         return as_said([[token] for token in tokens])
 
-    said, fixed = [as_said(one.pieces) for one in attempts], [written(one.fixed) for one in attempts]
-    keys = [] if dataset.dev.rows else [dataset.keys[attempt.row] for attempt in attempts]
+    said = [as_said(attempt.pieces) for attempt in attempts]
+    fixed = [written(attempt.fixed) for attempt in attempts]
+    keys, cross_validated = dataset.selection.keys, not dataset.dev.rows
+    held_out = list(enumerate(keys[one.row] for one in attempts)) if cross_validated else []
     Learnt(
-        pictures=sorted({dataset.keys[row] for row in dataset.rows}),
-        said=dict(zip(keys, said, strict=False)),
-        fixed=dict(zip(keys, fixed, strict=False)),
+        pictures=sorted({keys[row] for row in dataset.rows}),
+        said={key: said[n] for n, key in held_out},
+        fixed={key: fixed[n] for n, key in held_out},
     ).save(draft)
     references = [list(map(written, attempt.references)) for attempt in attempts]
-    return weigh(dataset.measure, said, fixed, references, cross_validated=not dataset.dev.rows)
-
-
-def _check_export(model: ModelFolder, network: Network, dataset: Dataset) -> None:
-    features = dataset.features.take((dataset.dev.rows or dataset.rows)[:_CHECKED_PICTURES])
-    best = [
-        [
-            max((c.log_prob for c in found), default=0.0)
-            for found in decode(graphs, features, dataset.plan.vocabulary, model.info.search)
-        ]
-        for graphs in (TorchGraphs(network), OnnxGraphs(model))
-    ]
-    # Rounding can break a tie in the search another way, but not for most pictures.
-    if np.median(np.abs(np.subtract(best[0], best[1]))) > 0.01:
-        raise SeesayError(
-            "The exported graphs do not decode as the network does. The checkpoint is kept: "
-            "install another version of PyTorch, and run the command again."
-        )
+    return weigh(dataset.measure, said, fixed, references, cross_validated)

@@ -15,9 +15,9 @@ from seesay.model.folder import open_model, write_info
 from seesay.model.info import INFO_FILE, ModelInfo
 from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 from seesay.training.card import CARD_FILE, Card, card_text
-from seesay.training.recipes.transcription import all_captions
 from seesay.training.request import Request
 from seesay.training.retraining import holds_speech, refuse_losing_voice
+from seesay.training.selection import all_captions
 from seesay.training.verdict import Verdict
 from seesay.vision.kinds import picture_kind
 

@@ -21,7 +21,7 @@ from seesay.language.identify import is_english
 from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.model.english import TERMS
 from seesay.model.info import ModelInfo
-from seesay.model.learnt import Said, picture_key
+from seesay.model.learnt import Said
 from seesay.model.overrides import checked
 from seesay.model.stored import RECORDINGS, Stored, recording_path, save_descriptions
 from seesay.model.viewer import Viewer
@@ -32,13 +32,20 @@ from seesay.speech.voices import default_voice
 from seesay.training.card import Card
 from seesay.training.english_captions import english_captions
 from seesay.training.model_writer import Trained, complete, count_sources, learnt_kinds
-from seesay.training.nearest_trial import Trial
+from seesay.training.nearest_trial import text_measure, try_nearest
 from seesay.training.neighbours import Item, fit_chooser
-from seesay.training.recipes.transcription import Transcription, all_captions, transcription_of
 from seesay.training.request import Request
 from seesay.training.retraining import keep_voice
-from seesay.training.selection import choose_pictures, refuse_heavy_loss, warn_of_unreadable
+from seesay.training.selection import (
+    Selection,
+    all_captions,
+    choose_pictures,
+    refuse_heavy_loss,
+    training_captions,
+    warn_of_unreadable,
+)
 from seesay.training.settings import SharedSettings, voice_captions
+from seesay.training.transcription import Transcription, transcription_of
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, encoder_settings
 
@@ -63,10 +70,9 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
     encoder = encoder_settings(request.encoder or DEFAULT_ENCODER, precision=settings.precision)
     if encoder.name != DEFAULT_ENCODER:
         raise UsageError("The recipe nearest compares pictures by SigLIP. Leave out --encoder.")
-    corpora = choose_pictures(corpora, use_all=True, most=settings.pictures)
-    named = [(corpus.name, picture) for corpus in corpora for picture in corpus.pictures]
-    names, pictures = [name for name, _ in named], [picture for _, picture in named]
-    training = [caption for picture in pictures if picture.split == "train" for caption in picture.captions]
+    selection = choose_pictures(corpora, use_all=True, most=settings.pictures)
+    corpora, pictures = selection.corpora, selection.pictures
+    training = training_captions(corpora)
     if len(training) > _MOST_CAPTIONS:
         raise UsageError(f"The recipe nearest holds at most {_MOST_CAPTIONS:,} descriptions. Add --set pictures=N.")
     transcription = _transcription(corpora, settings)
@@ -75,8 +81,8 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
     with sole_writer(request.out):
         features = cached_features([picture.path for picture in pictures], encoder)
         warn_of_unreadable(features.failed)
-        pooled, keys = features.pooled(), [picture_key(picture.path) for picture in pictures]
-        entries = _entries(pictures, transcription, _lengths(in_voice), set(features.failed))
+        pooled = features.pooled()
+        entries = _entries(selection, transcription, _lengths(in_voice), set(features.failed))
         dev = [entry.item for entry in entries if pictures[entry.item.picture].split == "dev"]
         entries = [entry for entry in entries if pictures[entry.item.picture].split == "train"]
         items = [entry.item for entry in entries]
@@ -84,30 +90,30 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
 
         viewer = Viewer.bundled(with_english=settings.start == "en")
         kind = transcription.kind if transcription else "phones"
-        trial = Trial(pooled, viewer, items, kind)
-        learnt, verdict = trial.run(keys, dev)
+        measure = text_measure(items, kind)
+        learnt, verdict = try_nearest(pooled, viewer, measure, selection.keys, items, dev)
         answers = [entry for entry in entries if entry.item.is_answer]
         language = transcription.language if transcription else settings.language or "und"
         only_plays = all(entry.item.seconds for entry in answers) and not is_english(language)
+        voice = RECORDED if request.keep_voice or only_plays else default_voice(language)
         info = ModelInfo(
             recipe="nearest",
             answerer="nearest",
             kind=kind,
             language=language,
             writing=transcription.writing if transcription else None,
-            voice=settings.voice or (RECORDED if request.keep_voice or only_plays else default_voice(language)),
+            voice=settings.voice or voice,
             encoder=encoder,
             search=SearchSettings(),
             picture_kinds=learnt_kinds(pooled[sorted({item.picture for item in items})]),
             graphs={},
             vocabulary=SPECIALS,
         )
-        card = Card(
-            _SUMMARY, count_sources(names, [item.picture for item in items]), _remarks(answers, viewer.has_english)
-        )
+        sources = count_sources(selection.corpus_names, [item.picture for item in items])
+        card = Card(_SUMMARY, sources, _remarks(answers, viewer.has_english))
         with atomic_folder(request.out) as draft:
             english = partial(english_captions, features) if viewer.has_english else None
-            chooser = fit_chooser(pooled, viewer, items, trial.measure, english)
+            chooser = fit_chooser(pooled, viewer, items, measure, english)
             chooser.save(draft)
             learnt.save(draft)
             _store(draft, answers, pictures, chooser.owners)
@@ -115,7 +121,8 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
                 with suppress(MissingExtraError):  # then it has no IPA, and says so if it must pronounce
                     spelled = transcription.spelled([entry.caption for entry in answers])
                     write_language_files(draft, kind, language, spelled, info.writing)
-            card.remarks += keep_voice(request, draft) if request.keep_voice else []
+            if request.keep_voice:
+                card.remarks += keep_voice(request, draft)
             complete(draft, request, corpora, info, card, verdict)
     for remark in card.remarks:
         note(remark.replace("**", ""))
@@ -157,31 +164,39 @@ def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
 
 
 def _entries(
-    pictures: Sequence[Picture], transcription: Transcription | None, lengths: dict[Caption, float], failed: set[int]
+    selection: Selection,
+    transcription: Transcription | None,
+    lengths: dict[Caption, float],
+    failed: set[int],
 ) -> list[_Entry]:
     """Each usable description. Those of a picture that are not its answers only vote."""
-    entries, numbers, lost = [], count(), []
-    is_spelled = transcription and transcription.kind != "phones"
-    usable = []
-    for row, picture in enumerate(pictures):
+    usable, lost = [], []
+    for row, picture in enumerate(selection.pictures):
         for caption in () if row in failed else picture.captions:
             pieces = transcription.pieces(caption) if transcription else []
             if pieces or caption in lengths:
-                usable.append((row, caption, pieces, (caption.corrected, caption in lengths)))
+                usable.append((row, caption, pieces))
             elif caption.text or caption.phones:
                 lost.append(picture.id)
     if lost and transcription:
         warn(f"Left out {counted(len(lost), 'caption')} with no {transcription.kind}, of {first_few(lost)}.")
 
-    # A picture answers with its corrections, or else with its recordings.
-    paths = [picture.path.resolve() for picture in pictures]
-    best: dict[Path, tuple[bool, bool]] = {}
-    for row, *_, rank in usable:
-        best[paths[row]] = max(rank, best.get(paths[row], rank))
-    for row, caption, pieces, rank in usable:
-        is_answer = rank == best[paths[row]]
+    def rank(caption: Caption) -> tuple[bool, bool]:
+        """A picture answers with its corrections, or else with its recordings."""
+        return caption.corrected, caption in lengths
+
+    best: dict[str, tuple[bool, bool]] = {}
+    for row, caption, _ in usable:
+        key = selection.keys[row]
+        best[key] = max(rank(caption), best.get(key, (False, False)))
+
+    entries, numbers = [], count()
+    is_spelled = transcription and transcription.kind != "phones"
+    for row, caption, pieces in usable:
+        is_answer = rank(caption) == best[selection.keys[row]]
         number = next(numbers) if is_answer and caption in lengths else None
-        said = Said(pieces=pieces, text=caption.text if pieces and is_spelled else None, recording=number)
+        text = caption.text if pieces and is_spelled else None
+        said = Said(pieces=pieces, text=text, recording=number)
         entries.append(_Entry(caption, Item(row, said, lengths.get(caption), is_answer)))
     return entries
 
@@ -196,8 +211,7 @@ def _refuse_too_little(
         )
     # Leaving out another speaker's recordings was asked for.
     allowed = set(in_voice)
-    training = (caption for corpus in corpora for p in corpus.split("train") for caption in p.captions)
-    unwanted = sum(not (c.text or c.phones or c in allowed) for c in training)
+    unwanted = sum(not (c.text or c.phones or c in allowed) for c in training_captions(corpora))
     if not request.allow_loss:
         refuse_heavy_loss(corpora, len(items), "Mend the files named above.", unwanted)
 
@@ -217,7 +231,7 @@ def _store(folder: Path, answers: Sequence[_Entry], pictures: Sequence[Picture],
     save_descriptions(folder, descriptions)
 
 
-def _remarks(answers: Sequence[_Entry], borrows: bool) -> list[str]:
+def _remarks(answers: Sequence[_Entry], uses_english: bool) -> list[str]:
     seconds = [entry.item.seconds for entry in answers if entry.item.seconds]
     holds = f"It holds {counted(len(answers), 'description')} as they were given, and the names of their pictures."
     if seconds:
@@ -225,4 +239,4 @@ def _remarks(answers: Sequence[_Entry], borrows: bool) -> list[str]:
             f"**This model holds real people's recordings:** {len(seconds):,} of them, {sum(seconds) / 60:.1f} minutes "
             f"of speech, which anyone can play (`{RECORDINGS}/`). Share it only with their agreement. {holds}"
         )
-    return [holds, *[TERMS] * borrows]
+    return [holds, TERMS] if uses_english else [holds]

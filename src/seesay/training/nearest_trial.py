@@ -11,39 +11,52 @@ from seesay.training.selection import folds
 from seesay.training.verdict import Measure, Verdict, weigh
 
 
-class Trial:
-    """It uses the dev split, or else each fold in turn. Names of things are not scored: no two are alike."""
+def text_measure(items: Sequence[Item], kind: str) -> Measure | None:
+    """What the descriptions' texts are compared by. None for names of things: no two are alike."""
+    groups = list(_written(items).values())
+    texts = [said.text or " ".join(said.tokens) for group in groups for said in group]
+    if not texts or are_labels(texts, kind == "phones"):
+        return None
+    return Measure.of(kind, groups)
 
-    def __init__(self, pooled: np.ndarray, viewer: Viewer, items: list[Item], kind: str) -> None:
-        self._pooled, self._viewer, self._items = pooled, viewer, items
-        written = _written(items)
-        self._scoring = Measure.of(kind, list(written.values()))
-        texts = [said.text or " ".join(said.tokens) for group in written.values() for said in group]
-        self.measure = None if not texts or are_labels(texts, kind == "phones") else self._scoring
 
-    def run(self, keys: Sequence[str], dev: list[Item]) -> tuple[Learnt, Verdict | None]:
-        items = self._items
-        rows = {item.picture: keys[item.picture] for item in items}
-        references = _written(dev) or _written(items)
-        held_out = [list(references)] if _written(dev) else folds(rows)
-        said: dict[int, Said] = {}
-        fixed: dict[int, Said] = {}
-        for fold in map(set, held_out if self.measure else []):
-            kept, tried = [item for item in items if item.picture not in fold], sorted(fold & references.keys())
-            if tried and (written := _written(kept)):
-                answers = [item.said for item in kept if item.is_answer]
-                ranking = fit_chooser(self._pooled, self._viewer, kept, self.measure).ranking(self._pooled[tried])
-                said |= {row: answers[own[0]] for row, own in zip(tried, ranking, strict=True)}
-                fixed |= dict.fromkeys(tried, self._scoring.best_fixed(list(written.values())))
-        said = {row: one for row, one in said.items() if one.tokens}  # the others cannot be scored
-        learnt = Learnt(
-            pictures=sorted(set(rows.values())),
-            said={rows[row]: one for row, one in said.items() if row in rows},
-            fixed={rows[row]: one for row, one in fixed.items() if row in rows and row in said},
-        )
-        scored = list(said)
-        own, baseline = [said[row] for row in scored], [fixed[row] for row in scored]
-        return learnt, weigh(self._scoring, own, baseline, [references[row] for row in scored], not _written(dev))
+def try_nearest(
+    pooled: np.ndarray,
+    viewer: Viewer,
+    measure: Measure | None,
+    keys: Sequence[str],
+    items: Sequence[Item],
+    dev: Sequence[Item],
+) -> tuple[Learnt, Verdict | None]:
+    """Try it on the dev split, or else on each fold in turn."""
+    key_of = {item.picture: keys[item.picture] for item in items}
+    pictures = sorted(set(key_of.values()))
+    if measure is None:
+        return Learnt(pictures=pictures), None
+    cross_validated = not _written(dev)
+    references = _written(items if cross_validated else dev)
+    said: dict[int, Said] = {}
+    fixed: dict[int, Said] = {}
+    for fold in map(set, folds(key_of) if cross_validated else [list(references)]):
+        kept = [item for item in items if item.picture not in fold]
+        tried = sorted(fold & references.keys())
+        if not (tried and _written(kept)):
+            continue
+        answers = [item.said for item in kept if item.is_answer]
+        ranking = fit_chooser(pooled, viewer, kept, measure).ranking(pooled[tried])
+        best_fixed = measure.best_fixed(list(_written(kept).values()))
+        for row, best in zip(tried, ranking[:, 0], strict=True):
+            if answers[best].tokens:  # a recording alone cannot be scored
+                said[row], fixed[row] = answers[best], best_fixed
+
+    held_out = list(said) if cross_validated else []
+    learnt = Learnt(
+        pictures=pictures,
+        said={key_of[row]: said[row] for row in held_out},
+        fixed={key_of[row]: fixed[row] for row in held_out},
+    )
+    meant = [references[row] for row in said]
+    return learnt, weigh(measure, list(said.values()), list(fixed.values()), meant, cross_validated)
 
 
 def _written(items: Sequence[Item]) -> dict[int, list[Said]]:

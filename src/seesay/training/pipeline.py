@@ -25,10 +25,9 @@ from seesay.training.loop import Trainer
 from seesay.training.model_writer import Trained
 from seesay.training.networks.base import Network, TorchGraphs
 from seesay.training.recipes.base import Recipe
-from seesay.training.recipes.transcription import all_captions
 from seesay.training.request import OWN_NETWORKS, Request
 from seesay.training.retraining import refuse_losing_voice
-from seesay.training.selection import choose_pictures, folds, is_small
+from seesay.training.selection import all_captions, choose_pictures, folds, is_small
 from seesay.training.stand_ins import stand_ins_for
 from seesay.vision.settings import EncoderSettings, encoder_settings
 
@@ -40,18 +39,22 @@ def train_network(request: Request, corpora: list[Corpus], bare: list[list[Capti
     module = import_module(f"seesay.training.recipes.{str(request.recipe).replace('-', '_')}")
     recipe_type: type[Recipe[Any]] = module.RECIPE
     encoder_name = encoder_settings(request.encoder or recipe_type.default_encoder).name
+    # A voice that is kept is not built again.
     values = request.settings | ({"speaker": NO_SPEAKER} if request.keep_voice else {})
     settings = recipe_type.read_settings(values, encoder_name)
     encoder = encoder_settings(encoder_name, settings.grid, settings.precision)
     use_all = request.recipe in OWN_NETWORKS and is_small(corpora)
-    recipe = recipe_type(settings, choose_pictures(corpora, use_all, settings.pictures, settings.dev_pictures))
+    selection = choose_pictures(corpora, use_all, settings.pictures, settings.dev_pictures)
+    recipe = recipe_type(settings, selection.corpora)
     if not (request.keep_voice or any(caption.audio for caption in all_captions(recipe.corpora))):
         refuse_losing_voice(request)
-    accelerator = Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
-    checkpoints, trained = Checkpoints(request.out), Trained(request.out, recipe.name, written=False)
+    has_gpu = torch.cuda.is_available() or torch.backends.mps.is_available()
+    accelerator = Accelerator(cpu=not has_gpu)
+    checkpoints = Checkpoints(request.out)
+    trained = Trained(request.out, recipe.name, written=False)
 
     with checkpoints.held() if accelerator.is_main_process else nullcontext():
-        dataset = gather(recipe, bare, encoder, accelerator, request.allow_loss)
+        dataset = gather(recipe, selection, bare, encoder, accelerator, request.allow_loss)
         plan = dataset.plan
         note(
             f"Training on {len(plan.targets)} captions and {len(dataset.rows)} pictures, "
@@ -96,7 +99,7 @@ class _Runs:
         count = dataset.plan.settings.folds
         if count is None:
             count = max(1, round(_FOLD_CAPTIONS / (0.8 * len(dataset.plan.targets))))
-        chosen = folds({row: dataset.keys[row] for row in dataset.rows})[:count]
+        chosen = folds({row: dataset.selection.keys[row] for row in dataset.rows})[:count]
         for rows in chosen[len(finished) :]:
             note(f"Trial {len(finished) + 1} of {len(chosen)}: training without {len(rows)} pictures, to test on them.")
             part, attempts = dataset.holding_out(rows, self._recipe), []

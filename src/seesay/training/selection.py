@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seesay.corpus.corpus import Corpus, Picture
+from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.corpus.splits import MAX_HELD_OUT
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.model.learnt import picture_key
@@ -14,17 +14,40 @@ from seesay.model.learnt import picture_key
 SMALL_CORPUS = 10_000  # captions; under that, no picture is set aside unless the user did so
 FOLDS = 5
 _NAMED_FAILURES = 10
+_FEWEST_TO_SPLIT = 4  # pictures, for two of train and two of dev
 
-Placed = tuple[int, Picture]  # with the number of its corpus
+_Placed = tuple[int, Picture]  # with the number of its corpus
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A run's pictures: train, then dev. A picture's place in the lists is its row."""
+
+    corpora: list[Corpus]  # with only these pictures
+    pictures: list[Picture]
+    corpus_names: list[str]
+    keys: list[str]  # equal for copies of one file
+
+
+def all_captions(corpora: Sequence[Corpus]) -> list[Caption]:
+    return [c for corpus in corpora for picture in corpus.pictures for c in picture.captions]
+
+
+def training_captions(corpora: Sequence[Corpus]) -> list[Caption]:
+    return [c for corpus in corpora for picture in corpus.split("train") for c in picture.captions]
 
 
 def with_something_to_learn(corpora: Sequence[Corpus]) -> list[Corpus]:
-    """Corpora whose files hold out every picture, corrections aside, hold out none."""
-    given = [picture for corpus in corpora for picture in corpus.pictures if not _is_corrected(picture)]
+    """If the corpora hold out every picture, corrections aside, make them all train."""
+    given = [p for corpus in corpora for p in corpus.pictures if not _is_corrected(p)]
     if not given or not all(picture.held_out for picture in given):
         return list(corpora)
     note("The corpus marks no picture as train, so the model learns from all of them.")
-    return [replace(c, pictures=tuple(replace(p, split="train", held_out=False) for p in c.pictures)) for c in corpora]
+
+    def as_train(picture: Picture) -> Picture:
+        return replace(picture, split="train", held_out=False)
+
+    return [replace(corpus, pictures=tuple(map(as_train, corpus.pictures))) for corpus in corpora]
 
 
 def available(corpora: Sequence[Corpus]) -> list[Picture]:
@@ -40,51 +63,58 @@ def _is_corrected(picture: Picture) -> bool:
     return any(caption.corrected for caption in picture.captions)
 
 
-def _identity(path: Path) -> str:
-    """Equal for copies of one file."""
-    return picture_key(path) or str(path.resolve())
-
-
 def choose_pictures(
     corpora: Sequence[Corpus], use_all: bool, most: int | None = None, most_dev: int | None = None
-) -> list[Corpus]:
-    """The corpora with only this run's train and dev pictures.
-
-    With `use_all`, seesay's own splits are undone, and dev may be empty.
-    """
+) -> Selection:
+    """With `use_all`, seesay's own splits are undone, and dev may be empty."""
     placed = [(n, picture) for n, corpus in enumerate(corpora) for picture in corpus.pictures]
-    identity = cache(_identity)
-    corrected = {identity(picture.path) for _, picture in placed if _is_corrected(picture)}
+    paths = {picture.path for _, picture in placed}
+    key = {path: picture_key(path) or str(path.resolve()) for path in paths}
+    corrected = {key[p.path] for _, p in placed if _is_corrected(p)}
+    if moved := corrected & {key[p.path] for _, p in placed if p.held_out}:
+        pictures = counted(len(moved), "held-out picture")
+        note(f"Corrections reach training, so {pictures} will not serve as a test.")
 
     def split_of(picture: Picture) -> str:
-        if identity(picture.path) in corrected:
+        if key[picture.path] in corrected or (use_all and not picture.held_out):
             return "train"
-        return picture.split if picture.held_out or not use_all else "train"
+        return picture.split
 
-    if moved := corrected & {identity(p.path) for _, p in placed if p.held_out}:
-        note(f"Corrections reach training, so {counted(len(moved), 'held-out picture')} will not serve as a test.")
+    def without(these: list[_Placed], others: list[_Placed]) -> list[_Placed]:
+        """Copies go too: corpora may share pictures."""
+        taken = {key[picture.path] for _, picture in others}
+        return [(n, picture) for n, picture in these if key[picture.path] not in taken]
+
     placed = [(n, replace(picture, split=split_of(picture))) for n, picture in placed]
-    set_aside = {identity(picture.path) for _, picture in placed if picture.split != "train"}
-    train = [pair for pair in placed if identity(pair[1].path) not in set_aside]  # corpora may share pictures
-    dev = [pair for pair in placed if pair[1].split == "dev"]
+    train = without(placed, [(n, p) for n, p in placed if p.split != "train"])
+    dev = [(n, p) for n, p in placed if p.split == "dev"]
     if not (dev or use_all):
-        train, dev = _make_dev(train, [pair for pair in train if identity(pair[1].path) not in corrected])
+        dev = _make_dev([(n, p) for n, p in train if key[p.path] not in corrected])
+        train = without(train, dev)
     if not train:
         raise SeesayError("No picture is left to train on. `seesay check` shows the splits.")
+
     kept = _sample(train, most) + _sample(dev, most_dev)
-    return [replace(corpus, pictures=tuple(p for n, p in kept if n == own)) for own, corpus in enumerate(corpora)]
+    return Selection(
+        corpora=[
+            replace(corpus, pictures=tuple(picture for n, picture in kept if n == number))
+            for number, corpus in enumerate(corpora)
+        ],
+        pictures=[picture for _, picture in kept],
+        corpus_names=[corpora[n].name for n, _ in kept],
+        keys=[key[picture.path] for _, picture in kept],
+    )
 
 
-def _make_dev(train: list[Placed], free: list[Placed]) -> tuple[list[Placed], list[Placed]]:
-    if len(free) < 4:
+def _make_dev(free: list[_Placed]) -> list[_Placed]:
+    if len(free) < _FEWEST_TO_SPLIT:
         raise SeesayError("Too few pictures to train: both train and dev need some. `seesay check` shows the splits.")
-    dev = [(n, replace(picture, split="dev")) for n, picture in _sample(free, min(1000, max(2, len(free) // 10)))]
-    note(f"The corpus has no dev split, so {len(dev)} training pictures are held out to choose on.")
-    taken = {picture.path for _, picture in dev}
-    return [pair for pair in train if pair[1].path not in taken], dev
+    size = min(MAX_HELD_OUT, max(2, len(free) // 10))
+    note(f"The corpus has no dev split, so {size} training pictures are held out to choose on.")
+    return [(n, replace(picture, split="dev")) for n, picture in _sample(free, size)]
 
 
-def _sample(pictures: list[Placed], size: int | None) -> list[Placed]:
+def _sample(pictures: list[_Placed], size: int | None) -> list[_Placed]:
     """The same sample for every seed, and a smaller one is part of a larger one."""
     if size is None or size >= len(pictures):
         return pictures
@@ -108,8 +138,8 @@ def warn_of_unreadable(failed: dict[int, str]) -> None:
 
 
 def refuse_heavy_loss(corpora: Sequence[Corpus], used: int, advice: str, unwanted: int = 0) -> None:
-    """Stop if the run would leave out most training captions, but for the `unwanted`."""
-    total = sum(len(picture.captions) for corpus in corpora for picture in corpus.split("train")) - unwanted
+    """Stop if the run would leave out most training captions. The `unwanted` do not count."""
+    total = len(training_captions(corpora)) - unwanted
     if 2 * used < total:
         raise SeesayError(
             f"Only {used:,} of the {total:,} training captions can be used. {advice} "

@@ -17,7 +17,7 @@ from torch import Tensor
 from seesay.arrays import group_means
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError
-from seesay.language.pronounce import is_english
+from seesay.language.identify import is_english
 from seesay.metrics.stretches import Stretches
 from seesay.training.backbones import caption_vectors
 from seesay.training.dataset import Dataset
@@ -90,7 +90,7 @@ def stand_ins_for(
     dataset: Dataset, recipe: Recipe[Any], encoder: EncoderSettings, accelerator: Accelerator
 ) -> StandIns:
     """Caption vectors come from SigLIP's text side where it can serve, and else from a map of n-grams."""
-    examples, pooled = dataset.examples, dataset.features.pooled()
+    examples, pooled = dataset.examples, dataset.pooled
     siglip_serves = encoder.name == DEFAULT_ENCODER and is_english(recipe.language)
     if recipe.settings.text_map == "siglip" and not siglip_serves:
         raise UsageError("text_map=siglip needs English captions and the SigLIP encoder. Use text_map=ngrams.")
@@ -105,5 +105,5 @@ def stand_ins_for(
         vectors = meaning.of_stretches(Stretches([list(spell(tokens)) for tokens in sentences])) @ meaning.axes.T
         return group_means(vectors, groups)
 
-    real = [list(dataset.pictures[row].captions) for row in dataset.rows]
+    real = [list(dataset.selection.pictures[row].captions) for row in dataset.rows]
     return fit_stand_ins(embed, real, pooled[dataset.rows], dataset.bare, recipe.settings.text_noise)

@@ -21,9 +21,9 @@ from seesay.speech.utterances import ALL_SPEAKERS
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
-from seesay.training.recipes.transcription import Transcription, all_captions
-from seesay.training.selection import FOLDS
+from seesay.training.selection import FOLDS, all_captions
 from seesay.training.settings import SharedSettings, voice_captions
+from seesay.training.transcription import Transcription
 from seesay.vision.settings import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
@@ -60,6 +60,10 @@ class Examples:
     sentences: list[list[str]]
     pictures: list[int]  # for each caption, the number of its picture; below 0 if it has none
 
+    def __add__(self, other: "Examples") -> "Examples":
+        captions, sentences = self.captions + other.captions, self.sentences + other.sentences
+        return Examples(captions, sentences, self.pictures + other.pictures)
+
     def where(self, wanted: Callable[[int], bool]) -> "Examples":
         """Those of the wanted pictures."""
         kept = [n for n, picture in enumerate(self.pictures) if wanted(picture)]
@@ -92,7 +96,8 @@ class Plan(Generic[S]):
 
 def with_defaults(settings: S, **values: Any) -> S:
     """Change the settings that the user left alone."""
-    return settings.model_copy(update={k: v for k, v in values.items() if k not in settings.model_fields_set})
+    unset = {key: value for key, value in values.items() if key not in settings.model_fields_set}
+    return settings.model_copy(update=unset)
 
 
 class Recipe(Generic[S]):
@@ -149,14 +154,17 @@ class Recipe(Generic[S]):
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
         """The word tokens that the model's lexicon and word model are made from."""
-        return [*examples.sentences, vocabulary.entries[len(SPECIALS) :]] if self.kind in ("words", "chars") else []
+        if self.kind not in ("words", "chars"):
+            return []
+        return [*examples.sentences, vocabulary.entries[len(SPECIALS) :]]
 
     def write_parts(self, folder: Path, examples: Examples) -> list[str]:
         """Add files of the recipe's own to the model folder. Returns paragraphs for the model card."""
         settings = self.settings
         if self.transcription is None or settings.voice not in (None, RECORDED):
             return []
-        captions, speaker = examples.captions, settings.speaker
+        captions, speaker = [c for c in examples.captions if c.audio], settings.speaker
+        # Several speakers and no choice among them is no error here: `corpus_voice` warns of it.
         if speaker or all(caption.consent is not None for caption in captions):
             captions, speaker = voice_captions(captions, speaker, one=True), ALL_SPEAKERS
         return corpus_voice(captions, self.transcription.phones, folder, speaker, settings.voice_minutes)

@@ -12,9 +12,9 @@ import torch
 from pydantic import Field
 
 from seesay.errors import UsageError, note
-from seesay.language.pronounce import is_english
+from seesay.language.identify import is_english
 from seesay.language.vocabulary import Vocabulary
-from seesay.metrics.chair import invented_objects
+from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
 from seesay.model.english import SIZES
 from seesay.search.choice import rank
@@ -133,7 +133,7 @@ class DecoderRecipe(Recipe[D]):
             rate = settings.kept_rate if plan.from_english and name not in PIECE_ROWS else settings.rate
             alike.setdefault((rate, settings.weight_decay * (weights.ndim > 1)), []).append(weights)
         groups = [{"params": own, "lr": rate, "weight_decay": decay} for (rate, decay), own in alike.items()]
-        fused = weights.device.type in ("cpu", "cuda")
+        fused = next(network.parameters()).device.type in ("cpu", "cuda")
         return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=fused)
 
     def rate_factor(self, progress: float) -> float:
@@ -176,5 +176,5 @@ class DecoderRecipe(Recipe[D]):
         """CIDEr, less one point for each percent of English captions that invent an object."""
         merit = dev.each_cider(captions)
         if self.kind == "words" and is_english(self.language):
-            merit -= 100 * np.array([bool(found) for found in map(invented_objects, captions, dev.references)])
+            merit -= 100 * chair(captions, dev.references)
         return dev.mean(merit)

@@ -14,7 +14,7 @@ from seesay.training.dev import DevSet
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.image2speech import Image2Speech
 from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
-from seesay.training.recipes.transcription import transcription_of
+from seesay.training.transcription import transcription_of
 
 _SEARCHES = ((1, 1.0), (3, 0.5), (3, 1.0), (5, 0.7))  # beam, length penalty
 

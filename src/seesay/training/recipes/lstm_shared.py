@@ -20,7 +20,7 @@ from seesay.search.settings import SearchSettings
 from seesay.training.dev import DevSet
 from seesay.training.networks.base import Network
 from seesay.training.recipes.base import Plan, Recipe, Settings, with_defaults
-from seesay.training.recipes.transcription import sample_texts
+from seesay.training.transcription import sample_texts
 
 _BEAMS = (2, 3, 5, 10)
 _WARM_UP = 0.03  # of the training; RMSprop's first steps are ten times too long

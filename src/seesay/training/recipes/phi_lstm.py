@@ -8,8 +8,8 @@ from pydantic import Field
 from seesay.corpus.corpus import Corpus
 from seesay.errors import SeesayError, note
 from seesay.language.chunks import chunk_all
+from seesay.language.identify import is_english
 from seesay.language.parses import DEFAULT_PARSER
-from seesay.language.pronounce import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.reports.analyses.sweep import COUNTS, SWEEP_FILE, THRESHOLDS, sweep, write_sweep
 from seesay.search.graphs import Graphs
@@ -19,6 +19,7 @@ from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.phi_lstm import PhiLSTM
 from seesay.training.recipes.base import Examples, Plan, with_defaults
 from seesay.training.recipes.lstm_shared import LstmRecipe, NicSettings, known_ids
+from seesay.training.selection import training_captions
 
 
 class PhiLstmSettings(NicSettings):
@@ -45,7 +46,7 @@ class PhiLstmRecipe(LstmRecipe[PhiLstmSettings]):
                 "pipeline (--set parser=de_core_news_sm) or a CoNLL-U file (--set parses=FILE), or say --language en."
             )
         # A missing parser or a wrong file should stop the run before the pictures are encoded.
-        first = next((c.text for corpus in corpora for p in corpus.split("train") for c in p.captions if c.text), "")
+        first = next((caption.text for caption in training_captions(corpora) if caption.text), "")
         chunk_all([first], settings.parses, settings.parser)
 
     def plan(self, examples: Examples) -> Plan[PhiLstmSettings]:

@@ -7,7 +7,7 @@ from seesay.language.pieces import phone_entries
 from seesay.language.vocabulary import Vocabulary
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
-from seesay.training.recipes.transcription import Transcription, transcription_of
+from seesay.training.transcription import Transcription, transcription_of
 
 
 class PhonesRecipe(PiecesRecipe[PiecesSettings]):

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
-from seesay.language.vocabulary import Vocabulary, are_units
+from seesay.language.vocabulary import are_units
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.speech.recorded.build import build_voice, voice_notice
@@ -17,6 +17,7 @@ from seesay.speech.utterances import Utterance
 from seesay.speech.voice_names import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
+from seesay.training.selection import training_captions
 from seesay.training.settings import voice_captions
 
 
@@ -32,8 +33,8 @@ def _given_units(caption: Caption) -> list[str]:
     return labels if are_units(labels) else []
 
 
-def _utterance(caption: Caption) -> Utterance | None:
-    return Utterance(caption.audio, caption.speaker) if caption.audio else None
+def _utterances(captions: Sequence[Caption]) -> list[Utterance]:
+    return [Utterance(caption.audio, caption.speaker) for caption in captions if caption.audio]
 
 
 class UnitsRecipe(PiecesRecipe[UnitsSettings]):
@@ -52,9 +53,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
             raise UsageError("Only the recordings' own voice can say their units. Leave the voice out.")
         self.language = settings.language or "und"
         self._heard: dict[Caption, Utterance | None] = {}
-        self._training = captions = [
-            caption for corpus in corpora for p in corpus.split("train") for caption in p.captions
-        ]
+        self._training = captions = training_captions(corpora)
         given = [caption for caption in captions if _given_units(caption)]
         if not (given or any(caption.audio for caption in captions)):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
@@ -74,14 +73,14 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
             return Codebook.load(self.settings.codebook)
         if not self._listens:
             return None
-        codebook, labelled = discover_units(list(filter(None, map(_utterance, self._training))), self.settings)
+        codebook, labelled = discover_units(_utterances(self._training), self.settings)
         self._remember(self._training, labelled)
         return codebook
 
     def _listen(self, captions: Sequence[Caption]) -> list[Utterance | None]:
         """Each caption's recording with its units. None is heard twice."""
         if self._codebook and (new := [c for c in captions if c.audio and c not in self._heard]):
-            self._remember(new, label_units(list(filter(None, map(_utterance, new))), self._codebook))
+            self._remember(new, label_units(_utterances(new), self._codebook))
         return [self._heard.get(caption) for caption in captions]
 
     def _remember(self, captions: Sequence[Caption], labelled: Sequence[Utterance]) -> None:
@@ -90,9 +89,6 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
 
     def voice(self) -> str:
         return RECORDED
-
-    def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
-        return []
 
     def write_parts(self, folder: Path, examples: Examples) -> list[str]:
         paragraphs = []

@@ -8,7 +8,7 @@ from seesay.language.pieces import word_entries
 from seesay.language.vocabulary import Vocabulary
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
-from seesay.training.recipes.transcription import Transcription, transcription_of
+from seesay.training.transcription import Transcription, transcription_of
 
 
 class WordsSettings(DecoderSettings):

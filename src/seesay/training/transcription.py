@@ -15,12 +15,9 @@ from seesay.language.pronounce import pronounce_words
 from seesay.language.vocabulary import TokenKind
 from seesay.language.words import BRACKET, looks_unspaced, tokenize_chars, tokenize_words
 from seesay.language.writing import Writing
+from seesay.training.selection import all_captions
 
 _SHARE_WITH_BREAKS = 0.05  # of the captions; fewer are taken for stray marks
-
-
-def all_captions(corpora: Sequence[Corpus]) -> list[Caption]:
-    return [caption for corpus in corpora for picture in corpus.pictures for caption in picture.captions]
 
 
 def sample_texts(corpora: Sequence[Corpus], most: int = 2000) -> list[str]:
@@ -72,7 +69,8 @@ class Written(Transcription):
             note("This script has no spaces between words, so the model will write characters.")
         self.writing = None
         if inventory or not is_english(self.language):
-            self.writing = Writing.learn(texts, self.language, load_inventory(inventory) if inventory else {})
+            letters = load_inventory(inventory) if inventory else {}
+            self.writing = Writing.learn(texts, self.language, letters)
         if self.writing and self.writing.by_letters and not inventory:
             cause = f"espeak-ng has no language '{language}'" if language else "The captions do not look English"
             warn(
@@ -104,21 +102,24 @@ class Phonetic(Transcription):
 
     def __init__(self, corpora: Sequence[Corpus], language: str | None, inventory: Path | None) -> None:
         self._letters = letters = load_inventory(inventory) if inventory else {}
-        self._readings: dict[str, tuple[Notation, Inventory]] = {}  # how to read each string of phones
+        # For each cell of phones, how its corpus is read.
+        self._readings: dict[str, tuple[Notation, Inventory]] = {}
         self._translations: set[Caption] = set()
         unphoned = []
         for corpus in corpora:
-            given = [caption.phones for caption in all_captions([corpus]) if caption.phones]
+            captions = all_captions([corpus])
+            given = [caption.phones for caption in captions if caption.phones]
             # A table that `describe` wrote has the inventory's sounds already, and not its letters.
             reading = (notation_of(given), {} if is_in_sounds(given, letters) else letters)
             self._readings |= dict.fromkeys(given, reading)
             if given:
-                self._translations |= {caption for caption in all_captions([corpus]) if not caption.phones}
+                self._translations |= {caption for caption in captions if not caption.phones}
             else:
                 unphoned.append(corpus)
         # Beside phones, a corpus's text is often a translation. Only an inventory lets the two be mixed.
         # Corrections are in phones because the model's output is, whatever its corpus was in.
-        self._reads_text = bool(letters) or not any(c.phones and not c.corrected for c in all_captions(corpora))
+        has_phones = any(c.phones and not c.corrected for c in all_captions(corpora))
+        self._reads_text = bool(letters) or not has_phones
         texts = sample_texts(unphoned, 50_000) if self._reads_text else []
         if not (texts or self._readings):
             raise SeesayError("The corpus has no phones and no text. Run `seesay transcribe`, or use --recipe units.")
@@ -135,7 +136,7 @@ class Phonetic(Transcription):
             pronounce_words(texts[0], self.language)  # an unknown language or script stops the work here
         self.writing = None
         if letters or not (is_english(self.language) and (self._arpabet or texts)):
-            self.writing = Writing.learn(texts, self.language, letters)
+            self.writing = Writing.learn(texts, self.language, letters)  # `_has_breaks` uses it
             self.writing = self.writing.model_copy(update={"word_breaks": self._has_breaks(corpora)})
 
     def _has_breaks(self, corpora: Sequence[Corpus]) -> bool:
