@@ -4,6 +4,11 @@ import re
 import shutil
 
 import pytest
+from support.models import draw_shape
+from support.tones import record as record_tones
+
+import seesay
+from seesay.files.tables import write_table
 
 METRICS = ["--metrics", "bleu4,cider,wer", "--json"]
 
@@ -89,3 +94,48 @@ def test_a_name_that_fits_two_pictures_is_a_reference_for_neither(cli, shapes, s
     outcome = cli("evaluate", tmp_path / "c.csv", "--model", shapes_model, *arguments)
     assert json.loads(outcome.out)["count"] == 1
     assert "Could not pair dog.png" in outcome.err
+
+
+NAMES = {("red", "circle"): "masa", ("green", "square"): "misi", ("blue", "circle"): "musa"}
+
+
+def name_table(folder, seed, column="caption"):
+    """One picture for each name, which is written or recorded."""
+    rows = []
+    for thing, name in NAMES.items():
+        draw_shape(*thing, seed).save(folder / f"{name}-{seed}.png")
+        record_tones(folder / f"{name}.wav", name)
+        rows.append([f"{name}-{seed}.png", name if column == "caption" else f"{name}.wav"])
+    write_table(folder / f"{seed}.csv", ["image", column], rows)
+    return folder / f"{seed}.csv"
+
+
+def test_a_dictionary_is_tested_as_the_refusal_says(cli, tmp_path):
+    seesay.train(name_table(tmp_path, 0), tmp_path / "m", recipe="nearest")
+    refusal = cli("evaluate", tmp_path / "0.csv", "--model", tmp_path / "m")
+    assert refusal.code == 1 and "--split all" in refusal.err and "seesay record" in refusal.err
+    found = run(cli, "evaluate", name_table(tmp_path, 1), "--model", tmp_path / "m", "--split", "all", *METRICS)
+    assert (found["count"], found["scores"]["wer"]) == (3, 0)
+
+
+def test_recordings_without_a_transcription_get_no_score_of_zero(cli, tmp_path):
+    seesay.train(name_table(tmp_path, 0, "audio"), tmp_path / "m", recipe="nearest")
+    refusal = cli("evaluate", name_table(tmp_path, 1), "--model", tmp_path / "m", "--split", "all")
+    assert refusal.code == 1 and "no transcription" in refusal.err
+
+
+def test_no_report_quotes_a_speaker_who_has_withdrawn(cli, tmp_path):
+    rows = []
+    for thing, name in NAMES.items():
+        for seed in range(2):
+            draw_shape(*thing, seed).save(tmp_path / f"{len(rows)}.png")
+            rows.append([f"{len(rows)}.png", f"na wo {name} ti secret"])
+    write_table(corpus := tmp_path / "c.csv", ["image", "caption"], rows)
+    seesay.train(corpus, model := tmp_path / "m", recipe="nearest")
+    write_table(corpus, ["image", "caption"], [[image, f"other words {image}"] for image, _ in rows])
+    commands = [["evaluate", corpus, "--model", model, "--fixed-caption"], ["analyse", "compare", corpus, model, model]]
+    for withdrawn in (False, True):
+        for command in commands:
+            assert cli(*command, "--split", "all", "--report", tmp_path / "r.html").code == 0
+            assert ("secret" in (tmp_path / "r.html").read_text(encoding="utf-8")) != withdrawn
+        (model / "WITHDRAWN.txt").touch()

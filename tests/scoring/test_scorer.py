@@ -187,3 +187,8 @@ def test_names_that_the_hypotheses_tell_apart_by_case_stay_apart(tmp_path):
     (tmp_path / "r.csv").write_text("image,caption\ndog.jpg,a dog\nDog.jpg,a cat\n")
     assert score({"dog.jpg": "a cat", "Dog.jpg": "a cat"}, tmp_path / "r.csv", metrics="wer")["wer"] == 25
     assert score({"dog.jpg": "a cat"}, tmp_path / "r.csv", metrics="wer")["wer"] == 0
+
+
+def test_an_empty_coco_document_is_refused():
+    with pytest.raises(SeesayError, match="references are empty"):
+        score({"1": "a dog"}, {"images": [], "annotations": []})

@@ -165,3 +165,15 @@ def test_what_may_not_be_shared_never_enters_a_study(cli, tmp_path):
     outcome = cli("study", "create", tmp_path / "c.csv", *places)
     assert outcome.code == 0 and outcome.err.count("4 captions of Ben") == 2
     assert b"an open word" in (tmp_path / "s").read_bytes() and b"a secret word" not in (tmp_path / "s").read_bytes()
+
+
+def test_a_name_that_fits_two_pictures_is_a_reference_for_neither(create, tmp_path):
+    names = ["day1/dog.png", "day2/dog.png", "day1/cat.png"]
+    for number, name in enumerate(names):
+        (tmp_path / "pictures" / name).parent.mkdir(parents=True, exist_ok=True)
+        draw(number).save(tmp_path / "pictures" / name)
+    write_table(tmp_path / "ours.csv", ["image", "caption"], [(name, "an animal") for name in names])
+    write_table(tmp_path / "r.csv", ["image", "caption"], [("dog.png", "a dog"), ("cat.png", "a cat")])
+    assert "Could not pair dog.png" in create(tmp_path / "ours.csv", "--references", tmp_path / "r.csv").err
+    with Study(tmp_path / "s") as study:
+        assert [own[0].text for own in study.references().values()] == ["a cat"]

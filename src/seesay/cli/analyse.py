@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from seesay.cli import options as shared
-from seesay.cli.outputs import check_outputs
+from seesay.cli.outputs import check_format
 
 analyse = typer.Typer(
     help="Count a corpus's and a model's words, compare two models, or plot phi-LSTM's search settings.\n\n"
@@ -40,7 +40,7 @@ def counts(
     from seesay.reports.analyses.words import corpus_statistics
     from seesay.reports.score_tables import format_table
 
-    check_outputs([], [], markdown and as_json)
+    check_format(markdown, as_json)
     read, loaded = load_systems(corpus, captions, systems or [], split, roles)
     table = corpus_statistics(read, split, loaded, min_count)
     rows = [["Captions", "Sentences", "Types", "Words", "Mean length", "Types kept", "Words kept"]]
@@ -104,10 +104,12 @@ def compare(
     from seesay.reports.analyses.systems import load_systems
     from seesay.reports.score_tables import format_table
     from seesay.scoring.held_out import pictures_of
+    from seesay.scoring.outputs import check_outputs
 
     if len(systems) % 2:
         raise UsageError("Give two systems, or as many runs of the first as of the second: A1 A2 A3 B1 B2 B3.")
-    check_outputs([report], [corpus, captions, *map(Path, systems)], markdown and as_json)
+    check_format(markdown, as_json)
+    check_outputs([report], [corpus, captions, *map(Path, systems)])
     runs = len(systems) // 2
     with recorded() as warnings:
         read, loaded = load_systems(corpus, captions, systems, split, roles)
@@ -147,8 +149,10 @@ def sweep(
     from seesay.reports.analyses.sweep import check_plot_path, plot_sweep, sweep_model
     from seesay.reports.score_tables import format_table
     from seesay.scoring.consent import scored_corpus
+    from seesay.scoring.outputs import check_outputs
 
-    check_outputs([plot], [corpus, captions], markdown and as_json)
+    check_format(markdown, as_json)
+    check_outputs([plot], [corpus, captions])
     if not corpus and (captions or split != "dev"):
         raise UsageError("The stored sweep is of the training corpus's dev split. For another, name a corpus.")
     if plot:

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 _PRINTING = ("intervals", "markdown", "as_json")
 
 
+def check_format(markdown: bool, as_json: bool) -> None:
+    if markdown and as_json:
+        raise UsageError("Choose --json or --markdown, not both.")
+
+
 def check_outputs(outputs: list[Path | None], inputs: list[Path | None], both_formats: bool) -> None:
     """Refuse, before any work, to print in two formats or to write over a file that the command needs."""
     from seesay.scoring import outputs as files
@@ -26,7 +31,7 @@ def check_outputs(outputs: list[Path | None], inputs: list[Path | None], both_fo
 
 def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
     """The command's arguments as keywords for its Python function, but for those that say how to print."""
-    check_outputs([], [], context.params["markdown"] and context.params["as_json"])
+    check_format(context.params["markdown"], context.params["as_json"])
     return {name: value for name, value in context.params.items() if name not in (*_PRINTING, *without)}
 
 

@@ -12,13 +12,13 @@ from seesay.corpus.consent import allows
 from seesay.description import Description
 from seesay.errors import SeesayError, counted, note, recorded, warn
 from seesay.files.atomic import write_text
-from seesay.model.folder import ModelFolder
-from seesay.model.info import WITHDRAWN_FILE
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
-from seesay.scoring.evaluation import Evaluation
+from seesay.scoring.evaluation import Evaluation, is_quotable, may_be_shared
 from seesay.scoring.registry import METRICS
 from seesay.speech.voice_names import RECORDED
+
+NOT_QUOTED = "The report shows no captions: they are the words of speakers who do not allow sharing them."
 
 _EXAMPLES = 12  # at each end
 _PICTURE_SIDE = 320
@@ -57,7 +57,7 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
 def _shareable(evaluation: Evaluation) -> list[str]:
     """The pictures that may stand in the page. It is one file, made to be passed on."""
     if not _is_quotable(evaluation):
-        note("The report shows no captions: they are the words of speakers who do not allow sharing them.")
+        note(NOT_QUOTED)
         return []
     ids = evaluation.scores.ids
     shown = [key for key in ids if any(allows(caption, "share") for caption in evaluation.references[key])]
@@ -71,30 +71,27 @@ def _shareable(evaluation: Evaluation) -> list[str]:
 
 def _shareable_warnings(evaluation: Evaluation) -> list[str]:
     """A note may quote a description, as the one on the fixed caption does."""
-    withheld = set() if _is_quotable(evaluation) else set(map(str, evaluation.descriptions.values())) - {""}
+    if _is_quotable(evaluation):
+        return evaluation.warnings
+    withheld = set(map(str, evaluation.descriptions.values())) - {""}
     return [message for message in evaluation.warnings if not any(text in message for text in withheld)]
-
-
-def _may_be_shared(model: ModelFolder) -> bool:
-    return model.info.shareable is not False and not (model.path / WITHDRAWN_FILE).exists()
 
 
 def _is_quotable(evaluation: Evaluation) -> bool:
     model = evaluation.model
-    return evaluation.quotable and (model is None or not model.info.holds_captions or _may_be_shared(model))
+    return evaluation.quotable and (model is None or is_quotable(model))
 
 
 def _has_personal_voice(evaluation: Evaluation) -> bool:
-    return evaluation.model is not None and (
-        evaluation.model.info.voice == RECORDED or evaluation.model.info.answerer == "nearest"
-    )
+    model = evaluation.model
+    return model is not None and (model.info.voice == RECORDED or model.info.answerer == "nearest")
 
 
 def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:
     """What the model says of each picture, as far as it can speak."""
     if evaluation.model is None or not keys:
         return {}
-    if _has_personal_voice(evaluation) and not _may_be_shared(evaluation.model):
+    if _has_personal_voice(evaluation) and not may_be_shared(evaluation.model):
         note("The report has no sound: the model speaks in the voice of someone who does not allow sharing it.")
         return {}
     sounds: dict[str, str] = {}

@@ -12,7 +12,6 @@ from seesay.corpus.names import NameMatcher
 from seesay.errors import SeesayError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import write_table
-from seesay.language.words import tokenize_chars
 from seesay.metrics.correlation import Correlation, correlation
 from seesay.scoring.consent import scored_corpus
 from seesay.scoring.joining import Items
@@ -21,6 +20,7 @@ from seesay.scoring.ratings import Rated, Ratings, read_ratings
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
 from seesay.scoring.scorer import Scorer, TokenOptions
+from seesay.scoring.tokens import says_the_same
 
 _FEWEST_PAIRS = 3
 
@@ -108,7 +108,8 @@ def _agreement(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references:
     groups = [_references(rated.caption, picture, scorer.unit) for rated, picture in pairs]
     if use_references and not all(groups):
         warn(f"Left out {counted(groups.count([]), 'rated caption')} with no reference in {scorer.unit}.")
-        pairs, groups = [pair for pair, group in zip(pairs, groups, strict=True) if group], list(filter(None, groups))
+        pairs = [pair for pair, group in zip(pairs, groups, strict=True) if group]
+        groups = list(filter(None, groups))
     if len(pairs) < _FEWEST_PAIRS:
         raise SeesayError(
             f"A correlation needs at least {_FEWEST_PAIRS} rated captions, and {ratings.path} gives {len(pairs)}. "
@@ -130,8 +131,9 @@ def _agreement(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references:
 
 def _resolved(ratings: Ratings, corpus: Corpus) -> list[tuple[Rated, Picture]]:
     """Each rated pair, with its caption's text and its picture from the corpus."""
-    pictures = {picture.path.as_posix(): picture for picture in corpus.pictures} | {p.id: p for p in corpus.pictures}
-    by_id, by_path = NameMatcher(p.id for p in corpus.pictures), NameMatcher(p.path.as_posix() for p in corpus.pictures)
+    ids = {picture.id: picture for picture in corpus.pictures}
+    paths = {picture.path.as_posix(): picture for picture in corpus.pictures}
+    pictures, by_id, by_path = paths | ids, NameMatcher(ids), NameMatcher(paths)
     captions = {
         f"{p.id}#{n}": caption for p in corpus.pictures for n, caption in enumerate(p.captions) if not caption.key
     }
@@ -161,19 +163,12 @@ def _each_pair_once(pairs: list[tuple[Rated, Picture]]) -> list[tuple[Rated, Pic
     return list(found.values())
 
 
-def _says_the_same(caption: Caption, rated: Caption) -> bool:
-    """Case, spacing and punctuation aside."""
-    if rated.text:
-        return tokenize_chars(caption.text or "") == tokenize_chars(rated.text)
-    return (caption.phones or "").split() == (rated.phones or "").split()
-
-
 def _references(rated: Caption, picture: Picture, unit: str) -> list[Caption]:
     """The picture's captions, without the rated one. Where some are in phones, phones and text are not mixed."""
     if rated.key:
         same = (c for c in picture.captions if c.key == rated.key)
     else:
-        same = (c for c in picture.captions if _says_the_same(c, rated))
+        same = (c for c in picture.captions if says_the_same(c, rated))
     own = next(same, None)
     in_phones = unit == "phones" and any(caption.phones for caption in picture.captions)
     return [c for c in picture.captions if c is not own and (c.phones if in_phones else c.text)]

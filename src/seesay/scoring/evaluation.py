@@ -13,16 +13,18 @@ from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.progress import track
 from seesay.files.roles import RoleMap, mapped
-from seesay.language.pronounce import is_english
+from seesay.language.identify import is_english
 from seesay.metrics.bleu import best_by_bleu
 from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
 from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
-from seesay.model.learnt import Learnt, picture_key
+from seesay.model.info import WITHDRAWN_FILE
+from seesay.model.learnt import Learnt
 from seesay.model.overrides import parse_assignments
+from seesay.model.stored import load_descriptions
 from seesay.scoring.consent import scored_corpus
-from seesay.scoring.held_out import fair_pictures, held_out_description, pictures_of
+from seesay.scoring.held_out import BY_EAR, fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
@@ -142,39 +144,87 @@ def evaluate_split(
     references: Mapping[str, list[Caption]] | None = None,
     fixed_by: str | None = None,
 ) -> Evaluation:
+    if fixed_by and fixed_by not in _CHOOSERS:
+        raise UsageError(f"A fixed caption is chosen by {' or '.join(_CHOOSERS)}, not by '{fixed_by}'.")
     model, learnt = captioner.folder, Learnt.load(captioner.folder.path)
+    if model.info.answerer == "nearest" and not fixed_by:
+        _check_stored_are_written(model)
     pictures, crossed = fair_pictures(corpus, split, learnt)
     if crossed and captioner.search != model.info.search:
         raise UsageError("Cross-validated figures are those of the model's own search. Leave out --set.")
-    known = own_captions(pictures, model) if references is None else given_captions(references, corpus, pictures, model)
-    if left_out := [picture.id for picture in pictures if picture.id not in known]:
-        note(
-            f"Left out {len(left_out):,} of {len(pictures):,} pictures, which have no reference: {first_few(left_out)}."
-        )
+    known = _references(references, corpus, pictures, model)
     pictures = [picture for picture in pictures if picture.id in known]
+
     failed: list[str] = []
+    quotable = is_quotable(model)
     if crossed:
-        stored = learnt.fixed if fixed_by else learnt.said
-        descriptions = {p.id: held_out_description(captioner, p, stored[picture_key(p.path)]) for p in pictures}
-        quotable = not (model.info.holds_captions or fixed_by) or model.info.shareable is not False
+        descriptions = held_out_descriptions(captioner, pictures, learnt.fixed if fixed_by else learnt.said)
         if fixed_by:
             note("The fixed caption is the one that training chose in each fold, by CIDEr or chrF++.")
+            quotable = may_be_shared(model)
     elif fixed_by:
         fixed, quotable = _fixed_caption(corpus, model, scorer, fixed_by)
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
         descriptions, failed = describe_pictures(captioner, pictures)
-        quotable = not model.info.holds_captions or model.info.shareable is not False
-    said = {key: scored_text(description, scorer.unit) for key, description in descriptions.items()}
-    hypotheses = {key: Caption(phones=own) if scorer.unit == "phones" else Caption(own) for key, own in said.items()}
+
+    hypotheses = {key: _hypothesis(said, scorer.unit) for key, said in descriptions.items()}
     known = {key: known[key] for key in hypotheses}
     system = "One fixed caption" if fixed_by else f"Model {model.path.resolve().name}"
-    title = f"{system} on {corpus.name}, " + ("cross-validated" if crossed else f"{split} split")
-    by_id = {picture.id: picture for picture in pictures}
-    scores = scorer.score(hypotheses, known)
-    result = Evaluation(title, scorer.unit, by_id, descriptions, known, scores, failed, quotable=quotable)
-    result = replace(result, cross_validated=crossed)
-    return result if fixed_by else replace(result, model=model)
+    part = "cross-validated" if crossed else f"{split} split"
+    return Evaluation(
+        title=f"{system} on {corpus.name}, {part}",
+        unit=scorer.unit,
+        pictures={picture.id: picture for picture in pictures},
+        descriptions=descriptions,
+        references=known,
+        scores=scorer.score(hypotheses, known),
+        failed=failed,
+        model=None if fixed_by else model,
+        quotable=quotable,
+        cross_validated=crossed,
+    )
+
+
+def _check_stored_are_written(model: ModelFolder) -> None:
+    stored = load_descriptions(model.path)
+    unwritten = sum(not description.tokens for description in stored)
+    if unwritten == len(stored):
+        raise SeesayError(
+            f"{model.path} plays recordings that have no transcription, so there is nothing to score. "
+            f"Transcribe them and train it again. Without writing, {BY_EAR}."
+        )
+    if unwritten:
+        warn(
+            f"{unwritten:,} of the model's {len(stored):,} recordings have no transcription. "
+            "A new picture that gets one of them scores as an empty caption."
+        )
+
+
+def _references(
+    given: Mapping[str, list[Caption]] | None, corpus: Corpus, pictures: list[Picture], model: ModelFolder
+) -> dict[str, list[Caption]]:
+    known = own_captions(pictures, model) if given is None else given_captions(given, corpus, pictures, model)
+    if left_out := [picture.id for picture in pictures if picture.id not in known]:
+        note(
+            f"Left out {len(left_out):,} of {len(pictures):,} pictures, which have no reference: {first_few(left_out)}."
+        )
+    return known
+
+
+def may_be_shared(model: ModelFolder) -> bool:
+    """Whether none of its speakers has refused that, or taken back consent."""
+    return model.info.shareable is not False and not (model.path / WITHDRAWN_FILE).exists()
+
+
+def is_quotable(model: ModelFolder) -> bool:
+    """Whether a page may show what it says. Some models answer in their speakers' own words."""
+    return not model.info.holds_captions or may_be_shared(model)
+
+
+def _hypothesis(description: Description, unit: str) -> Caption:
+    text = scored_text(description, unit)
+    return Caption(phones=text) if unit == "phones" else Caption(text)
 
 
 def scored_text(description: Description, unit: str) -> str:
@@ -204,8 +254,6 @@ def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tupl
 
 def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) -> tuple[Description, bool]:
     """The caption, and whether its speaker allows sharing it."""
-    if by not in _CHOOSERS:
-        raise UsageError(f"A fixed caption is chosen by {' or '.join(_CHOOSERS)}, not by '{by}'.")
     pictures = pictures_of(corpus, "train")
     allowed = [replace(p, captions=tuple(c for c in p.captions if allows(c, "train"))) for p in pictures]
     groups = own_captions(allowed, model)

@@ -1,5 +1,6 @@
 """Keeping the pictures that a model learnt from out of its test."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from seesay.captioner import Captioner
@@ -10,6 +11,8 @@ from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.model.learnt import Learnt, Said, picture_key
 from seesay.model.stored import recording_path
+
+BY_EAR = "`seesay record NEW-PICTURES --out FOLDER --model MODEL` counts how often a speaker finds it right"
 
 
 def _in_split(corpus: Corpus, split: str) -> list[Picture]:
@@ -34,8 +37,10 @@ def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Pict
     if seen and split != "all" and asked[0].split == "train":
         warn(f"The model learnt from {len(seen):,} of these {len(asked):,} pictures, so this is no test of it.")
         return asked, False
-    mostly_seen = learnt.said and len(fresh) < max(len(seen), 1)
-    if mostly_seen and (tried := [p for p in corpus.pictures if picture_key(p.path) in learnt.said]):
+    tried = []
+    if learnt.said and len(fresh) < max(len(seen), 1):  # it learnt from most of the split
+        tried = [picture for picture in corpus.pictures if picture_key(picture.path) in learnt.said]
+    if tried:
         note(
             f"The model learnt from this corpus, so these are cross-validated figures: each of {len(tried):,} "
             "pictures was described in training, by a model that had not seen it."
@@ -43,16 +48,25 @@ def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Pict
         return tried, True
     if seen and not fresh:
         raise SeesayError(
-            f"The model learnt from all {len(seen):,} of these pictures, so they cannot test it, and "
-            "training kept no cross-validated descriptions of them. Give it new ones."
+            f"The model learnt from all {len(seen):,} of these pictures, so they cannot test it, "
+            "and there are no cross-validated descriptions to score (a model of single names has "
+            "none). Take new pictures of the same things, list them in a table with the columns "
+            f"image and caption, and give that table with --split all. Without writing, {BY_EAR}."
         )
     if seen:
         warn(f"Left out {counted(len(seen), 'picture')} that the model learnt from: {first_few(sorted(seen))}.")
     return fresh or pictures_of(corpus, split), False
 
 
-def held_out_description(captioner: Captioner, picture: Picture, said: Said) -> Description:
-    """What was said of a picture while it was held out, ready to be heard."""
+def held_out_descriptions(
+    captioner: Captioner, pictures: Sequence[Picture], said: Mapping[str, Said]
+) -> dict[str, Description]:
+    """By id, what was said of each picture while it was held out, ready to be heard."""
+    found = ((picture, said.get(picture_key(picture.path))) for picture in pictures)
+    return {picture.id: _description(captioner, picture, own) for picture, own in found if own}
+
+
+def _description(captioner: Captioner, picture: Picture, said: Said) -> Description:
     recording = None if said.recording is None else recording_path(captioner.folder.path, said.recording)
     in_sounds = captioner.folder.info.kind in ("phones", "units")
     return Description(

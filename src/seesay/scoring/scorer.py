@@ -31,7 +31,7 @@ MAX_TOKENS = 10_000  # in one caption
 
 
 class TokenOptions(TypedDict, total=False):
-    """The options of `Scorer` as keywords, for `correlate`; the next two add to them."""
+    """The options of `Scorer` that `correlate` takes as keywords."""
 
     fold: bool | None
     inventory: PathLike | None
@@ -39,12 +39,16 @@ class TokenOptions(TypedDict, total=False):
 
 
 class MetricOptions(TokenOptions, total=False):
+    """Those that `evaluate` takes."""
+
     one_at_a_time: bool
     error_rule: str
     idf: Source | None
 
 
 class ScoreOptions(MetricOptions, total=False):
+    """Those that `score` takes."""
+
     model: PathLike | None
     images: PathLike | Mapping[Any, PathLike] | None
     language: str | None
@@ -192,7 +196,8 @@ class Scorer:
         """The items that have a reference, in tokens, and a name for how those were made."""
         groups, documents = items.references or [[] for _ in items.ids], self.documents or []
         flat = [[caption for group in side for caption in group] for side in (groups, documents)]
-        (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat, *(one.hypotheses for one in rivals))
+        others = [rival.hypotheses for rival in rivals]
+        (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat, *others)
         references, document_tokens = regrouped(tokens[0], groups), regrouped(tokens[1], documents)
         if max(map(len, hypotheses + tokens[0])) > MAX_TOKENS:
             place = next(n for n, own in enumerate(hypotheses) if max(map(len, [own, *references[n]])) > MAX_TOKENS)

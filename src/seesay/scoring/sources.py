@@ -94,7 +94,7 @@ def _by_own_ids(captions: Any) -> Any:
 
 def _is_coco(document: dict[Any, Any]) -> bool:
     records = document.get("annotations") or document.get("images")
-    return isinstance(records, list) and isinstance(records[0], dict)
+    return isinstance(records, list) and bool(records) and isinstance(records[0], dict)
 
 
 def _grouped(pairs: Sequence[tuple[str, Any]]) -> ById:

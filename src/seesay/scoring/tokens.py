@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
 from typing import Any, NamedTuple
 
+from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError, first_few, note, warn
 from seesay.language.identify import is_english, looks_english
 from seesay.language.inventories import Inventory
@@ -45,7 +45,7 @@ class Tokenizer:
         The hypotheses come first. The references, second, show what the language and its letters are.
         """
         texts = [[caption_text(caption, self.unit) for caption in side] for side in sides]
-        names = [name for name, _ in zip(chain(_SIDE_NAMES, repeat("compared captions")), sides, strict=False)]
+        names = [*_SIDE_NAMES, *["compared captions"] * len(sides)][: len(sides)]
         if self.unit == "phones" and self.tokenize:
             return self._phones(sides, texts, names)
         for side, name in zip(texts, names, strict=True):
@@ -72,19 +72,24 @@ class Tokenizer:
         if not self.inventory and self.is_english(known):
             split, name = (tokenize_words, "ptb") if in_words else (tokenize_chars, "chars")
         else:
-            if in_words and not (self.language or self.inventory):
-                note(
-                    "The references do not look English, so words follow their own spelling. "
-                    "For the COCO evaluation's English rules, give --language en."
-                )
-            elif in_words and not self.inventory and looks_english(known):
-                warn(f"The references look English, and are scored as language '{self.language}'. Check --language.")
+            if in_words and not self.inventory:
+                self._tell_of_language(known)
             from seesay.language.spelling import Spelling  # English does without pydantic
 
             spelling = Spelling.learn(known, self.language or "und", self.inventory)
             split = spelling.compared if in_words else spelling.compared_chars
             name = ("spelling" if in_words else "chars+spelling") + "+dotless-i" * spelling.dotless_i
         return [list(map(split, side)) for side in texts], name
+
+    def _tell_of_language(self, references: list[str]) -> None:
+        """For words that do not follow the English rules."""
+        if not self.language:
+            note(
+                "The references do not look English, so words follow their own spelling. "
+                "For the COCO evaluation's English rules, give --language en."
+            )
+        elif looks_english(references):
+            warn(f"The references look English, and are scored as language '{self.language}'. Check --language.")
 
     def _phones(
         self, sides: Sequence[Sequence[Any]], texts: list[list[str]], names: list[str]
@@ -143,6 +148,13 @@ def caption_text(caption: Any, unit: str) -> str:
         return ""  # its text only says why there is no description
     forms = (caption.phones, caption.text) if unit == "phones" else (caption.text, caption.phones)
     return forms[0] or forms[1] or " ".join(getattr(caption, "tokens", None) or ())
+
+
+def says_the_same(reference: Caption, caption: Caption) -> bool:
+    """Case, spacing and punctuation aside."""
+    if caption.text:
+        return tokenize_chars(reference.text or "") == tokenize_chars(caption.text)
+    return (reference.phones or "").split() == (caption.phones or "").split()
 
 
 def _warn_of_markers(texts: list[str], name: str) -> None:

@@ -7,6 +7,8 @@ from collections import defaultdict
 
 from seesay.study.records import Pair
 
+_MOST_TURNS = 20  # ways of seating one picture's captions that are tried
+
 
 def deal(pairs: list[Pair], list_size: int, chance: random.Random) -> list[list[Pair]]:
     """Split the pairs into as few lists as hold them, of sizes that differ by one at most.
@@ -27,8 +29,9 @@ def deal(pairs: list[Pair], list_size: int, chance: random.Random) -> list[list[
     for group in groups:
         chance.shuffle(group)
         seats = list(itertools.islice(places, len(group)))
-        turns = (group[shift:] + group[:shift] for shift in range(min(len(group), 20)))
-        fairest = min(turns, key=lambda turn: sum(shares[seat, p.system] for seat, p in zip(seats, turn, strict=True)))
+        turns = [group[shift:] + group[:shift] for shift in range(min(len(group), _MOST_TURNS))]
+        crowding = [sum(shares[seat, pair.system] for seat, pair in zip(seats, turn, strict=True)) for turn in turns]
+        fairest = turns[crowding.index(min(crowding))]
         for seat, pair in zip(seats, fairest, strict=True):
             lists[seat].append(pair)
             shares[seat, pair.system] += 1

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from seesay.corpus.assemble import FileFinder, recording_finder, usable_caption
@@ -19,6 +20,7 @@ from seesay.errors import SeesayError, UsageError, counted, first_few, note, pla
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import RoleMap, asked_for, column_key, mapped
 from seesay.files.tables import read_table
+from seesay.scoring.joining import one_to_one
 from seesay.study.records import Pair, Role
 
 MAX_PAIRS = 200_000
@@ -71,15 +73,9 @@ def _read_inputs(captions: list[Path], images: Path, references: Path | None, co
         listing = _shareable(read_listing(controls), controls)
         roles = _column(controls, listing, "role", ("kind", "quality", "control", "type"))
         for entry, picture, caption in _captioned_pictures(controls, listing, folder):
-            said = column_key(roles.get(entry.line, "")).removeprefix("very").removesuffix("control")
-            if said.removesuffix("example") not in ("good", "bad"):
-                raise SeesayError(
-                    f"{place(controls, entry.line)}: give each control a `role` column that says "
-                    "good, bad, good example or bad example."
-                )
-            role: Role = "good" if said.startswith("good") else "bad"
+            role, is_example = _role(roles.get(entry.line, ""), place(controls, entry.line))
             pair = Pair(identify(picture), caption, role=role)
-            (inputs.examples if said.endswith("example") else inputs.controls).append(pair)
+            (inputs.examples if is_example else inputs.controls).append(pair)
 
     known = _shareable_references(references) if references else _flickr_references(folder.path, inputs.pairs)
     inputs.references = references_for(list(inputs.pictures), known)
@@ -87,9 +83,19 @@ def _read_inputs(captions: list[Path], images: Path, references: Path | None, co
         raise SeesayError(f"{references} has no caption for any of these pictures. Name them alike in both files.")
     files = NameMatcher(ids)
     spare = (Path(found) for name in known if (found := files.find(name)) and ids[found] not in inputs.pictures)
-    names = [identify(picture) for picture, _ in zip(spare, range(_SPARE_PICTURES), strict=False)]
+    names = list(map(identify, islice(spare, _SPARE_PICTURES)))
     inputs.references |= references_for(names, known)
     return inputs
+
+
+def _role(cell: str, source: str) -> tuple[Role, bool]:
+    """Which end of the scale a row of the control file is for, and whether it is an example."""
+    said = column_key(cell).removeprefix("very").removesuffix("control")
+    if said.removesuffix("example") not in ("good", "bad"):
+        raise SeesayError(
+            f"{source}: give each control a `role` column that says good, bad, good example or bad example."
+        )
+    return "good" if said.startswith("good") else "bad", said.endswith("example")
 
 
 def read_references(path: Path) -> dict[str, list[Caption]]:
@@ -128,8 +134,9 @@ def _check_consent(captions: list[Caption], path: Path) -> None:
 
 
 def references_for(pictures: list[str], known: dict[str, list[Caption]]) -> dict[str, list[Caption]]:
-    matcher = NameMatcher(known)
-    return {picture: known[name] for picture in pictures if (name := matcher.find(picture))}
+    """A name that fits several of the pictures is a reference for none."""
+    names = one_to_one({picture: [picture] for picture in pictures}, known)
+    return {picture: known[names[picture]] for picture in pictures if picture in names}
 
 
 def _flickr_references(images: Path, pairs: list[Pair]) -> dict[str, list[Caption]]:

@@ -14,6 +14,7 @@ from seesay.files.roles import RoleMap, mapped
 from seesay.language.words import looks_unspaced
 from seesay.scoring import Scores, score
 from seesay.scoring.consent import without_refused
+from seesay.scoring.tokens import says_the_same
 from seesay.study.database import Study
 from seesay.study.inputs import read_references, references_for
 from seesay.study.records import Item
@@ -43,13 +44,7 @@ class MetricScores:
 
 def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[MetricScores]:
     """Each metric for those of the items whose pictures have references. All systems are scored in one run."""
-    known = study.references()
-    with mapped(scoring.roles):
-        given = without_refused(read_references(scoring.references)) if scoring.references else None
-    if given is not None:
-        known = references_for([item.picture for item in study.items.values()], given)
-        if not known:
-            raise SeesayError(f"{scoring.references} has no caption for any picture of the study. Name them alike.")
+    known = _given_references(study, scoring.references, scoring.roles) if scoring.references else study.references()
     references = _fair_references([item for item in items if item.text or item.phones], known)
     items = [item for item in items if item.key in references]
     if not items:
@@ -79,10 +74,18 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
     return found
 
 
+def _given_references(study: Study, path: Path, roles: RoleMap) -> dict[str, list[Caption]]:
+    with mapped(roles):
+        given = without_refused(read_references(path))
+    if known := references_for([item.picture for item in study.items.values()], given):
+        return known
+    raise SeesayError(f"{path} has no caption for any picture of the study. Name them alike.")
+
+
 def _scored(
     items: list[Item], references: dict[str, list[Caption]], unit: str, metrics: str | None, **options: Any
 ) -> Scores:
-    hypotheses = {item.key: Caption(item.text, item.phones) for item in items}
+    hypotheses = {item.key: item.caption for item in items}
     return score(hypotheses, {key: references[key] for key in hypotheses}, unit, metrics, **options)
 
 
@@ -116,14 +119,9 @@ def _fair_references(items: list[Item], known: dict[str, list[Caption]]) -> dict
             for item in items
             if item.system == system
         }
-        others = {item: [c for c in captions if not _same(item, c)] for item, captions in own.items()}
+        others = {item: [c for c in own[item] if not says_the_same(c, item.caption)] for item in own}
         if 2 * sum(others[item] != own[item] for item in own) > len(own):
             note(f"The captions of '{system}' are among the references, so each is scored against the others.")
             own = others
         references |= {item.key: captions for item, captions in own.items() if captions}
     return references
-
-
-def _same(item: Item, caption: Caption) -> bool:
-    ours, theirs = (item.text, caption.text) if item.text else (item.phones, caption.phones)
-    return list(filter(str.isalnum, (ours or "").lower())) == list(filter(str.isalnum, (theirs or "").lower()))

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from seesay.errors import SeesayError, first_few
+from seesay.files.checksums import file_checksum
 from seesay.files.tables import Row, Table, read_table
 from seesay.study.database import Study
 
@@ -128,7 +129,7 @@ def _text(path: Path) -> str:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    return file_checksum(path)[:16]
 
 
 def _name_digest(path: Path) -> str:

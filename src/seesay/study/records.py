@@ -37,6 +37,10 @@ class Item:
     image: str
     audio: str | None
 
+    @property
+    def caption(self) -> Caption:
+        return Caption(self.text, self.phones)
+
 
 @dataclass
 class Assignment:

@@ -107,9 +107,12 @@ def write_rows(path: Path, rows: list[Row]) -> None:
 
 def write_report(results: Results, out: Path) -> Path:
     """Write into the folder `out`, or beside the page that it names. Returns the page's path."""
-    named = out.suffix.lower() in (".html", ".htm", ".csv")
-    page = (out.with_suffix(".html") if out.suffix.lower() == ".csv" else out) if named else out / "report.html"
-    prefix, plots = f"{out.stem}-" if named else "", results.histograms()
+    page, prefix = out / "report.html", ""
+    if out.suffix.lower() in (".html", ".htm"):
+        page, prefix = out, f"{out.stem}-"
+    elif out.suffix.lower() == ".csv":
+        page, prefix = out.with_suffix(".html"), f"{out.stem}-"
+    plots = results.histograms()
     tables = {name: page.with_name(f"{prefix}{name}.csv") for name in results.tables}
     figures = {q.name: page.with_name(f"{prefix}histogram-{q.name}.svg") for q in results.settings.questions}
     wanted = [path for name, path in tables.items() if results.tables[name]]
@@ -122,7 +125,9 @@ def write_report(results: Results, out: Path) -> Path:
     foreign = [path for path in (page, *wanted) if path not in own]
     refuse_foreign(foreign, "report", "Give --out another folder, or a page's name such as results.html.")
 
-    for path in set(own) - set(wanted):  # the old page's mark, and figures that would be out of date
+    # The old page goes first: if this run breaks off, its mark would disown the new tables.
+    # So do tables and plots that would be out of date.
+    for path in set(own) - set(wanted):
         path.unlink()
     for name, rows in results.tables.items():
         if rows:

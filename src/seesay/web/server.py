@@ -71,8 +71,8 @@ def listen(host: str, port: int, https: bool = False, name: str | None = None) -
     return listener, f"{'https' if https else 'http'}://{name}:{listener.getsockname()[1]}/"
 
 
-def run(app: FastAPI, listener: socket.socket, certificate: Path | None = None, key: Path | None = None) -> None:
-    """Serve until interrupted: over HTTPS if there is a `certificate`, whose PEM file may hold the `key` too.
+def run(app: FastAPI, listener: socket.socket, certificate: Path | None = None) -> None:
+    """Serve until interrupted: over HTTPS if there is a `certificate`, a PEM file that holds its key too.
 
     There is no access log, since addresses hold people's ids and the owner's token.
     """
@@ -84,11 +84,10 @@ def run(app: FastAPI, listener: socket.socket, certificate: Path | None = None, 
         ws="none",
         timeout_graceful_shutdown=5,
         ssl_certfile=certificate,
-        ssl_keyfile=key,
     )
     try:
         config.load()
     except OSError as error:
-        raise SeesayError(f"Cannot use the certificate {certificate} and its key: {error}.") from error
+        raise SeesayError(f"Cannot use the certificate {certificate}: {error}. Delete it, and run again.") from error
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

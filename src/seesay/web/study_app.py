@@ -200,10 +200,7 @@ def _rating_routes(pages: _Pages) -> APIRouter:
         work = (pool.rate if work.status == "open" else pool.correct)(study, ticket, place, answers)
         if pool.answers_for(study, work, place) != answers:
             return pages.done(ticket, work, "closed", 409)
-        return _go_to(
-            ticket,
-            place + 1 if work.status == "open" else 0,
-        )  # the rating is on disk by now
+        return _go_to(ticket, place + 1 if work.status == "open" else 0)
 
     return routes
 

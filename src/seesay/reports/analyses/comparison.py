@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from seesay.metrics.significance import RESAMPLES, paired_test, resampled_scores
 from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Statistics
 from seesay.reports.analyses.systems import System, by_name
+from seesay.reports.evaluation_page import NOT_QUOTED
 from seesay.reports.page import render, thumbnail
 from seesay.reports.score_tables import Rows
 from seesay.scoring import Scorer
@@ -42,6 +44,7 @@ class Comparison:
     names: tuple[str, str]
     outcomes: dict[str, Outcome]
     captions: list[tuple[Picture, str, str]]  # of the first run of each
+    quotable: bool  # whether a page may show those
 
     def rows(self) -> Rows:
         def mean(runs: list[float]) -> str:
@@ -78,11 +81,15 @@ def compare_systems(first: Sequence[System], second: Sequence[System], pictures:
         outcomes[name] = Outcome(ours.tolist(), theirs.tolist(), test.difference, test.interval, test.p)
     outcomes["distinct_words"] = _distinct_words(systems, shared)
     one, other = by_name([first[0], second[0]])
-    return Comparison((one, other), outcomes, [(p, first[0].captions[p.id], second[0].captions[p.id]) for p in shared])
+    captions = [(p, first[0].captions[p.id], second[0].captions[p.id]) for p in shared]
+    return Comparison((one, other), outcomes, captions, first[0].quotable and second[0].quotable)
 
 
 def write_comparison_page(path: Path, comparison: Comparison, count: int, warnings: Sequence[str]) -> None:
     """The scores, and both captions of the first `count` pictures whose references may be shared."""
+    if not comparison.quotable:
+        note(NOT_QUOTED)
+        count, warnings = 0, [*warnings, NOT_QUOTED]
     rows = [
         (picture, one, other, texts[0])
         for picture, one, other in comparison.captions
@@ -107,14 +114,16 @@ def _measure(system: System, pictures: Sequence[Picture]) -> dict[str, Statistic
 def _distinct_words(systems: Sequence[System], pictures: Sequence[Picture]) -> Outcome:
     """A bootstrap would lose rare words, so this test swaps the two systems' captions of random pictures instead."""
     words: dict[str, int] = {}
-    cells = [
-        [(n, words.setdefault(w, len(words))) for n, p in enumerate(pictures) for w in split_words(s.captions[p.id])]
-        for s in systems
-    ]
-    places = [np.array(own, int).reshape(-1, 2).T for own in cells]
-    uses = [Sparse.summed(np.ones(len(word)), word, picture, (len(words), len(pictures))) for picture, word in places]
+    written = [[split_words(system.captions[p.id]) for p in pictures] for system in systems]
+    for word in chain.from_iterable(chain.from_iterable(written)):
+        words.setdefault(word, len(words))
+    uses = []  # for each system, [words, pictures]
+    for captions in written:
+        cells = [(words[word], n) for n, caption in enumerate(captions) for word in caption]
+        rows, columns = np.array(cells, int).reshape(-1, 2).T
+        uses.append(Sparse.summed(np.ones(len(cells)), rows, columns, (len(words), len(pictures))))
     swapped = np.random.default_rng(0).integers(2, size=(1 + RESAMPLES, len(pictures)), dtype=np.int8)
-    swapped[0] = 0
+    swapped[0] = 0  # the captions as they are
     swapped = swapped.T.copy()  # [pictures, 1 + resamples]
     runs = len(systems) // 2
     # [systems, 1 + resamples] each system's distinct words, with its partner's captions where they are swapped

@@ -10,10 +10,10 @@ from seesay.corpus.caption_files import read_captions
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, first_few, note
 from seesay.files.roles import RoleMap, mapped
-from seesay.model.learnt import Learnt, picture_key
+from seesay.model.learnt import Learnt
 from seesay.scoring.consent import scored_corpus
-from seesay.scoring.evaluation import describe_pictures
-from seesay.scoring.held_out import fair_pictures, held_out_description, pictures_of
+from seesay.scoring.evaluation import describe_pictures, is_quotable
+from seesay.scoring.held_out import fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.joining import for_pictures, join
 
 
@@ -23,6 +23,7 @@ class System:
 
     name: str
     captions: dict[str, str]  # by picture id
+    quotable: bool = True  # False if they are the words of speakers who do not allow sharing
 
 
 def load_systems(
@@ -51,11 +52,12 @@ def _of_model(model: str, corpus: Corpus, split: str) -> System:
     pictures, crossed = fair_pictures(corpus, split, learnt)
     if crossed:
         asked = {picture.id for picture in pictures_of(corpus, split)}
-        said = {p: learnt.said[picture_key(p.path)] for p in pictures if p.id in asked}
-        descriptions = {p.id: held_out_description(captioner, p, own) for p, own in said.items()}
+        pictures = [picture for picture in pictures if picture.id in asked]
+        descriptions = held_out_descriptions(captioner, pictures, learnt.said)
     else:
         descriptions, _ = describe_pictures(captioner, pictures)
-    return System(Path(model).name, {key: (d.text or "") if d.tokens else "" for key, d in descriptions.items()})
+    captions = {key: (d.text or "") if d.tokens else "" for key, d in descriptions.items()}
+    return System(Path(model).name, captions, is_quotable(captioner.folder))
 
 
 def _of_file(path: Path, given: dict[str, list[Caption]], corpus: Corpus, split: str) -> System:
