@@ -95,7 +95,8 @@ def usual_limit(sounds: Sequence[Span]) -> float:
     The number of pictures plays no part, since forcing the counts to agree would hide a skipped picture.
     """
     pauses = [b.start - a.end for a, b in pairwise(find_items(sounds, _LIMITS[0]))]
-    return round(float(np.clip(0.45 * np.percentile(pauses or [0], 25), *_LIMITS)), 2)
+    limit = 0.45 * np.percentile(pauses or [0], 25)
+    return round(float(np.clip(limit, *_LIMITS)), 2)
 
 
 def find_items(sounds: Sequence[Span], pause: float) -> list[Item]:
@@ -153,7 +154,8 @@ def _mismatch(items: list[Item], shown: list[Path], sounds: Sequence[Span]) -> s
             f"Left over: {first_few([path.name for path in shown[surplus:]])}. "
             "If a picture was skipped, take it out of the folder."
         )
-    fitting = [p / 20 for p in range(4, 101) if len(find_items(sounds, p / 20)) == len(shown)]
+    pauses = (step / 20 for step in range(4, 101))  # from 0.2 to 5 seconds
+    fitting = [pause for pause in pauses if len(find_items(sounds, pause)) == len(shown)]
     if fitting:
         advice += f" --pause {fitting[len(fitting) // 2]:g} would give {len(shown):,} items."
     return (
@@ -184,7 +186,8 @@ def _write(
         return [Interval(*span, label) for span, label in zip(spans, labels, strict=False)]
 
     to_fill = tier([""] * len(items))
-    numbered = [f"item {item.number}: {remark}".rstrip(": ") for item, remark in zip(items, notes, strict=True)]
+    pairs = zip(items, notes, strict=True)
+    numbered = [f"item {item.number}: {remark}".rstrip(": ") for item, remark in pairs]
     tiers = {
         ("picture", None): tier(names),
         ("caption", speaker): to_fill,

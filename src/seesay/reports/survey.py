@@ -8,13 +8,14 @@ from seesay.errors import first_few
 
 
 def format_survey(survey: Survey) -> str:
-    """The report for people to read."""
     kinds = {"with text": survey.written, "with phones": survey.transcribed, "recorded": survey.recorded}
     kinds["translated"] = survey.translated
+    splits = ", ".join(f"{name} {count:,}" for name, count in survey.splits.items())
+    forms = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     rows = [
         ("corpus", f"{survey.name} ({survey.layout})"),
-        ("pictures", f"{survey.pictures:,} ({', '.join(f'{name} {n:,}' for name, n in survey.splits.items())})"),
-        ("captions", f"{survey.captions:,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.items() if n)})"),
+        ("pictures", f"{survey.pictures:,} ({splits})"),
+        ("captions", f"{survey.captions:,} ({forms})"),
     ]
     if survey.hours:
         rows.append(("audio", f"{survey.hours:.2f} hours ({60 * survey.hours:,.1f} minutes)"))

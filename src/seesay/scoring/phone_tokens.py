@@ -50,7 +50,9 @@ def notations_of(sides: Sequence[list[str]], spelled: Sequence[bool]) -> list[No
 
 def _notation(texts: list[str]) -> Notation:
     symbols = set(" ".join(_sample(texts)).split())
-    return "arpabet" if is_arpabet(phone_tokens(" ".join(symbols))) else notation_of(texts)  # the first is quicker
+    if is_arpabet(phone_tokens(" ".join(symbols))):  # far quicker than `notation_of`
+        return "arpabet"
+    return notation_of(texts)
 
 
 def read_side(texts: list[str], notation: Notation | None, inventory: Inventory | None) -> Side:

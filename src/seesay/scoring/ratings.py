@@ -72,7 +72,7 @@ def _read_flickr8k(text: str, path: Path) -> Ratings | None:
         row = _row(zip(_FLICKR8K_COLUMNS, cells, strict=True), line)
         values = [numbers.number(row, name) for name in _FLICKR8K_COLUMNS[2:]]
         rows.append(Rated(cells[0], Caption(key=cells[1]), line, values))
-    if all(yes + no > 0 and abs(share - yes / (yes + no)) < 0.01 for share, yes, no in (r.ratings for r in rows)):
+    if all(_is_share_of_votes(*row.ratings) for row in rows):
         for rated in rows:
             _, yes, no = rated.ratings
             rated.ratings = [yes / (yes + no)]
@@ -83,6 +83,10 @@ def _read_flickr8k(text: str, path: Path) -> Ratings | None:
             "yes and no votes. For other ratings, add a header: image, caption id, rating 1, rating 2, rating 3."
         )
     return Ratings(path, "flickr8k-expert", rows)
+
+
+def _is_share_of_votes(share: float, yes: float, no: float) -> bool:
+    return yes + no > 0 and abs(share - yes / (yes + no)) < 0.01
 
 
 def _columns(column: str | None) -> Columns:

@@ -46,9 +46,8 @@ class Scores:
     @cached_property
     def per_caption(self) -> dict[str, dict[str, float]]:
         """For each id, its score for each metric, times 100 and unrounded."""
-        return {
-            key: dict(zip(self.statistics, row, strict=True)) for key, row in zip(self.ids, self.rows(), strict=True)
-        }
+        rows = (dict(zip(self.statistics, row, strict=True)) for row in self.rows())
+        return dict(zip(self.ids, rows, strict=True))
 
     def write_per_caption(self, path: str | os.PathLike[str]) -> None:
         """Write each caption's scores to a .csv, .tsv, .xlsx or .jsonl file."""
@@ -77,8 +76,10 @@ class Scores:
     def compare(self, other: "Scores", resamples: int = RESAMPLES) -> dict[str, Difference]:
         """A paired bootstrap test of these scores minus another system's, which was scored alike."""
         order = self._paired_rows(other)
-        theirs = [Statistics(other.statistics[n].rows[order], other.statistics[n].formula) for n in self.statistics]
-        differences = resampled_scores(list(self.statistics.values()), resamples) - resampled_scores(theirs, resamples)
+        theirs = [other.statistics[name] for name in self.statistics]
+        theirs = [Statistics(one.rows[order], one.formula) for one in theirs]
+        ours = list(self.statistics.values())
+        differences = resampled_scores(ours, resamples) - resampled_scores(theirs, resamples)
         return {
             name: paired_test(self[name] - other[name], _SCALE * resampled)
             for name, resampled in zip(self.statistics, differences, strict=True)
@@ -90,8 +91,7 @@ class Scores:
             raise UsageError(
                 "A paired test needs the same ids and the same metrics for both systems. Score them alike."
             )
-        # Two systems may be written in different notations, if they were read into the same tokens.
-        ours, theirs = ([s for s in one.signature.split("|") if not s.startswith("read:")] for one in (self, other))
+        ours, theirs = _settings(self.signature), _settings(other.signature)
         if set(ours) != set(theirs):
             unlike = [" ".join(s for s in a if s not in b) for a, b in ((ours, theirs), (theirs, ours))]
             raise UsageError(
@@ -100,8 +100,12 @@ class Scores:
             )
         place = {key: row for row, key in enumerate(other.ids)}
         order = list(range(self.count)) if self.ids == other.ids else [place[key] for key in self.ids]
-        pairs = zip(self.ids, self.references, order, strict=False)
-        if differing := [key for key, group, row in pairs if _unordered(group) != _unordered(other.references[row])]:
+        differing = [
+            key
+            for key, group, row in zip(self.ids, self.references, order, strict=False)
+            if _unordered(group) != _unordered(other.references[row])
+        ]
+        if differing:
             raise UsageError(
                 "A paired test needs the same references for both systems, and those of "
                 f"{first_few(differing)} differ. Score them alike."
@@ -115,6 +119,11 @@ class Scores:
         record = {"count": self.count, "scores": self.scores, "signature": self.signature}
         record |= {"coverage": self.count / self.available, "diversity": self.diversity}
         return record | ({"undefined": self.undefined} if self.undefined else {})
+
+
+def _settings(signature: str) -> list[str]:
+    """But for notation: two systems may differ in that, if they were read into the same tokens."""
+    return [setting for setting in signature.split("|") if not setting.startswith("read:")]
 
 
 def _unordered(sentences: Hypotheses) -> list[tuple[str, ...]]:

@@ -200,7 +200,8 @@ class Scorer:
         (hypotheses, *tokens), name = self.tokenizer.sides(items.hypotheses, *flat, *others)
         references, document_tokens = regrouped(tokens[0], groups), regrouped(tokens[1], documents)
         if max(map(len, hypotheses + tokens[0])) > MAX_TOKENS:
-            place = next(n for n, own in enumerate(hypotheses) if max(map(len, [own, *references[n]])) > MAX_TOKENS)
+            captions = ([own, *group] for own, group in zip(hypotheses, references, strict=True))
+            place = next(n for n, own in enumerate(captions) if max(map(len, own)) > MAX_TOKENS)
             raise SeesayError(f"A caption of {items.ids[place]} has over {MAX_TOKENS:,} tokens. Shorten it.")
         if not all(tokens[0]):
             items, hypotheses, references = _without_empty_references(items, hypotheses, references)
@@ -238,7 +239,6 @@ def _without_empty_references(items: Items, hypotheses: Side, references: list[S
         warn(f"That leaves no reference for {first_few(lost)}, so {counted(len(lost), 'picture')} went unscored.")
     given = items.references or []
     captions = [[c for c, tokens in zip(given[n], references[n], strict=True) if tokens] for n in kept]
-    left = Items(
-        [items.ids[n] for n in kept], [items.hypotheses[n] for n in kept], captions, items.available - len(lost)
-    )
+    ids, typed = [items.ids[n] for n in kept], [items.hypotheses[n] for n in kept]
+    left = Items(ids, typed, captions, items.available - len(lost))
     return left, [hypotheses[n] for n in kept], [list(filter(None, references[n])) for n in kept]

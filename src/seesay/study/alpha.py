@@ -21,8 +21,9 @@ def alpha_interval(counts: np.ndarray, level: Level) -> tuple[float, float]:
     if len(each) < 2:
         return math.nan, math.nan
     chance = np.random.default_rng(0)
-    draws = (np.bincount(chance.integers(len(each), size=len(each)), minlength=len(each)) for _ in range(_RESAMPLES))
-    alphas = np.array([_from_coincidences(np.tensordot(draw, each, 1), level) for draw in draws])
+    draws = (chance.integers(len(each), size=len(each)) for _ in range(_RESAMPLES))
+    weights = (np.bincount(draw, minlength=len(each)) for draw in draws)
+    alphas = np.array([_from_coincidences(np.tensordot(own, each, 1), level) for own in weights])
     if np.isnan(alphas).all():
         return math.nan, math.nan
     low, high = np.nanpercentile(alphas, [2.5, 97.5])
@@ -40,4 +41,5 @@ def _from_coincidences(coincidences: np.ndarray, level: Level) -> float:
     places = np.cumsum(totals) - totals / 2 if level == "ordinal" else np.arange(len(totals))  # mid-ranks
     distances = np.subtract.outer(places, places) ** 2
     expected = (np.outer(totals, totals) * distances).sum()
-    return float(1 - (totals.sum() - 1) * (coincidences * distances).sum() / expected) if expected else math.nan
+    observed = (totals.sum() - 1) * (coincidences * distances).sum()
+    return float(1 - observed / expected) if expected else math.nan

@@ -35,8 +35,10 @@ class Analysis:
 
     def _groups(self) -> Iterator[tuple[Row, int, list[list[int]]]]:
         """For each question and system: its name, the points of the scale, and each caption's ratings."""
-        for question, system in itertools.product(self._questions, self.systems + [ALL] * (len(self.systems) > 1)):
-            if given := [own for item, own in self._given[question.name].items() if system in (ALL, item.system)]:
+        systems = [*self.systems, ALL] if len(self.systems) > 1 else self.systems
+        for question, system in itertools.product(self._questions, systems):
+            by_item = self._given[question.name].items()
+            if given := [own for item, own in by_item if system in (ALL, item.system)]:
                 yield {"question": question.name, "system": system}, question.points, given
 
     def means(self) -> Iterator[Row]:
@@ -73,9 +75,8 @@ class Analysis:
                 a, b = by_system[one], by_system[other]
                 gaps = np.array([np.mean(a[picture]) - np.mean(b[picture]) for picture in a if picture in b])
                 if len(gaps) > 1:
-                    p = t_test_p(float(gaps.mean()) / _error(gaps), len(gaps) - 1) if _sd(gaps) > 1e-9 else math.nan
                     name = {"question": question, "system": one, "minus": other, "pictures": len(gaps)}
-                    yield name | _estimate(gaps) | {"p": p}
+                    yield name | _estimate(gaps) | {"p": _p_of_mean(gaps)}
 
     def question_correlations(self) -> Iterator[Row]:
         for one, other in itertools.combinations(self._given, 2):
@@ -108,7 +109,8 @@ class Analysis:
             row["low"], row["high"] = found.intervals.get("pearson", (math.nan, math.nan))
         else:
             row["low"], row["high"] = fisher_interval(found.pearson, len(x))
-        return row | found.coefficients() | {"p": found.pearson_p, "spearman_p": correlation_p(found.spearman, len(x))}
+        tests = {"p": found.pearson_p, "spearman_p": correlation_p(found.spearman, len(x))}
+        return row | found.coefficients() | tests
 
     def captions(self, scores: list[MetricScores]) -> Iterator[Row]:
         for item in self.rated:
@@ -132,8 +134,9 @@ class Analysis:
         for work in self._assignments:
             by_list[work.list].append(work.ratings)
         for item in self._study.items.values():
-            seen = [own for own in by_list[item.list] if any((item.key, q.name) in own for q in self._questions)]
             if item.role != "pair":
+                cells = {(item.key, question.name) for question in self._questions}
+                seen = [own for own in by_list[item.list] if cells & own.keys()]
                 missed = sum(bool(strayed([item], own, self._study.settings)) for own in seen)
                 name = {"list": item.list, "role": item.role, "id": item.picture, "caption": item.text or item.phones}
                 yield name | {"raters": len(seen), "missed": missed}
@@ -146,6 +149,13 @@ def _sd(values: np.ndarray) -> float:
 def _error(values: np.ndarray) -> float:
     """The standard error of the mean."""
     return _sd(values) / math.sqrt(len(values))
+
+
+def _p_of_mean(values: np.ndarray) -> float:
+    """Of a t-test against zero. NaN if all the values are alike."""
+    if _sd(values) <= 1e-9:
+        return math.nan
+    return t_test_p(float(values.mean()) / _error(values), len(values) - 1)
 
 
 def _estimate(values: np.ndarray) -> Row:

@@ -55,7 +55,7 @@ def _refuse_rated(path: Path) -> None:
     """Ratings are never overwritten, nor is a file that is no study."""
     if path.exists():
         with Study(path) as old:
-            if old.query("SELECT 1 FROM ratings LIMIT 1"):
+            if old.has_ratings():
                 raise SeesayError(f"{path} holds ratings. Give --out another name, or delete it yourself.")
 
 
@@ -100,9 +100,8 @@ def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech 
 
 def _fill_lists(inputs: Inputs, settings: Settings, presentable: Callable[[Caption], bool]) -> dict[int, list[Pair]]:
     chance, inputs = random.Random(settings.seed), replace(inputs, pairs=in_one_style(inputs.pairs))
-    references = {
-        picture: usable for picture, own in inputs.references.items() if (usable := list(filter(presentable, own)))
-    }
+    usable = {name: list(filter(presentable, own)) for name, own in inputs.references.items()}
+    references = {picture: own for picture, own in usable.items() if own}
     examples = inputs.examples or _examples(inputs, settings, references, presentable, chance)
     maker = ControlMaker(inputs.pairs, references, inputs.controls, chance)
     roles = [role for role in _ENDS if maker.can_make(role)]

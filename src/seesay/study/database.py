@@ -143,7 +143,11 @@ class Study:
         points = {question.name: question.points for question in self.settings.questions}
         for work in self.assignments():
             keys = {item.key for item in self.lists.get(work.list, [])}
-            if not keys or not all(k in keys and 1 <= r <= points.get(q, 0) for (k, q), r in work.ratings.items()):
+            fitting = (
+                key in keys and 1 <= rating <= points.get(question, 0)
+                for (key, question), rating in work.ratings.items()
+            )
+            if not keys or not all(fitting):
                 raise self._damaged(f"assignment {work.key} does not fit its list or the scales")
 
     def __enter__(self) -> Self:
@@ -170,6 +174,9 @@ class Study:
             finally:
                 if self._connection.in_transaction:
                     self.query("ROLLBACK")
+
+    def has_ratings(self) -> bool:
+        return bool(self.query("SELECT 1 FROM ratings LIMIT 1"))
 
     def media(self, name: str) -> bytes | None:
         rows = self.query("SELECT data FROM media WHERE name = ?", name)

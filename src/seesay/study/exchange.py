@@ -24,7 +24,7 @@ def export_study(
     """Write a batch, a blank sheet or the ratings, into a folder or under a table's name. Returns the paths."""
     named = out.suffix.lower() in TABLE_SUFFIXES
     if form is None:
-        form = "ratings" if named and not base_url and study.query("SELECT 1 FROM ratings LIMIT 1") else "mturk"
+        form = "ratings" if named and not base_url and study.has_ratings() else "mturk"
     if form not in _FILE_IN_FOLDER:
         raise UsageError(f"There is no format '{form}'. Choose among {', '.join(_FILE_IN_FOLDER)}.")
     table = out if named else out / _FILE_IN_FOLDER[form]

@@ -92,7 +92,8 @@ def _joined(study: Study, arrival: Incoming, replace: bool, merged: Merged) -> A
     work.details |= new.details
     if "overruled" not in work.details and not (stored and arrival.decided and new.status == "open"):
         work.status, work.reason = (new.status, new.reason) if arrival.decided else _verdict(study, work)
-        twins = [t for t in study.assignments(rater=work.rater, list=work.list, status="accepted") if t.key != work.key]
+        accepted = study.assignments(rater=work.rater, list=work.list, status="accepted")
+        twins = [other for other in accepted if other.key != work.key]
         if work.status == "accepted" and any(twin.ratings.keys() & work.ratings.keys() for twin in twins):
             work.status, work.reason = "surplus", "rated this list before"
     return work

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from seesay.corpus.corpus import Caption
 from seesay.errors import MissingExtraError, SeesayError, note
@@ -44,13 +43,12 @@ class MetricScores:
 
 def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[MetricScores]:
     """Each metric for those of the items whose pictures have references. All systems are scored in one run."""
-    known = _given_references(study, scoring.references, scoring.roles) if scoring.references else study.references()
+    known = _known_references(study, scoring.references, scoring.roles)
     references = _fair_references([item for item in items if item.text or item.phones], known)
     items = [item for item in items if item.key in references]
     if not items:
         return []
     found: list[MetricScores] = []
-    options: dict[str, Any] = {"model": scoring.model, "language": scoring.language}
     with tempfile.TemporaryDirectory() as folder:
         images = None
         if "picturesim" in (scoring.metrics or "").lower():
@@ -58,9 +56,9 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
             for item in items:
                 (images / f"{item.key}.jpg").write_bytes(study.media(item.image) or b"")
         for unit in [scoring.unit] if scoring.unit else _units(items, references, scoring.metrics):
-            run = partial(_scored, references=references, unit=unit, metrics=scoring.metrics, images=images, **options)
+            run = partial(_scored, references, unit, scoring, images)
             try:
-                scores = run(items=items)
+                scores = run(items)
             except MissingExtraError as error:
                 if not found:
                     raise
@@ -74,7 +72,9 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
     return found
 
 
-def _given_references(study: Study, path: Path, roles: RoleMap) -> dict[str, list[Caption]]:
+def _known_references(study: Study, path: Path | None, roles: RoleMap) -> dict[str, list[Caption]]:
+    if path is None:
+        return study.references()
     with mapped(roles):
         given = without_refused(read_references(path))
     if known := references_for([item.picture for item in study.items.values()], given):
@@ -83,10 +83,17 @@ def _given_references(study: Study, path: Path, roles: RoleMap) -> dict[str, lis
 
 
 def _scored(
-    items: list[Item], references: dict[str, list[Caption]], unit: str, metrics: str | None, **options: Any
+    references: dict[str, list[Caption]], unit: str, scoring: Scoring, images: Path | None, items: list[Item]
 ) -> Scores:
-    hypotheses = {item.key: item.caption for item in items}
-    return score(hypotheses, {key: references[key] for key in hypotheses}, unit, metrics, **options)
+    return score(
+        {item.key: item.caption for item in items},
+        {item.key: references[item.key] for item in items},
+        unit,
+        scoring.metrics,
+        model=scoring.model,
+        language=scoring.language,
+        images=images,
+    )
 
 
 def _by_system(items: list[Item], together: Scores, run: Callable[[list[Item]], Scores]) -> dict[str, Scores]:

@@ -1,6 +1,7 @@
 """The linguist's view of `seesay record`: progress, consent, and typing what was said."""
 
 import io
+import math
 from typing import Annotated, Literal
 
 import segno
@@ -46,7 +47,7 @@ def linguist_routes(recorder: Recorder, link: str) -> APIRouter:
         wanted = [one.speaker for one in progress.speakers if one.speaker.id == speaker]
         takes = [row for row in progress.takes if not wanted or is_by(row, wanted[0])]
         takes = [row for row in takes if not (untyped and row["caption"])]
-        pages = max(1, -(-len(takes) // _PAGE_SIZE))
+        pages = max(1, math.ceil(len(takes) / _PAGE_SIZE))
         page = min(page, pages)
         shown = takes[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
         choice = {"chosen": speaker, "untyped": untyped, "page": page, "pages": pages}

@@ -87,7 +87,8 @@ def _speaker_routes(recorder: Recorder, wording: Wording) -> APIRouter:
     scripts = {name: render(name, wording, limits=take_sound, most_bytes=MAX_UPLOAD) for name in _SCRIPTS}
 
     def about(speaker: Speaker) -> dict[str, Any]:
-        return speaker.model_dump(include={"number", "consent", "withdrawn"}) | {"count": recorder.count(speaker)}
+        answers = speaker.model_dump(include={"number", "consent", "withdrawn"})
+        return answers | {"count": recorder.count(speaker)}
 
     @routes.get("/")
     def home() -> Response:

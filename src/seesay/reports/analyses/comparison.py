@@ -53,7 +53,8 @@ class Comparison:
         rows = [["Measure", *self.names, "Difference", "Its 95% interval", "p"]]
         for name, o in self.outcomes.items():
             interval = f"{o.interval[0]:+.1f} to {o.interval[1]:+.1f}" if o.interval else ""
-            rows.append([_LABELS[name], mean(o.first), mean(o.second), f"{o.difference:+.1f}", interval, f"{o.p:.3f}"])
+            test = [f"{o.difference:+.1f}", interval, f"{o.p:.3f}"]
+            rows.append([_LABELS[name], mean(o.first), mean(o.second), *test])
         return rows
 
     def remark(self) -> str:
@@ -65,7 +66,8 @@ class Comparison:
 def compare_systems(first: Sequence[System], second: Sequence[System], pictures: Sequence[Picture]) -> Comparison:
     """Each side is the runs of one system, as many on both. Every run meets the same resampled pictures."""
     systems = [*first, *second]
-    shared = [p for p in pictures if all(p.id in s.captions for s in systems) and any(c.text for c in p.captions)]
+    written = [p for p in pictures if any(caption.text for caption in p.captions)]
+    shared = [p for p in written if all(p.id in system.captions for system in systems)]
     if not shared:
         raise SeesayError("No picture has written references and a caption from every system. Check --split.")
     if len(shared) < len(pictures):
@@ -108,7 +110,8 @@ def _measure(system: System, pictures: Sequence[Picture]) -> dict[str, Statistic
         rows = statistics[name].rows.copy()
         rows[:, 1] = 0  # the references' length: with none, no caption is too short
         statistics[f"{name}_no_penalty"] = Statistics(rows, statistics[name].formula)
-    return statistics | {"mean_length": Statistics.of_mean(np.array([len(tokens) for tokens in scores.tokens]))}
+    lengths = np.array([len(tokens) for tokens in scores.tokens])
+    return statistics | {"mean_length": Statistics.of_mean(lengths)}
 
 
 def _distinct_words(systems: Sequence[System], pictures: Sequence[Picture]) -> Outcome:

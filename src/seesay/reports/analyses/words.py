@@ -51,7 +51,8 @@ class WordUse:
 def word_use(corpus: Corpus, split: str, system: System, count: int = 5) -> WordUse:
     training = _training_counts(corpus)
     produced = _count(list(system.captions.values()))
-    referenced = _count(_texts([picture for picture in pictures_of(corpus, split) if picture.id in system.captions]))
+    described = [picture for picture in pictures_of(corpus, split) if picture.id in system.captions]
+    referenced = _count(_texts(described))
     words = sorted(training.keys() & referenced.keys())
     rarest = sorted((word for word in words if word in produced), key=lambda word: training[word])
     commonest = sorted((word for word in words if word not in produced), key=lambda word: -training[word])
