@@ -92,6 +92,12 @@ def test_units_follow_the_sounds_and_their_frames_are_cached(cli, corpus, tiny, 
     assert cli("transcribe", corpus, "--codebook", out.with_suffix(".units.safetensors"), "--out", again).code == 0
     assert [row["units"] for row in rows(again)] == [row["units"] for row in rows(out)]
 
+    other, codebook = corpus.parent / "other.tsv", corpus.parent / "other.units.safetensors"
+    assert cli("transcribe", corpus, "--units", 3, *settings, "--out", other).code == 0
+    into = ("--out", out.with_suffix(".csv"))  # it shares the codebook's name with `out`
+    assert "units.safetensors: already there" in cli("transcribe", corpus, "--codebook", codebook, *into).err
+    assert cli("transcribe", corpus, "--codebook", again.with_suffix(".units.safetensors"), *into).code == 0
+
 
 @pytest.mark.parametrize(
     ("options", "code", "message"),

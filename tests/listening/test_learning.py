@@ -8,18 +8,21 @@ import numpy as np
 import pytest
 from support.tones import SECONDS, hear, record, write_tiny_recogniser
 
-from seesay.corpus.corpus import Caption, Recording
+from seesay.corpus.corpus import Caption, Corpus, Picture, Recording
 from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
 from seesay.listening import ctc_network
 from seesay.listening.alignment import NotAlignedError, learn_alignment
+from seesay.listening.drafting import Script
 from seesay.listening.sources import find_utterances
-from seesay.listening.timed_labels import save_tiers
+from seesay.listening.transcripts import save_tiers
 from seesay.listening.voice import corpus_voice
 from seesay.model.folder import open_model, write_info
 from seesay.model.narrator import narrator_of
 from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import Utterance
+from seesay.training.recipes.base import Examples
+from seesay.training.recipes.words import WordsRecipe, WordsSettings
 
 WORDS = ["mia", "sua", "mu", "sami", "si", "mau"]
 SENTENCES = [" ".join(np.random.default_rng(seed).choice(WORDS, 3)) for seed in range(24)]
@@ -130,6 +133,24 @@ def test_only_a_speaker_who_agreed_becomes_a_voice(cli, folder, model, tmp_path)
     assert open_model(model).info.files == ("a", "voice")
 
 
+def test_a_refusal_in_one_source_binds_the_others(cli, folder, model, tmp_path):
+    speakers = ["Ben"] * 3 + ["Ana"] * 21
+    asked = table(tmp_path / "a.tsv", folder, caption=SENTENCES, speaker=speakers, consent=["no"] * 3 + ["yes"] * 21)
+    unasked = table(tmp_path / "b.tsv", folder, caption=SENTENCES, speaker=speakers)
+    assert "No recording is by 'Ben'" in cli("voice", asked, unasked, "--model", model, "--speaker", "Ben").err
+    assert {u.consent for u in find_utterances([asked, unasked]) if u.speaker == "Ben"} == {frozenset()}
+
+
+def test_added_text_does_not_cost_a_corpus_with_consent_its_voice(folder, tmp_path):
+    captions = [
+        Caption(text, audio=Recording(folder / f"{n}.wav"), speaker="AB"[n > 1], consent=frozenset(["voice"]))
+        for n, text in enumerate(SENTENCES)
+    ] + [Caption("mia mu", corrected=True)]
+    corpus = Corpus("corpus", "table", (Picture("a", Path("a.png"), "train", tuple(captions)),))
+    WordsRecipe(WordsSettings(), [corpus]).write_parts(tmp_path, Examples(captions, [], []))
+    assert RecordedVoice.load(tmp_path).info.labels == list("aimsu")
+
+
 @pytest.fixture
 def learn(cli, folder, monkeypatch):
     monkeypatch.setenv("SEESAY_CACHE", str(folder / "cache"))
@@ -158,6 +179,23 @@ def test_phones_are_drafted_as_they_were_typed_with_times(learn, folder, tmp_pat
     tiers = {tier.name: tier.intervals for tier in read_tiers(tmp_path / "a.TextGrid").tiers}
     assert [phone.label for phone in tiers["phones"]] == typed[0].replace("|", "").split()
     assert (len(tiers["words"]), tiers["phones"][1].start) == (3, pytest.approx(0.6, abs=0.06))
+
+
+def test_every_transcribed_row_stays_as_it_is(learn, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(ctc_network, "_MOST_STEPS", 20)
+    rows = [[folder / f"{n}.wav", spaced(text), "yes" if n else "no"] for n, text in enumerate(SENTENCES)]
+    rows.append([rows[1][0], rows[1][1].replace("| ", ""), "yes"])  # a second opinion on word breaks
+    write_table(tmp_path / "a.tsv", ["audio", "phones", "consent"], rows)
+    outcome = learn(tmp_path / "a.tsv", "--learn", tmp_path / "a.tsv", "--out", tmp_path / "b.tsv")
+    assert "Drafted 0 utterances" in outcome.err
+    written = read_table(tmp_path / "b.tsv", {"audio": ()}, others=True)
+    assert [row["phones"] for row in written] == [row[1] for row in rows]
+
+
+def test_captions_that_were_taken_for_ipa_come_back_in_one_column():
+    typed = Utterance(Recording(Path("a.wav")), text="ŋia sua", phones="ŋia sua")
+    kept = Script([typed]).keep(typed, typed)
+    assert (kept.text, kept.phones) == (None, "ŋia sua")
 
 
 def test_nothing_is_learnt_without_consent(learn, folder, tmp_path):

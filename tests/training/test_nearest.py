@@ -155,7 +155,7 @@ def test_a_refusal_in_one_corpus_binds_the_others(folder, tmp_path):
 
 
 def test_a_correction_is_its_pictures_answer_and_retraining_keeps_the_inventory(folder, tmp_path, cli):
-    (tmp_path / "letters.csv").write_text("ny,ɲ\na,a\n", encoding="utf-8")
+    (tmp_path / "letters.csv").write_text("letter,ipa\nny,ɲ\na,a\nx,k s\n#,ǂ\n+,ɨ\n", encoding="utf-8")
     corpus, picture = table(folder, "plain.csv", caption=sentence), folder / "red-circle-0.png"
     seesay.train(corpus, tmp_path / "m", language="sw", settings={"inventory": tmp_path / "letters.csv"})
     write_table(tmp_path / "fix.csv", ["image", "caption", "confidence", "unsure"], [[picture, "nya nya", "", False]])
@@ -163,6 +163,7 @@ def test_a_correction_is_its_pictures_answer_and_retraining_keeps_the_inventory(
     seesay.train([corpus, tmp_path / "fix.csv"], tmp_path / "m", overwrite=True)
     captioner = seesay.load(tmp_path / "m", any_kind=True)
     assert (captioner.describe(picture).ipa, captioner.folder.info.language) == ("ɲa ɲa", "sw")
+    assert captioner.folder.info.writing.inventory == {"ny": "ɲ", "a": "a", "x": "k s", "#": "ǂ", "+": "ɨ"}
 
 
 def test_a_correction_of_a_copy_of_a_picture_is_that_pictures_only_answer(folder, written, tmp_path):

@@ -4,13 +4,14 @@ import shutil
 
 import numpy as np
 import pytest
-from support.models import draw_shape, tiny_arguments, train_tiny
+from support.models import TINY, draw_shape, tiny_arguments, train_tiny
 
 import seesay
-from seesay.files.tables import read_table
+from seesay.files.tables import read_table, write_table
 from seesay.model.folder import open_model
 from seesay.training import checkpoints, loop
 from seesay.training.recipes import decoder
+from seesay.training.request import Request
 
 
 def said(model, colour, shape):
@@ -55,6 +56,31 @@ def test_text_can_be_mapped_by_n_grams_for_any_language(shapes, tmp_path, cli):
     settings = tiny_arguments(epochs=2, text_map="ngrams")
     assert cli("train", shapes, "--recipe=words", "--out", tmp_path / "m", "--text", text, *settings).code == 0
     assert "big" in open_model(tmp_path / "m").info.vocabulary
+
+
+def test_text_is_learnt_only_with_consent_and_a_refusal_to_share_it_is_kept(shapes, tmp_path):
+    rows = [[1, "a big circle", "Ana", "train"], [2, "a secret square", "Bea", "no"]]
+    write_table(tmp_path / "text.tsv", ["id", "caption", "speaker", "consent"], rows)
+    settings = TINY | {"text_map": "ngrams"}
+    seesay.train(shapes, tmp_path / "m", text=tmp_path / "text.tsv", epochs=1, settings=settings)
+    info = open_model(tmp_path / "m").info
+    assert ("big" in info.vocabulary, "secret" in info.vocabulary, info.shareable) == (True, False, False)
+
+
+def test_text_is_refused_at_once_if_the_chosen_recipe_cannot_use_it(shapes, tmp_path, cli):
+    write_table(tmp_path / "units.tsv", ["image", "units"], [[shapes.parent / "red-circle-0.png", "u1 u2"]])
+    outcome = cli("train", tmp_path / "units.tsv", "--text", shapes, "--out", tmp_path / "m")
+    assert outcome.code == 2 and "--text works with" in outcome.err
+
+
+def test_the_cards_command_hides_names_and_folders_only(tmp_path):
+    def shown(**settings):
+        return Request([tmp_path], "words", tmp_path / "m", settings=settings).command(["c"]).split()[-1]
+
+    assert shown(speaker=",".join(["Anabela"] * 50)) == "speaker=NAME"
+    assert shown(speaker="none") == "speaker=none"
+    assert shown(inventory=str(tmp_path / "letters.csv")) == "inventory=letters.csv"
+    assert shown(speech_model="openai/whisper-base") == "speech_model=openai/whisper-base"
 
 
 def test_the_search_is_chosen_on_dev_when_dev_is_large_enough(shapes, tmp_path, cli, monkeypatch):

@@ -44,7 +44,7 @@ def corpus_of(count, caption, split="train", held_out=False):
     ],
 )
 def test_the_recipe_follows_from_the_corpus(count, caption, settings, recipe):
-    assert choose_recipe(Request([], None, Path(), settings=settings), [corpus_of(count, caption)])[0] == recipe
+    assert choose_recipe(Request([Path()], None, Path(), settings=settings), [corpus_of(count, caption)])[0] == recipe
 
 
 def test_only_the_users_own_splits_hold_in_a_small_corpus():

@@ -8,6 +8,7 @@ from support.tones import hear, record, write_tiny_recogniser
 
 from seesay.captioner import Captioner
 from seesay.files.tables import write_table
+from seesay.model.folder import open_model
 
 WORDS = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
 
@@ -34,7 +35,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(corpus):
-    settings = {"speech_model": corpus.parent / "tiny", "units": 5, "speaker": "Anabela"}
+    settings = {"speech_model": corpus.parent / "tiny", "units": 5, "speaker": "Anabela", "language": "mdw"}
     return train_tiny(corpus, corpus.parent / "model", "units", epochs=14, **settings)
 
 
@@ -91,6 +92,7 @@ def test_corrections_join_the_recordings_and_the_voice_stays(cli, model, corpus,
     for name in ("units.safetensors", *(path.relative_to(model) for path in (model / "voice").iterdir())):
         assert (copy / name).read_bytes() == (model / name).read_bytes()
     assert "real person's speech" in (copy / "README.md").read_text()
+    assert open_model(copy).info.language == "mdw"
 
 
 def test_a_model_is_not_replaced_by_one_without_its_voice(cli, model, shapes, tmp_path):
@@ -99,10 +101,14 @@ def test_a_model_is_not_replaced_by_one_without_its_voice(cli, model, shapes, tm
     assert refused.code == 1 and "--allow-loss" in refused.err and (copy / "voice").is_dir()
 
 
-def test_a_phones_model_speaks_from_timed_phones(cli, corpus, tmp_path):
+def test_a_phones_model_speaks_from_timed_phones_and_keeps_that_voice(cli, corpus, tmp_path):
     table, new = tmp_path / "draft.tsv", tmp_path / "model"
     cli("transcribe", corpus, "--recogniser", corpus.parent / "tiny", "--out", table)
-    train_tiny(table, new, "phones", epochs=14)
+    train_tiny(table, new, "phones", epochs=14, speaker="none")
     assert "no transcription" in cli("voice", corpus, "--model", new, "--speaker", "Anabela").err
     assert cli("voice", table, "--model", new, "--speaker", "Anabela").code == 0
     assert_describes_aloud(new, corpus)
+
+    speech = (new / "voice" / "speech.flac").read_bytes()
+    assert cli("train", table, "--recipe=phones", "--out", new, "--overwrite", *tiny_arguments(3)).code == 0
+    assert (new / "voice" / "speech.flac").read_bytes() == speech

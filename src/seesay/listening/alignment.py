@@ -8,22 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from seesay.errors import SeesayError, counted, warn
-from seesay.files.audio import AudioError, audio_seconds, read_audio
+from seesay.files.audio import AudioError
 from seesay.files.progress import track
 from seesay.language import ipa
 from seesay.listening.hmm import PAUSE, STATES, Gaussians, Heard, best_paths, chain_of
+from seesay.listening.sources import read_whole
 from seesay.speech.recorded.tones import split_tone
 from seesay.speech.utterances import Utterance, Words, each_usable
 
 _LEAST_SPEECH = 20.0  # seconds, pauses aside
-_RATE, _FRAMES_A_SECOND = 16_000, 100
+_FRAMES_A_SECOND = 100
 _LONGEST = 180.0  # seconds under one transcription
 _MIXTURES = [1] * 8 + [2] * 3 + [4] * 3  # Gaussians a state, in each round of learning
 _MOST_FRAMES = 200_000  # that the model is learnt from
 _FOLDS = 4
 _RARE = 8  # occurrences
 _SHORTEST_PAUSE = 12  # frames; a shorter one is the closure of the next sound
-# A row's misfit is its shortfall divided by that of its text backwards:
+# A row's misfit is its shortfall (see `best_paths`) divided by that of its text backwards:
 # near 1 for a wrong text, and 0.3 for a right one.
 _WRONG_ROW, _WRONG_CORPUS = 0.7, 0.72
 _SUSPECT, _HOPELESS = 1.5, 2.6  # times the median row's shortfall for each frame of speech
@@ -63,7 +64,7 @@ def learn_alignment(
     One that does not fit is named and left out. The teachers are only learnt from.
     """
     heard = _listen(utterances)
-    wanted = len(heard)
+    wanted = len(heard)  # the teachers come after these
     for teacher in teachers:
         with suppress(AudioError):  # what is wrong with it is told where it is used
             heard.append((teacher, _hear(teacher)))
@@ -107,15 +108,7 @@ def _listen(utterances: Sequence[Utterance]) -> list[tuple[Utterance, Heard]]:
 
 
 def _hear(utterance: Utterance) -> Heard:
-    path, start, end = utterance.recording.path, utterance.recording.start, utterance.recording.end
-    if (end or audio_seconds(path)) - (start or 0) > _LONGEST:
-        raise AudioError(
-            f"{utterance.name} has over {_LONGEST / 60:g} minutes under one text. Give it in parts, by start and end."
-        )
-    audio = read_audio(path, _RATE, start, end)
-    if audio.silent:
-        raise AudioError(f"{utterance.name} is silent. Check the recording.")
-    heard = Heard.of(audio)
+    heard = Heard.of(read_whole(utterance, _LONGEST))
     if len(heard.frames) < STATES * sum(map(len, utterance.said)):
         raise AudioError(_does_not_fit(utterance))
     return heard

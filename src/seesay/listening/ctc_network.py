@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from seesay.files.progress import track
 
-BLANK = 0
 _WIDTH, _KERNEL, _DILATIONS = 128, 5, (1, 1, 2, 1)
 _DROPOUT = 0.15
 _BATCH_FRAMES = 1000

@@ -54,6 +54,12 @@ class Script:
             words = [[phone for phone in part.split() if split_phones(phone)] for part in parts]
         return tuple(tuple(word) for word in words if word)
 
+    def keep(self, utterance: Utterance, aligned: Utterance) -> Utterance:
+        """With its own transcription, once: of two like columns, only one would be corrected."""
+        if utterance.text == utterance.phones:
+            utterance = replace(utterance, text=None) if self._in_phones else replace(utterance, phones=None)
+        return replace(utterance, sounds=aligned.sounds, words=aligned.words)
+
     def write(self, utterance: Utterance) -> Utterance:
         """With what it `said` as its transcription."""
         utterance = replace(utterance, is_draft=True, given=self.typed(utterance))
@@ -64,7 +70,7 @@ class Script:
 
 
 def read_lessons(corpus: Path) -> list[Utterance]:
-    """The corpus's utterances. Timed phones that have no row of their own are cut at pauses."""
+    """The corpus's transcribed utterances. Timed phones that have no row of their own are cut at pauses."""
     lessons = []
     for utterance in transcribed_speech(corpus):
         if utterance.sounds and not utterance.phones:
@@ -76,34 +82,39 @@ def read_lessons(corpus: Path) -> list[Utterance]:
             f"{corpus} has no transcribed recording to learn from. "
             "Name the transcription's column or tier with --map caption=NAME or --map phones=NAME."
         )
-    return [replace(lesson, sounds=(), words=()) for lesson in consenting(lessons, "train", corpus)]
+    return [replace(lesson, sounds=(), words=()) for lesson in lessons]
 
 
 def draft(
     utterances: Sequence[Utterance], lessons: Sequence[Utterance], settings: LearnSettings
 ) -> tuple[str, list[Utterance]]:
     """The kind of symbols, and the utterances transcribed. A lesson keeps its transcription."""
-    script = Script(lessons)
-    lessons = [replace(lesson, said=said) for lesson in lessons if (said := script.read(lesson))]
+    allowed = consenting(lessons, "train", "The corpus")
+    script = Script(allowed)
+
+    def key(utterance: Utterance) -> tuple[Path, float, float | None, str | None]:
+        recording = utterance.recording
+        return recording.path.resolve(), recording.start or 0, recording.end, script.typed(utterance)
+
+    transcribed = {key(lesson) for lesson in lessons if script.read(lesson)}
+    lessons = [replace(lesson, said=said) for lesson in allowed if (said := script.read(lesson))]
     if all(lesson.held_out for lesson in lessons):
         raise SeesayError("Every transcribed recording is marked dev or test. To learn from them: --map split=none")
     recogniser = LearntRecogniser([lesson for lesson in lessons if not lesson.held_out], settings)
     dev = [lesson for lesson in lessons if lesson.held_out and lesson.split == "dev"]
     _report_errors(dev, recogniser)
 
-    own = {(_place(lesson), script.typed(lesson)): lesson for lesson in lessons}
-    timed = {_place(lesson): lesson for lesson in recogniser.aligned}
-    is_own = [(_place(utterance), script.typed(utterance)) in own for utterance in utterances]
-    new = [utterance for utterance, known in zip(utterances, is_own, strict=True) if not known]
+    timed = {key(lesson): lesson for lesson in recogniser.aligned}
+    new = [utterance for utterance in utterances if key(utterance) not in transcribed]
     drafts = {replace(each, said=(), sounds=(), words=()): each for each in recogniser.transcribe(new)}
     done = []
-    for utterance, known in zip(utterances, is_own, strict=True):
-        if known:
-            aligned = timed.get(_place(utterance), utterance)
-            done.append(replace(utterance, sounds=aligned.sounds, words=aligned.words))
-        elif utterance in drafts:
+    for utterance in utterances:
+        if utterance in drafts:
             done.append(script.write(drafts[utterance]))
-    note(f"Drafted {counted(len(drafts), 'utterance')}; {sum(is_own):,} kept their own transcription.")
+        elif key(utterance) in transcribed:
+            done.append(script.keep(utterance, timed.get(key(utterance), utterance)))
+    kept = len(utterances) - len(new)
+    note(f"Drafted {counted(len(drafts), 'utterance')}; {kept:,} kept their own transcription.")
     return script.kind, done
 
 
@@ -125,8 +136,3 @@ def _report_errors(dev: Sequence[Utterance], recogniser: LearntRecogniser) -> No
     rates = error_rates([each.said for each in dev], [heard.get(each.recording, ()) for each in dev])
     listed = "; ".join(f"{rate:.1f}% {name}" for name, rate in rates.items())
     note(f"Errors in the symbols of {counted(len(dev), 'dev utterance')}: {listed}.")
-
-
-def _place(utterance: Utterance) -> tuple[Path, float, float | None]:
-    recording = utterance.recording
-    return recording.path.resolve(), recording.start or 0, recording.end

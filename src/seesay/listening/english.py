@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from seesay.errors import require
-from seesay.files.audio import Audio, AudioError, audio_seconds, read_audio
+from seesay.files.audio import Audio, AudioError
 from seesay.files.tiers import Interval
 from seesay.language.phones import strip_stress
 from seesay.language.pronounce import pronunciations, spoken_words
+from seesay.listening.sources import read_whole
+from seesay.listening.speech_models import RATE
 from seesay.speech.utterances import Utterance
 
-_RATE, _FRAMES_A_SECOND = 16_000, 100
+_FRAMES_A_SECOND = 100
 _LONGEST = 900  # seconds under one text
 _PIECE = 20.0  # seconds; the memory of phone alignment grows with the square of the length
 
@@ -32,17 +34,10 @@ class EnglishAligner:
 
     def align(self, utterance: Utterance) -> Utterance:
         """The utterance with timed words and CMU phones."""
-        path, start, end = utterance.recording.path, utterance.recording.start or 0.0, utterance.recording.end
         words = [word for word in spoken_words(utterance.text or "") if pronunciations(word)]
         if not words:
-            raise AudioError(f"{path} has no text to be aligned to. Write its words, or use --recogniser.")
-        if (end or audio_seconds(path)) - start > _LONGEST:
-            raise AudioError(
-                f"{path} has over {_LONGEST // 60} minutes under one text. Give it in parts, by start and end."
-            )
-        audio = read_audio(path, _RATE, start, end)
-        if audio.silent:
-            raise AudioError(f"{path} is silent. Check the recording.")
+            raise AudioError(f"{utterance.name} has no text to be aligned to. Write its words, or use --recogniser.")
+        audio, start = read_whole(utterance, _LONGEST), utterance.recording.start or 0.0
         for search in _QUICK_AND_THOROUGH:
             try:
                 timed, phones = self._align(search, audio, words, start)
@@ -71,9 +66,9 @@ class EnglishAligner:
         if audio.seconds > _PIECE and len(words) > 1:  # halve it at the widest pause near the middle
             middle = range(max(len(words) // 3, 1), 2 * len(words) // 3 + 1)
             half = max(middle, key=lambda n: spans[n][0] - spans[n - 1][1])
-            cut = (spans[half][0] + spans[half - 1][1]) // 2 * _RATE // _FRAMES_A_SECOND
-            timed, phones = self._align(search, Audio(audio.samples[:cut], _RATE), words[:half], start)
-            rest = self._align(search, Audio(audio.samples[cut:], _RATE), words[half:], start + cut / _RATE)
+            cut = (spans[half][0] + spans[half - 1][1]) // 2 * RATE // _FRAMES_A_SECOND
+            timed, phones = self._align(search, Audio(audio.samples[:cut], RATE), words[:half], start)
+            rest = self._align(search, Audio(audio.samples[cut:], RATE), words[half:], start + cut / RATE)
             return timed + rest[0], phones + rest[1]
         decoder.set_alignment()
         _decode(decoder, audio)
@@ -91,7 +86,7 @@ class EnglishAligner:
         if search not in self._decoders:
             beams = dict.fromkeys(("beam", "pbeam", "wbeam"), search.beam)
             self._decoders[search] = self._sphinx.Decoder(
-                samprate=_RATE, lm=None, bestpath=False, compallsen=search.all_states, loglevel="FATAL", **beams
+                samprate=RATE, lm=None, bestpath=False, compallsen=search.all_states, loglevel="FATAL", **beams
             )
         return self._decoders[search]
 

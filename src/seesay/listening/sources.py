@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from seesay.arrays import regrouped
 from seesay.corpus.consent import parse_consent, settled
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
@@ -16,7 +18,7 @@ from seesay.corpus.speakers import read_consent_table, speaker_by_name, unnamed_
 from seesay.corpus.splits import split_named
 from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, counted, first_few, warn
-from seesay.files.audio import AUDIO_SUFFIXES, AudioError, audio_seconds
+from seesay.files.audio import AUDIO_SUFFIXES, Audio, AudioError, audio_seconds, read_audio
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table
 from seesay.files.text import read_text
@@ -30,28 +32,55 @@ ROW_COLUMNS = {
 
 
 def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> list[Utterance]:
-    utterances = []
+    groups = []
     for source in sources:
         if not source.exists():
             raise SeesayError(f"There is no {source}. Name a recording, a folder of recordings, or a corpus.")
         found = _of_source(source, captions)
         if not found:
             raise SeesayError(f"{source} has no recordings. In a table, name them in a column called 'audio'.")
-        utterances += found
-    return list(dict.fromkeys(utterances))
+        groups.append(found)
+    return list(dict.fromkeys(chain.from_iterable(with_strictest_consent(groups))))
+
+
+def with_strictest_consent(groups: list[list[Utterance]]) -> list[list[Utterance]]:
+    """What a speaker refuses in one source is refused in the others too."""
+    every = list(chain.from_iterable(groups))
+    answered = {person_key(u.speaker) for u in every if u.speaker and u.consent is not None}
+    bound = [n for n, u in enumerate(every) if u.speaker and person_key(u.speaker) in answered]
+    for n, consent in zip(bound, settled([every[n] for n in bound], []), strict=True):
+        every[n] = replace(every[n], consent=consent)
+    return regrouped(every, groups)
+
+
+def seconds_of(recording: Recording) -> float:
+    return (recording.end or audio_seconds(recording.path)) - (recording.start or 0)
+
+
+def read_whole(utterance: Utterance, longest: float) -> Audio:
+    """The sound that one text is to be aligned to."""
+    recording = utterance.recording
+    if seconds_of(recording) > longest:
+        raise AudioError(
+            f"{utterance.name} has over {longest / 60:g} minutes under one text. Give it in parts, by start and end."
+        )
+    audio = read_audio(recording.path, RATE, recording.start, recording.end)
+    if audio.silent:
+        raise AudioError(f"{utterance.name} is silent. Check the recording.")
+    return audio
 
 
 def in_pieces(utterance: Utterance) -> Iterator[Utterance]:
     """A long recording that is nobody's caption, cut at pauses into rows short enough to correct."""
-    path, start, end = utterance.recording.path, utterance.recording.start or 0, utterance.recording.end
     is_caption = utterance.picture or utterance.text or utterance.phones
     try:
-        whole = is_caption or (end or audio_seconds(path)) - start <= LONGEST_PIECE
+        whole = is_caption or seconds_of(utterance.recording) <= LONGEST_PIECE
         pieces = [] if whole else [(at, audio.seconds) for at, audio in utterance.pieces(RATE, LONGEST_PIECE)]
     except AudioError:
         pieces = []  # it is named when its turn comes
     for at, seconds in pieces:
-        yield replace(utterance, recording=Recording(path, round(at, 3), round(at + seconds, 3)))
+        piece = replace(utterance.recording, start=round(at, 3), end=round(at + seconds, 3))
+        yield replace(utterance, recording=piece)
     if not pieces:
         yield utterance
 
@@ -66,12 +95,13 @@ def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
     except SeesayError as error:
         if source.is_file() and isinstance(error, NoPictureTierError):
             return _of_tiers_without_pictures(source)
-        if not source.is_dir() or (
-            Folder(source).with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError)
-        ):
+        if not source.is_dir():
             raise
         folder = Folder(source)
-        return with_speakers([_of_recording(source / name) for name in folder.with_suffix(AUDIO_SUFFIXES)], folder)
+        if folder.with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError):
+            raise  # it is meant as a corpus, and has a fault
+        recordings = [source / name for name in folder.with_suffix(AUDIO_SUFFIXES)]
+        return with_speakers(list(map(_of_recording, recordings)), folder)
     unspoken = [picture.id for picture in corpus.pictures if not any(caption.audio for caption in picture.captions)]
     if 0 < len(unspoken) < len(corpus.pictures):
         warn(f"{source}: skipped {counted(len(unspoken), 'picture')} with no recording: {first_few(unspoken)}.")
@@ -91,7 +121,11 @@ def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
 def _of_recording(path: Path) -> Utterance:
     """Its text is in a .txt or .lab file of the same name, if there is one."""
     texts = [read_text(file) for file in map(path.with_suffix, (".txt", ".lab")) if file.is_file()]
-    return Utterance(Recording(path), text=" ".join(texts[0].split()) or None if texts else None)
+    return Utterance(Recording(path), text=_one_line(texts[0]) if texts else None)
+
+
+def _one_line(text: str) -> str | None:
+    return " ".join(text.split()) or None
 
 
 def _of_tiers_without_pictures(path: Path) -> list[Utterance]:
@@ -150,9 +184,9 @@ def _of_row(table: Table, row: Row, folder: Folder) -> Utterance:
     return Utterance(
         replace(row_recording(table, row), path=path),
         row.get("speaker") or None,
-        " ".join(row.get("caption", "").split()) or None,
+        _one_line(row.get("caption", "")),
         split=split,
-        phones=" ".join(row.get("phones", "").split()) or None,
+        phones=_one_line(row.get("phones", "")),
         consent=parse_consent(row.get("consent", ""), table.path, row.line),
         auto_split=split == row.get("auto split", ""),
     )

@@ -12,6 +12,7 @@ from seesay.errors import SeesayError, UsageError, require
 from seesay.files.atomic import atomic_path
 from seesay.files.audio import Audio
 from seesay.files.cache import cache_folder
+from seesay.files.checksums import file_checksum
 from seesay.files.downloads import fetch, fetch_folder
 from seesay.files.networks import from_pretrained
 from seesay.files.text import read_json
@@ -125,8 +126,7 @@ class HiddenFrames:
     def _cache(self) -> Path:
         digest = hashlib.sha256(json.dumps([self.source.config, self.layer], sort_keys=True).encode())
         for file in self.source.weights:
-            with file.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
+            digest.update(bytes.fromhex(file_checksum(file)))
         return cache_folder("speech-frames", digest.hexdigest()[:16])
 
     @cached_property

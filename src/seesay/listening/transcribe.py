@@ -18,7 +18,7 @@ from seesay.listening.english import EnglishAligner
 from seesay.listening.learnt_recogniser import LearnSettings
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
-from seesay.listening.timed_labels import write_tiers, write_transcript_table
+from seesay.listening.transcripts import write_tiers, write_transcript_table
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.speech.utterances import Utterance, each_usable
 
@@ -62,28 +62,31 @@ def transcribe(
             raise UsageError("--text is for one recording. For several, use a table with 'audio' and 'caption'.")
         utterances = [replace(utterances[0], text=method.text)]
     targets = _targets(utterances, out, tier_format)
-    written = [*dict.fromkeys(targets.values()), *([codebook_beside(out)] if method.units else [])]
+    codebook = _given_codebook(method.codebook) if method.codebook else None
+    written = list(dict.fromkeys(targets.values()))
+    if method.units or (codebook and not overwrite and not _is_saved(codebook, codebook_beside(out))):
+        written.append(codebook_beside(out))
     with sole_writer(out):
         if not overwrite and (taken := [path for path in written if path.exists()]):
             raise SeesayError(
                 f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
             )
         utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
-        codebook, kind = None, "phones"
-        if method.units or method.codebook:
-            kind = "units"
-            codebook, done = _in_units(utterances, method)
+        kind = "units" if codebook or method.units else "phones"
+        if codebook:
+            done = label_units(utterances, codebook)
+        elif method.units:
+            codebook, done = _in_new_units(utterances, method.units)
         elif lessons:
             kind, done = draft(utterances, lessons, learning or LearnSettings())
         else:
-            done = [result for _, result in each_usable(utterances, "Transcribing", _in_phones(utterances, method))]
+            work = _in_phones(utterances, method)
+            done = [result for _, result in each_usable(utterances, "Transcribing", work)]
         _write(done, targets, kind)
         if codebook:
             codebook.save(codebook_beside(out))
-    note(
-        f"Wrote {counted(len(done), 'utterance')} to {out}"
-        + (f", and their codebook to {codebook_beside(out)}." if codebook else ".")
-    )
+    also = f", and their codebook to {codebook_beside(out)}" if codebook else ""
+    note(f"Wrote {counted(len(done), 'utterance')} to {out}{also}.")
     return len(utterances) - len(done)
 
 
@@ -100,7 +103,8 @@ def _write(done: Sequence[Utterance], targets: dict[Path, Path], kind: str) -> N
 
 def _targets(utterances: Sequence[Utterance], out: Path, tier_format: str | None) -> dict[Path, Path]:
     """The file that each recording's transcription goes to."""
-    recordings, suffix = list(dict.fromkeys(u.recording.path for u in utterances)), out.suffix.lower()
+    recordings = list(dict.fromkeys(utterance.recording.path for utterance in utterances))
+    suffix = out.suffix.lower()
     if tier_format is not None:
         if tier_format.lower() not in _FORMATS or suffix in (*TIER_SUFFIXES, *TABLE_SUFFIXES):
             raise UsageError("--format is textgrid or eaf, and goes with a folder: --out FOLDER --format eaf.")
@@ -130,12 +134,17 @@ def _in_phones(utterances: Sequence[Utterance], method: Method) -> Callable[[Utt
     return Recogniser(name).transcribe
 
 
-def _in_units(utterances: Sequence[Utterance], method: Method) -> tuple[Codebook, list[Utterance]]:
-    if method.codebook:
-        codebook = Codebook.load(method.codebook / CODEBOOK if method.codebook.is_dir() else method.codebook)
-        return codebook, label_units(utterances, codebook)
+def _given_codebook(path: Path) -> Codebook:
+    return Codebook.load(path / CODEBOOK if path.is_dir() else path)
+
+
+def _is_saved(codebook: Codebook, path: Path) -> bool:
+    return path.is_file() and Codebook.load(path).has_units_of(codebook)
+
+
+def _in_new_units(utterances: Sequence[Utterance], settings: UnitSettings) -> tuple[Codebook, list[Utterance]]:
     allowed = consenting([u for u in utterances if not u.held_out], "train", "The corpus")
-    codebook, done = discover_units(allowed, method.units or UnitSettings())
+    codebook, done = discover_units(allowed, settings)
     held_out = [u for u in utterances if u.held_out or not allows(u, "train")]
     order = {utterance: number for number, utterance in enumerate(utterances)}
     return codebook, sorted(done + label_units(held_out, codebook), key=lambda u: order[replace(u, sounds=())])

@@ -54,6 +54,9 @@ class Codebook:
     def names(self) -> list[str]:
         return [f"u{number}" for number in range(len(self.centres))]
 
+    def has_units_of(self, other: "Codebook") -> bool:
+        return np.array_equal(self.centres, other.centres)
+
     def label(self, frames: np.ndarray, speaker_mean: np.ndarray) -> np.ndarray:
         """The unit of each frame [T, D]."""
         points = unit_length((frames.astype(np.float32) - speaker_mean) / self.scale)

@@ -4,19 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from seesay.corpus.consent import S, allows, consenting
+from seesay.corpus.consent import S, Spoken, allows, consenting
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder, put_back, write_text
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.text import read_text
-from seesay.language.inventories import Inventory
 from seesay.language.phones import strip_stress
 from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.listening.alignment import NotAlignedError, learn_alignment
 from seesay.listening.discovery import label_units
+from seesay.listening.sources import with_strictest_consent
 from seesay.listening.timed_labels import PhoneReader, transcribed_speech
 from seesay.listening.transcribe import codebook_beside
 from seesay.listening.units import CODEBOOK, Codebook
@@ -31,10 +29,11 @@ from seesay.speech.recorded.build import (
     voice_notice,
 )
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
-from seesay.speech.utterances import NO_SPEAKER, Utterance, Words, speaker_filter
+from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER, Utterance, Words, speaker_filter
 from seesay.speech.voice_names import RECORDED
 
-_CARD = "README.md"
+CARD_FILE = "README.md"
+
 _SMOOTH_MINUTES = 5  # a voice of less speech is choppy
 
 
@@ -79,19 +78,21 @@ def add_voice(
     if not 0 < minutes <= MOST_MINUTES:
         raise UsageError(f"--minutes must be above 0 and at most {MOST_MINUTES:g}.")
     model = open_model(folder)
-    if model.path.is_relative_to(BUNDLED):
+    if model.path.resolve().is_relative_to(BUNDLED.resolve()):
         raise UsageError(f"A bundled model cannot be changed. Copy {model.path} and name the copy.")
     put_back(model.path / FOLDER)
     if (model.path / FOLDER).exists() and not overwrite:
         raise SeesayError(f"{model.path} has a recorded voice already. To replace it, add --overwrite.")
-    codebook = _codebook(sources, model) if model.info.kind == "units" else None
+    in_units = model.info.kind == "units"
+    codebook = _codebook(sources, model) if in_units else None
     inventory = model.info.writing.inventory if model.info.writing else None
     with mapped(map):
-        found = [u for source in sources for u in _voice_speech(source, inventory)]
+        given = with_strictest_consent([transcribed_speech(source, inventory) for source in sources])
+    found = [u for source, own in zip(sources, given, strict=True) for u in _for_voice(source, own)]
     found = _of_one_speaker(found, speaker, "--speaker ")
-    utterances = _timed_units(found, codebook) if model.info.kind == "units" else _timed_phones(found, model)
-    if (model.info.kind == "units") != all(are_units(utterance.labels) for utterance in utterances):
-        wanted = "units" if model.info.kind == "units" else "phones"
+    utterances = _timed_units(found, codebook) if in_units else _timed_phones(found, model)
+    if in_units != all(are_units(utterance.labels) for utterance in utterances):
+        wanted = "units" if in_units else "phones"
         raise SeesayError(
             f"{model.path} is a model of {model.info.kind}, so its voice needs {wanted} alone. "
             "Make them with seesay transcribe."
@@ -105,7 +106,14 @@ def add_voice(
         codebook.save(model.path / CODEBOOK)
     added = (FOLDER, CODEBOOK) if codebook else (FOLDER,)
     files = model.info.files and tuple(sorted({*model.info.files, *added}))  # no list means every file
-    changes = {"voice": RECORDED, "shareable": _shareable(model, found), "files": files}
+    # Training again must neither drop this voice for an earlier `none`, nor choose another speaker's.
+    is_named = model.info.speakers or speaker not in (None, ALL_SPEAKERS)
+    changes = {
+        "voice": RECORDED,
+        "shareable": may_share(found, model.info.shareable),
+        "speakers": "named" if is_named else None,
+        "files": files,
+    }
     write_info(model.path, model.info.model_copy(update=changes))
     _report(info, str(model.path))
     return [utterance.recording.path for utterance in utterances]
@@ -117,24 +125,25 @@ def _report(info: VoiceInfo, name: str) -> None:
         note(f"A voice of under {_SMOOTH_MINUTES} minutes is choppy. More recordings make it clearer.")
 
 
-def _shareable(model: ModelFolder, utterances: Sequence[Utterance]) -> bool | None:
-    if model.info.shareable is False or not all(allows(utterance, "share") for utterance in utterances):
+def may_share(items: Sequence[Spoken], so_far: bool | None = True) -> bool | None:
+    """A model's `shareable`, once it holds these too. None where some consent is not recorded."""
+    if so_far is False or not all(allows(item, "share") for item in items):
         return False
-    return model.info.shareable if all(utterance.consent is not None for utterance in utterances) else None
+    return so_far if all(item.consent is not None for item in items) else None
 
 
 def _codebook(sources: Sequence[Path], model: ModelFolder) -> Codebook | None:
     paths = [path for path in (model.path / CODEBOOK, *map(codebook_beside, sources)) if path.is_file()]
     codebooks = [Codebook.load(path) for path in paths]
     for path, other in zip(paths, codebooks, strict=True):
-        if not np.array_equal(other.centres, codebooks[0].centres):
+        if not other.has_units_of(codebooks[0]):
             raise SeesayError(f"{path} has other units than {paths[0]}. Transcribe again with --codebook {paths[0]}")
     return codebooks[0] if codebooks else None
 
 
-def _voice_speech(source: Path, inventory: Inventory | None) -> list[Utterance]:
+def _for_voice(source: Path, utterances: Sequence[Utterance]) -> list[Utterance]:
     """What may go into a voice: by its speakers' consent, and not marked dev or test."""
-    found = [utterance for utterance in transcribed_speech(source, inventory) if not utterance.held_out]
+    found = [utterance for utterance in utterances if not utterance.held_out]
     if not found:
         raise SeesayError(f"{source} has only dev and test recordings, which go into no voice. Check the splits.")
     return consenting(found, "voice", source)
@@ -223,7 +232,7 @@ def _check_coverage(voice: RecordedVoice, model: ModelFolder) -> None:
 
 
 def _tell_on_card(model: ModelFolder, info: VoiceInfo) -> None:
-    card = model.path / _CARD
+    card = model.path / CARD_FILE
     text = read_text(card) if card.is_file() else f"# {model.path.name}"
     text = text.replace(f"Voice: `{model.info.voice}`", f"Voice: `{RECORDED}`")
     title, *rest = [part for part in text.strip().split("\n\n") if not part.startswith(NOTICE_OPENING)] or [""]

@@ -8,7 +8,7 @@ from typing import Any
 
 from seesay.corpus.caption_files import read_captions
 from seesay.corpus.consent import settled_across, with_consent
-from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.corpus import Corpus, Picture
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, note, require, warn
 from seesay.files.roles import RoleMap, mapped
@@ -45,32 +45,36 @@ def train(
     named = {"epochs": epochs, "language": language}
     chosen = dict(settings or {}) | {key: value for key, value in named.items() if value is not None}
     request = Request(
-        _paths(corpora),
-        recipe,
-        Path(out),
-        encoder,
-        Path(captions) if captions else None,
-        _paths(text),
-        {key: str(value) for key, value in chosen.items() if value is not None},
-        [terms] if isinstance(terms, str) else list(terms),
-        overwrite,
-        allow_loss,
-        shareable,
+        corpora=_paths(corpora),
+        recipe=recipe,
+        out=Path(out),
+        encoder=encoder,
+        captions=Path(captions) if captions else None,
+        text=_paths(text),
+        settings={key: str(value) for key, value in chosen.items() if value is not None},
+        terms=[terms] if isinstance(terms, str) else list(terms),
+        overwrite=overwrite,
+        allow_loss=allow_loss,
+        shareable=shareable,
     )
-    request.check()
+    request.check_out()
     with mapped(map):
-        read, bare = _read(request)
-    read = settled_across(read)
-    spoken = all_captions(read)
-    read = [with_consent(corpus, "train") for corpus in read]
-    read = [with_consent(corpus, "share") for corpus in read] if shareable else read
-    read = with_something_to_learn(read)
+        given = [read_corpus(path, request.captions) for path in request.corpora]
+        if not allow_loss:
+            refuse_missing_pictures(given)
+        given = settled_across([*given, *(_without_pictures(path) for path in request.text)])
+    allowed = [with_consent(corpus, "train") for corpus in given]
+    if shareable:
+        allowed = [with_consent(corpus, "share") for corpus in allowed]
+    count = len(request.corpora)
+    read, texts = with_something_to_learn(allowed[:count]), allowed[count:]
     if recipe is None:
         recipe, reason = choose_recipe(request, read)
         note(f"Recipe {recipe}: {reason}. --recipe chooses another.")
-    request = carried_over(replace(request, recipe=recipe, out=request.out.resolve()), spoken)
+    request = replace(request, recipe=recipe, out=request.out.resolve())
+    request = carried_over(request, all_captions(given[:count]))
     refuse_corrections_alone(request, read)
-    trained = train_nearest(request, read) if recipe == "nearest" else _train_network(request, read, bare)
+    trained = train_nearest(request, read) if recipe == "nearest" else _train_network(request, read, texts)
     if trained.written:
         _report(trained)
     return replace(trained, path=Path(out))
@@ -80,22 +84,21 @@ def _paths(given: File | Iterable[File]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
 
 
-def _read(request: Request) -> tuple[list[Corpus], list[list[Caption]]]:
-    """The corpora, and the groups of captions that have no picture."""
-    corpora = [read_corpus(path, request.captions) for path in request.corpora]
-    if not request.allow_loss:
-        refuse_missing_pictures(corpora)
-    bare = [captions for path in request.text for captions in read_captions(path).values()]
-    if request.text and not bare:
-        raise SeesayError(f"{request.text[0]} holds no captions. Give --text a table with id and caption columns.")
-    return corpora, bare
+def _without_pictures(path: Path) -> Corpus:
+    """A file of `--text`, as a corpus, so that its record of consent is obeyed like any other."""
+    groups = read_captions(path)
+    if not groups:
+        raise SeesayError(f"{path} holds no captions. Give --text a table with id and caption columns.")
+    pictures = (Picture(name, Path(name), "train", tuple(own)) for name, own in groups.items())
+    return Corpus(path.name, "table", tuple(pictures))
 
 
-def _train_network(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> Trained:
+def _train_network(request: Request, corpora: list[Corpus], texts: list[Corpus]) -> Trained:
     for module in ("torch", "accelerate"):
         require(module, "train", f"The recipe {request.recipe}, unlike --recipe nearest,")
     from seesay.training.pipeline import train_network
 
+    bare = [list(group.captions) for text in texts for group in text.pictures]
     return train_network(request, corpora, bare)
 
 

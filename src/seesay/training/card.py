@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from seesay.files.text import read_text
+from seesay.listening.voice import CARD_FILE
 from seesay.model.info import ModelInfo
 from seesay.reports.score_tables import format_table
 from seesay.speech.recorded.build import NOTICE_OPENING
 from seesay.training.request import Request
 from seesay.training.verdict import Verdict
-
-CARD_FILE = "README.md"
 
 _TERMS_HEADING = "## Data and terms"
 _NO_TERMS = "The terms of the training data were not stated (`--terms`). Ask its owners before you share this model."

@@ -97,7 +97,8 @@ def write_model(
             info = info.model_copy(update={"voice": RECORDED})
         write_table(draft / "curves.csv", CURVE_COLUMNS, curves)
         verdict = _judge(draft, info, dataset, attempts)
-        complete(draft, request, recipe.corpora, info, card, verdict)
+        bare = [caption for group in dataset.bare for caption in group]
+        complete(draft, request, recipe.corpora, info, card, verdict, bare)
     return Trained(request.out, recipe.name, verdict)
 
 

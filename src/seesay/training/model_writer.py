@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from seesay.corpus.consent import allows
-from seesay.corpus.corpus import Corpus
+from seesay.corpus.corpus import Caption, Corpus
 from seesay.fieldwork.made import note_made
 from seesay.files.atomic import write_text
+from seesay.listening.voice import CARD_FILE, may_share
 from seesay.model.folder import open_model, write_info
 from seesay.model.info import INFO_FILE, ModelInfo
 from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
-from seesay.training.card import CARD_FILE, Card, card_text
+from seesay.training.card import Card, card_text
 from seesay.training.request import Request
 from seesay.training.retraining import holds_speech, refuse_losing_voice
 from seesay.training.selection import all_captions
@@ -51,24 +51,23 @@ def complete(
     info: ModelInfo,
     card: Card,
     verdict: Verdict | None,
+    bare: Sequence[Caption] = (),
 ) -> None:
     """Add the card and `model.json` to a folder that holds all else. It raises if that must not replace `out`."""
     if not holds_speech(draft):
         refuse_losing_voice(request)
-    captions = all_captions(corpora)
-    answers = [None if caption.consent is None else allows(caption, "share") for caption in captions]
-    answers += [open_model(request.out).info.shareable] if request.keep_voice else []
-    shareable = False if False in answers else None if None in answers else True
-    write_text(draft / CARD_FILE, card_text(request, [corpus.name for corpus in corpora], info, card, verdict))
+    captions = [*all_captions(corpora), *bare]
+    names = [corpus.name for corpus in corpora]
+    write_text(draft / CARD_FILE, card_text(request, names, info, card, verdict))
     files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
-    changes = {"files": tuple(files), "shareable": shareable, "speakers": _speakers(request)}
-    write_info(draft, info.model_copy(update=changes))
-    request.check()  # again, since hours may have passed
-    note_made("model", request.out, (caption.audio.path for caption in captions if caption.audio), request.keep_voice)
-
-
-def _speakers(request: Request) -> str | None:
-    if request.keep_voice:
-        return open_model(request.out).info.speakers
+    shareable = may_share(captions)
     speaker = request.settings.get("speaker", ALL_SPEAKERS)
-    return {ALL_SPEAKERS: None, NO_SPEAKER: "none"}.get(speaker, "named")
+    speakers = {ALL_SPEAKERS: None, NO_SPEAKER: "none"}.get(speaker, "named")
+    if request.keep_voice:
+        earlier = open_model(request.out).info
+        shareable, speakers = may_share(captions, earlier.shareable), earlier.speakers
+    changes = {"files": tuple(files), "shareable": shareable, "speakers": speakers}
+    write_info(draft, info.model_copy(update=changes))
+    request.check_out()  # again, since hours may have passed
+    recordings = (caption.audio.path for caption in captions if caption.audio)
+    note_made("model", request.out, recordings, adds=request.keep_voice)

@@ -18,7 +18,7 @@ from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.locks import sole_writer
 from seesay.files.progress import track
 from seesay.language.identify import is_english
-from seesay.language.vocabulary import SPECIALS, are_units
+from seesay.language.vocabulary import SPECIALS
 from seesay.model.english import TERMS
 from seesay.model.info import ModelInfo
 from seesay.model.learnt import Said
@@ -45,7 +45,7 @@ from seesay.training.selection import (
     warn_of_unreadable,
 )
 from seesay.training.settings import SharedSettings, voice_captions
-from seesay.training.transcription import Transcription, transcription_of
+from seesay.training.transcription import Transcription, given_units, transcription_of
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, encoder_settings
 
@@ -131,7 +131,7 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
 
 def _transcription(corpora: Sequence[Corpus], settings: NearestSettings) -> Transcription | None:
     captions = all_captions(corpora)
-    phoned = sum(bool(c.phones) and not are_units((c.phones or "").split()) for c in captions)
+    phoned = sum(bool(c.phones) and not given_units(c) for c in captions)
     written = sum(bool(caption.text) for caption in captions)
     if not (phoned or written):
         return None

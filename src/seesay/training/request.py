@@ -1,6 +1,6 @@
 """What the user asked to train. It can be checked without importing PyTorch."""
 
-import re
+import os
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +11,12 @@ from seesay.listening.units import CODEBOOK
 from seesay.model.folder import open_model
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
+from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 
 OWN_NETWORKS = ("words", "phones", "units")
 RECIPES = ("nearest", *OWN_NETWORKS, "nic", "phi-lstm", "image2speech")
+
+_FILE_MANAGERS = (".DS_Store", "Thumbs.db")  # they leave these in any folder
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Request:
     shareable: bool = False
     keep_voice: bool = False  # the recorded one of the model that it replaces
 
-    def check(self) -> None:
+    def __post_init__(self) -> None:
         if self.recipe not in (None, *RECIPES):
             raise UsageError(f"There is no recipe '{self.recipe}'. Choose from: {', '.join(RECIPES)}.")
         if not self.corpora:
@@ -40,18 +43,28 @@ class Request:
             raise UsageError("--captions replaces the captions of one corpus. Give one corpus with it.")
         if self.text and self.recipe not in (None, "words", "phones"):
             raise UsageError("--text works with the recipes 'words' and 'phones'. Leave it out, or choose one of them.")
+
+    def check_out(self) -> None:
+        """Stop unless the model may be written to `out`."""
         put_back(self.out)
         if (self.out / INFO_FILE).is_file():
-            if not self.overwrite:
-                raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")
-            own = {*open_model(self.out).info.files, VOICE_FOLDER, CODEBOOK, WITHDRAWN_FILE, ".DS_Store", "Thumbs.db"}
-            if others := sorted(path for path in self.out.iterdir() if path.name not in own):
-                raise SeesayError(
-                    f"Training did not write {first_few(others)}, so it will not replace this folder. "
-                    "Move that out, or choose another --out."
-                )
+            self._check_replacing()
         elif self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
             raise SeesayError(f"{self.out} is there already, and is not a model folder. Give --out a new folder.")
+
+    def _check_replacing(self) -> None:
+        if not self.overwrite:
+            raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")
+        try:
+            written = open_model(self.out).info.files
+        except SeesayError as error:
+            raise SeesayError(f"{error} To train in its place, first delete that folder.") from error
+        own = {*written, VOICE_FOLDER, CODEBOOK, WITHDRAWN_FILE, *_FILE_MANAGERS}
+        if others := sorted(path for path in self.out.iterdir() if path.name not in own):
+            raise SeesayError(
+                f"Training did not write {first_few(others)}, so it will not replace this folder. "
+                "Move that out, or choose another --out."
+            )
 
     def command(self, corpus_names: list[str]) -> str:
         """The command for the model card, without the user's folders or any speaker's name."""
@@ -61,7 +74,12 @@ class Request:
         for path in self.text:
             words += ["--text", path.name]
         for key, value in self.settings.items():
-            private = "NAME" if "speaker" in key else re.split(r"[/\\]", value.rstrip("/\\"))[-1]
-            is_file = Path(value).is_absolute() or Path(value).exists()
-            words += ["--set", f"{key}={private if is_file or 'speaker' in key else value}"]
+            words += ["--set", f"{key}={_for_card(key, value)}"]
+        words += ["--shareable"] if self.shareable else []
         return shlex.join(words)
+
+
+def _for_card(key: str, value: str) -> str:
+    if key == "speaker":
+        return value if value in (ALL_SPEAKERS, NO_SPEAKER) else "NAME"
+    return Path(value).name if os.path.isabs(value) or os.path.exists(value) else value

@@ -9,10 +9,10 @@ from pathlib import Path
 from seesay.corpus.consent import allows
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
-from seesay.files.atomic import write_text
 from seesay.files.cache import cache_folder
-from seesay.language.vocabulary import are_units
-from seesay.listening.units import CODEBOOK
+from seesay.files.tables import write_table
+from seesay.listening.units import CODEBOOK, Codebook
+from seesay.listening.voice import may_share
 from seesay.model.folder import ModelFolder, open_model
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 from seesay.model.learnt import Learnt
@@ -23,6 +23,7 @@ from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import stated_terms, voice_paragraphs
 from seesay.training.request import Request
+from seesay.training.transcription import given_units
 
 _RECOGNISED = ("en", "cmn", "und")  # the languages that are told from the captions
 
@@ -36,28 +37,18 @@ def carried_over(request: Request, captions: Sequence[Caption]) -> Request:
     earlier = earlier_model(request)
     if earlier is None:
         return request
-    info, kept = earlier.info, {}
-    if info.voice not in (RECORDED, default_voice(info.language)) and request.recipe != "units":
-        kept["voice"] = info.voice
-    if info.speakers == "none":
-        kept["speaker"] = NO_SPEAKER
-    if request.recipe != "units" and info.kind != "units":
-        if info.language not in _RECOGNISED:
-            kept["language"] = info.language
-        if info.writing and info.writing.inventory:
-            kept["inventory"] = str(_as_file(info.writing.inventory))
-    # Corrections name the earlier model's units, so the recordings must be heard in those too.
-    in_units = any(are_units((caption.phones or "").split()) for caption in captions if caption.corrected)
-    if request.recipe == "units" and in_units and (earlier.path / CODEBOOK).is_file():
-        kept["codebook"] = str(earlier.path / CODEBOOK)
+    kept = _earlier_settings(request, earlier, captions)
     terms = request.terms or stated_terms(earlier.path)
-    if names := [*(kept.keys() - request.settings.keys()), *["terms"] * (terms != request.terms)]:
+    names = kept.keys() - request.settings.keys()
+    if terms != request.terms:
+        names.add("terms")
+    if names:
         note(f"Keeping the {', '.join(sorted(names))} of the model in {request.out}.")
     request = replace(request, settings=kept | request.settings, terms=terms)
     request = replace(request, keep_voice=_can_keep_voice(request, earlier, captions))
     several = len({caption.speaker for caption in captions if caption.audio}) > 1
     is_asked = "speaker" in request.settings or (request.keep_voice and request.recipe != "nearest")
-    if info.speakers == "named" and several and not is_asked:
+    if earlier.info.speakers == "named" and several and not is_asked:
         raise UsageError(
             f"The model in {request.out} holds the speech of speakers whom you named, and it keeps no names. "
             "Name them again: --set speaker=NAME (or all, or none)."
@@ -65,11 +56,30 @@ def carried_over(request: Request, captions: Sequence[Caption]) -> Request:
     return request
 
 
+def _earlier_settings(request: Request, earlier: ModelFolder, captions: Sequence[Caption]) -> dict[str, str]:
+    info, kept = earlier.info, {}
+    is_units, was_units = request.recipe == "units", info.kind == "units"
+    if info.voice not in (RECORDED, default_voice(info.language)) and not is_units:
+        kept["voice"] = info.voice
+    if info.speakers == "none":
+        kept["speaker"] = NO_SPEAKER
+    if is_units == was_units:
+        if info.language not in _RECOGNISED:
+            kept["language"] = info.language
+        if info.writing and info.writing.inventory:
+            kept["inventory"] = str(_as_file(info.writing.inventory))
+    # Corrections name the earlier model's units, so the recordings must be heard in those too.
+    corrects_units = any(given_units(caption) for caption in captions if caption.corrected)
+    if is_units and corrects_units and (earlier.path / CODEBOOK).is_file():
+        kept["codebook"] = str(earlier.path / CODEBOOK)
+    return kept
+
+
 def _as_file(inventory: Mapping[str, str]) -> Path:
-    text = "".join(f"{letter}\t{sound}\n" for letter, sound in inventory.items())
-    path = cache_folder("inventories", hashlib.sha256(text.encode()).hexdigest()[:12]) / "inventory.txt"
-    write_text(path, text)
-    return path
+    rows = list(inventory.items())
+    folder = cache_folder("inventories", hashlib.sha256(repr(rows).encode()).hexdigest()[:12])
+    write_table(folder / "inventory.tsv", ["letter", "ipa"], rows)
+    return folder / "inventory.tsv"
 
 
 def refuse_corrections_alone(request: Request, corpora: Sequence[Corpus]) -> None:
@@ -98,15 +108,16 @@ def _can_keep_voice(request: Request, earlier: ModelFolder, captions: Sequence[C
     # A voice does not say whose it is, so anybody's refusal may be its speaker's.
     if (earlier.path / WITHDRAWN_FILE).exists() or not all(allows(caption, "voice") for caption in captions):
         return False
-    refuses_sharing = earlier.info.shareable is False or not all(allows(caption, "share") for caption in captions)
-    if refuses_sharing and (request.shareable or earlier.info.shareable is not False):
+    # Likewise a refusal to share, unless neither model is for sharing.
+    stays_private = earlier.info.shareable is False and not request.shareable
+    if may_share(captions, earlier.info.shareable) is False and not stays_private:
         return False
     if request.recipe != "units":
         return True
     own, new = earlier.path / CODEBOOK, request.settings.get("codebook")
     if new is None:  # then the units are found anew, unless the captions are written in them
-        return all(are_units((caption.phones or "").split()) for caption in captions)
-    return own.is_file() and Path(new).is_file() and Path(new).read_bytes() == own.read_bytes()
+        return all(map(given_units, captions))
+    return own.is_file() and Codebook.load(own).has_units_of(Codebook.load(Path(new)))
 
 
 def keep_voice(request: Request, folder: Path) -> list[str]:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from seesay.corpus.consent import allows
 from seesay.corpus.corpus import Caption
+from seesay.corpus.names import person_key
 from seesay.errors import UsageError, first_few, note, warn
 from seesay.model.info import PlainName
 from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER, UNNAMED, speaker_filter
@@ -42,8 +43,8 @@ def voice_captions(captions: Sequence[Caption], speaker: str | None, one: bool =
     if speaker == NO_SPEAKER or not recorded:
         return []
     allowed = [caption for caption in recorded if allows(caption, "voice")]
-    if refusing := sorted({caption.speaker or UNNAMED for caption in recorded if not allows(caption, "voice")}):
-        if speaker and speaker.casefold() in map(str.casefold, refusing):
+    if refusing := sorted({c.speaker or UNNAMED for c in recorded if not allows(c, "voice")}):
+        if speaker and person_key(speaker) in map(person_key, refusing):
             raise UsageError(f"{speaker} has not agreed to be a model's voice. Choose another speaker.")
         warn(f"The model will not hold the speech of {first_few(refusing)}, for lack of consent to be its voice.")
     if not allowed:
@@ -55,6 +56,9 @@ def voice_captions(captions: Sequence[Caption], speaker: str | None, one: bool =
             note(f"The voice is that of {speaker}, who has the most recordings. --set speaker=NAME chooses another.")
     elif speaker is None and not any(caption.speaker for caption in allowed):
         note("The recordings name no speaker, so they are taken to be by one person, who agrees to be its voice.")
-    names = speaker.split(",") if speaker and speaker not in {c.speaker for c in allowed} else [speaker]
-    tests = [speaker_filter((c.speaker for c in allowed), name and name.strip(), "--set speaker=") for name in names]
+    speakers = [caption.speaker for caption in allowed]
+    names = [speaker]
+    if speaker and speaker not in speakers:  # a name may itself have a comma
+        names = [name.strip() for name in speaker.split(",")]
+    tests = [speaker_filter(speakers, name, "--set speaker=") for name in names]
     return [caption for caption in allowed if any(test(caption.speaker) for test in tests)]

@@ -12,12 +12,18 @@ from seesay.language.letters import is_in_sounds
 from seesay.language.notations import Notation, notation_of, read_phone_words
 from seesay.language.phones import strip_stress
 from seesay.language.pronounce import pronounce_words
-from seesay.language.vocabulary import TokenKind
+from seesay.language.vocabulary import TokenKind, are_units
 from seesay.language.words import BRACKET, looks_unspaced, tokenize_chars, tokenize_words
 from seesay.language.writing import Writing
 from seesay.training.selection import all_captions
 
 _SHARE_WITH_BREAKS = 0.05  # of the captions; fewer are taken for stray marks
+
+
+def given_units(caption: Caption) -> list[str]:
+    """The sound units that a caption is written in, if it is."""
+    labels = (caption.phones or "").split()
+    return labels if are_units(labels) else []
 
 
 def sample_texts(corpora: Sequence[Corpus], most: int = 2000) -> list[str]:

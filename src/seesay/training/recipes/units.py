@@ -8,7 +8,6 @@ from pydantic import Field
 
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
-from seesay.language.vocabulary import are_units
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.speech.recorded.build import build_voice, voice_notice
@@ -19,6 +18,7 @@ from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
 from seesay.training.selection import training_captions
 from seesay.training.settings import voice_captions
+from seesay.training.transcription import given_units
 
 
 class UnitsSettings(PiecesSettings, UnitSettings):
@@ -26,11 +26,6 @@ class UnitsSettings(PiecesSettings, UnitSettings):
     pieces: int = Field(2000, ge=1)
     piece_length: int = Field(16, ge=2)
     codebook: Path | None = None  # use these units instead of finding new ones
-
-
-def _given_units(caption: Caption) -> list[str]:
-    labels = (caption.phones or "").split()
-    return labels if are_units(labels) else []
 
 
 def _utterances(captions: Sequence[Caption]) -> list[Utterance]:
@@ -54,7 +49,7 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         self.language = settings.language or "und"
         self._heard: dict[Caption, Utterance | None] = {}
         self._training = captions = training_captions(corpora)
-        given = [caption for caption in captions if _given_units(caption)]
+        given = [caption for caption in captions if given_units(caption)]
         if not (given or any(caption.audio for caption in captions)):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
         # Units in a table have no times here, and only their own codebook hears other recordings alike.
@@ -62,9 +57,9 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
         self._in_voice = set(voice_captions(captions, settings.speaker, one=True) if self._listens else [])
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
-        unwritten = [caption for caption in captions if not _given_units(caption)]
+        unwritten = [caption for caption in captions if not given_units(caption)]
         heard = dict(zip(unwritten, self._listen(unwritten), strict=True))
-        return [_given_units(c) or (own.labels if (own := heard[c]) else []) for c in captions]
+        return [given_units(c) or (own.labels if (own := heard[c]) else []) for c in captions]
 
     @cached_property
     def _codebook(self) -> Codebook | None:
