@@ -114,7 +114,8 @@ def _label(survey: _Survey, frames: HiddenFrames, codebook: Codebook) -> list[Ut
                 found.append(Interval(start, end, names[unit]))
         return tuple(found)
 
-    return [replace(utterance, sounds=found) for utterance, found in each_usable(survey.usable, "Labelling", sounds)]
+    labelled = each_usable(survey.usable, "Labelling", sounds)
+    return [replace(utterance, sounds=found) for utterance, found in labelled]
 
 
 def units_of(captions: Sequence[Caption], model: Path) -> list[list[str]]:

@@ -56,8 +56,10 @@ class Script:
 
     def keep(self, utterance: Utterance, aligned: Utterance) -> Utterance:
         """With its own transcription, once: of two like columns, only one would be corrected."""
-        if utterance.text == utterance.phones:
-            utterance = replace(utterance, text=None) if self._in_phones else replace(utterance, phones=None)
+        if utterance.text == utterance.phones and self._in_phones:
+            utterance = replace(utterance, text=None)
+        elif utterance.text == utterance.phones:
+            utterance = replace(utterance, phones=None)
         return replace(utterance, sounds=aligned.sounds, words=aligned.words)
 
     def write(self, utterance: Utterance) -> Utterance:

@@ -102,5 +102,6 @@ def _is_word(name: str) -> bool:
 
 
 def _interval(entry: Any, offset: float) -> Interval:
-    start, end = (round(offset + frame / _FRAMES_A_SECOND, 3) for frame in (entry.start, entry.start + entry.duration))
+    frames = entry.start, entry.start + entry.duration
+    start, end = (round(offset + frame / _FRAMES_A_SECOND, 3) for frame in frames)
     return Interval(start, end, entry.name.partition("(")[0])

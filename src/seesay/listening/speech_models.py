@@ -80,7 +80,8 @@ class SpeechNetwork:
         import torch
         from torch.nn.functional import gelu
 
-        samples = np.pad(0.5 * samples / (np.abs(samples).max() + 1e-9), (0, max(2 * self.hop - len(samples), 0)))
+        samples = 0.5 * samples / (np.abs(samples).max() + 1e-9)
+        samples = np.pad(samples, (0, max(2 * self.hop - len(samples), 0)))
         mels = self._mel_bands(samples, sampling_rate=RATE, padding="longest", return_tensors="pt").input_features
         with torch.inference_mode():
             hidden = gelu(encoder.conv2(gelu(encoder.conv1(mels.to(encoder.device))))).transpose(1, 2)

@@ -46,7 +46,8 @@ class PhoneReader:
     def words(self, cell: str) -> Words:
         if are_units(cell.split()):
             return (tuple(cell.split()),) if cell.strip() else ()
-        return tuple(tuple(strip_stress(word)) for word in read_phone_words(cell, self._notation, self._inventory))
+        words = read_phone_words(cell, self._notation, self._inventory)
+        return tuple(tuple(strip_stress(word)) for word in words)
 
     def sounds(self, intervals: Sequence[Interval]) -> tuple[Interval, ...]:
         """The intervals with their labels as a model spells them, and without silence, noise and breaks."""
@@ -136,7 +137,8 @@ def _row_an_utterance(table: Table, inventory: Inventory | None) -> list[Utteran
     reader = PhoneReader([utterance.phones for utterance in utterances if utterance.phones], inventory)
     for number, (row, utterance) in enumerate(zip(rows, utterances, strict=True)):
         spans = [_span(text, table, row) for text in row.get("times", "").split()]
-        typed = tuple(tuple(word.split()) for word in f" {utterance.phones or ''} ".split(" | ") if word.strip())
+        words = f" {utterance.phones or ''} ".split(" | ")
+        typed = tuple(tuple(word.split()) for word in words if word.strip())
         if spans and len(spans) == sum(map(len, typed)):
             timed = replace(utterance, said=typed).timed(spans)
             utterances[number] = replace(utterance, sounds=reader.sounds(timed.sounds), words=timed.words)

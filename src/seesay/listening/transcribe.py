@@ -145,6 +145,7 @@ def _is_saved(codebook: Codebook, path: Path) -> bool:
 def _in_new_units(utterances: Sequence[Utterance], settings: UnitSettings) -> tuple[Codebook, list[Utterance]]:
     allowed = consenting([u for u in utterances if not u.held_out], "train", "The corpus")
     codebook, done = discover_units(allowed, settings)
-    held_out = [u for u in utterances if u.held_out or not allows(u, "train")]
+    others = [u for u in utterances if u.held_out or not allows(u, "train")]
+    done += label_units(others, codebook)
     order = {utterance: number for number, utterance in enumerate(utterances)}
-    return codebook, sorted(done + label_units(held_out, codebook), key=lambda u: order[replace(u, sounds=())])
+    return codebook, sorted(done, key=lambda u: order[replace(u, sounds=())])

@@ -219,7 +219,8 @@ def _name_skipped(utterances: Sequence[Utterance], lack: str) -> None:
 def _check_coverage(voice: RecordedVoice, model: ModelFolder) -> None:
     if model.info.kind not in ("phones", "units"):
         return
-    needed = sorted({label for piece in model.info.vocabulary[len(SPECIALS) :] for label in piece.split()} - {"|"})
+    pieces = model.info.vocabulary[len(SPECIALS) :]
+    needed = sorted({label for piece in pieces for label in piece.split()} - {"|"})
     missing = voice.missing(needed)
     if 2 * len(missing) > len(needed):
         raise SeesayError(

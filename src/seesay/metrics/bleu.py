@@ -52,7 +52,8 @@ def _bleu(counts: np.ndarray) -> np.ndarray:
 
 def _nearest_reference_length(sentences: Sentences, length: np.ndarray) -> np.ndarray:
     excess = sentences.lengths[sentences.reference] - length[sentences.reference_item]
-    rank = np.minimum.reduceat(2 * np.abs(excess) + (excess > 0), sentences.first_pair)  # shorter wins a tie
+    # An odd rank is a longer reference, so the shorter one wins a tie.
+    rank = np.minimum.reduceat(2 * np.abs(excess) + (excess > 0), sentences.first_pair)
     return length + np.where(rank % 2, rank // 2, -(rank // 2))
 
 

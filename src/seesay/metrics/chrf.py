@@ -10,11 +10,11 @@ import numpy as np
 
 from seesay.arrays import divide
 from seesay.metrics.ngrams import Sentences
-from seesay.metrics.statistics import Statistics
+from seesay.metrics.statistics import Statistics, f_score
 
-_CHARACTER_ORDERS = 6
-_WORD_ORDERS = 2
-_BETA = 2  # recall counts this many times as much as precision
+CHARACTER_ORDERS = 6
+WORD_ORDERS = 2
+BETA = 2
 
 
 def chrf(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> np.ndarray:
@@ -25,14 +25,14 @@ def chrf(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> np.n
 def chrf_statistics(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> Statistics:
     """Rows of: for each order, the n-grams of the caption, of its best reference, and of both."""
     columns = []
-    for split, orders in ((_characters, _CHARACTER_ORDERS), (_words, _WORD_ORDERS)):
+    for split, orders in ((_characters, CHARACTER_ORDERS), (_words, WORD_ORDERS)):
         groups = [list(map(split, group)) for group in references]
         sentences = Sentences(list(map(split, hypotheses)), groups)
         for order in range(1, orders + 1):
             columns += _pair_counts(sentences, order)
     pairs = np.stack(columns, axis=1).astype(np.float64)
-    ranked = np.lexsort((-_f_score(pairs), sentences.reference_item))
-    return Statistics(pairs[ranked[sentences.first_pair]], _f_score)
+    ranked = np.lexsort((-_chrf(pairs), sentences.reference_item))
+    return Statistics(pairs[ranked[sentences.first_pair]], _chrf)
 
 
 def _characters(text: str) -> Sequence[str]:
@@ -64,9 +64,9 @@ def _pair_counts(sentences: Sentences, order: int) -> list[np.ndarray]:
     return [own * (theirs > 0), theirs, matches[sentences.reference]]
 
 
-def _f_score(counts: np.ndarray) -> np.ndarray:
+def _chrf(counts: np.ndarray) -> np.ndarray:
     own, theirs, matches = counts[..., 0::3], counts[..., 1::3], counts[..., 2::3]
     orders = (own > 0).sum(axis=-1)
     precision = divide(divide(matches, own).sum(axis=-1), orders)
     recall = divide(divide(matches, theirs).sum(axis=-1), orders)
-    return divide((1 + _BETA**2) * precision * recall, _BETA**2 * precision + recall)
+    return f_score(precision, recall, BETA)

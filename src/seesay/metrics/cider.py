@@ -8,7 +8,8 @@ from seesay.arrays import divide, run_starts
 from seesay.metrics.ngrams import NgramCounts, Sentences
 from seesay.metrics.statistics import Hypotheses, References
 
-_ORDERS = 4
+ORDERS = (1, 2, 3, 4)
+
 _SIGMA = 6.0
 _BLOCK = 4096  # n-grams at a time
 
@@ -31,16 +32,17 @@ def cider_of(sentences: Sentences, first_document: int = 0) -> np.ndarray:
         return np.zeros(0)
     size, hypothesis = len(sentences.lengths), sentences.hypothesis[sentences.item]  # [sentences]
     similarity = np.zeros(size)
-    for order in range(1, _ORDERS + 1):
+    for order in ORDERS:
         overlap, squares = np.zeros((2, size))
         for grams, weight in _weighted(sentences, order, first_document):
             theirs = weight[grams.shared]
-            np.add.at(overlap, grams.sentence[grams.shared], np.minimum(weight[grams.partner], theirs) * theirs)
+            clipped = np.minimum(weight[grams.partner], theirs)
+            np.add.at(overlap, grams.sentence[grams.shared], clipped * theirs)
             np.add.at(squares, grams.sentence, weight * weight)
         similarity += divide(overlap, np.sqrt(squares * squares[hypothesis]))
     similarity *= length_penalty(sentences.lengths - sentences.lengths[hypothesis])
     totals = np.bincount(sentences.item, similarity, sentences.items)
-    return 10 * divide(totals, _ORDERS * sentences.reference_counts)
+    return 10 * divide(totals, len(ORDERS) * sentences.reference_counts)
 
 
 def best_by_cider(groups: References) -> int:
@@ -53,7 +55,7 @@ def best_by_cider(groups: References) -> int:
     penalty = length_penalty(lengths[:, None] - lengths)
     size = len(length)
     agreement = np.zeros(size)
-    for order in range(1, _ORDERS + 1):
+    for order in ORDERS:
         parts = list(_weighted(sentences, order, 0))
         norm = np.sqrt(sum(np.bincount(grams.sentence, weight * weight, size) for grams, weight in parts))
         for grams, weight in parts:

@@ -42,7 +42,6 @@ def correlation(
     Pearson and Spearman use a caption's mean rating; Kendall pairs its score with each rating. The intervals
     come from a jackknife that leaves out whole pictures, since captions of one picture are not independent.
     """
-
     x = np.asarray(scores, float)
     owner = np.repeat(np.arange(len(x)), [len(own) for own in ratings])  # [ratings]
     single = np.array([rating for own in ratings for rating in own], float)
@@ -58,9 +57,10 @@ def correlation(
     whole = coefficients(np.ones(len(x), bool))
     if np.isnan(whole).any():
         return Correlation(None, None, None, None, None, {})
-    numbers = {picture: n for n, picture in enumerate(dict.fromkeys(pictures or range(len(x))))}
+    pictures = pictures or range(len(x))
+    numbers = {picture: n for n, picture in enumerate(dict.fromkeys(pictures))}
     groups = min(len(numbers), _JACKKNIFE_GROUPS)
-    group = np.array([numbers[picture] % groups for picture in pictures or range(len(x))])
+    group = np.array([numbers[picture] % groups for picture in pictures])
     intervals = {}
     if groups >= _FEWEST_GROUPS:
         intervals = _intervals(whole, np.array([coefficients(group != g) for g in range(groups)]))
@@ -86,7 +86,6 @@ def _pearson(x: np.ndarray, y: np.ndarray) -> float:
 
 def _intervals(whole: np.ndarray, left_out: np.ndarray) -> dict[str, tuple[float, float]]:
     """Jackknife intervals on Fisher's z scale, from the coefficients with each group left out."""
-
     groups = len(left_out)
     z, z_left_out = _fisher_z(whole), _fisher_z(left_out)
     margin = t_for_95_percent(groups - 1) * np.sqrt((groups - 1) * z_left_out.var(axis=0))

@@ -6,7 +6,7 @@ from rapidfuzz.process import cpdist
 
 from seesay.arrays import divide
 from seesay.metrics.ngrams import Sentences
-from seesay.metrics.statistics import Statistics
+from seesay.metrics.statistics import Statistics, f_score
 
 # There is no standard for several references. A "mean-" rule averages rates; the others pool the counts.
 ERROR_RULES = ("lowest-rate", "fewest-edits", "first", "all", "mean-lowest-rate", "mean-all")
@@ -32,5 +32,5 @@ def rouge_l(sentences: Sentences) -> np.ndarray:
     common = cpdist(*sentences.pair_strings, scorer=LCSseq.similarity, dtype=np.int32)  # [pairs]
     longest = np.maximum.reduceat(common, sentences.first_pair)
     precision = divide(longest, sentences.lengths[sentences.hypothesis])
-    recall = np.maximum.reduceat(divide(common, sentences.lengths[sentences.reference]), sentences.first_pair)
-    return divide((1 + _BETA**2) * precision * recall, recall + _BETA**2 * precision)
+    recalls = divide(common, sentences.lengths[sentences.reference])
+    return f_score(precision, np.maximum.reduceat(recalls, sentences.first_pair), _BETA)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from seesay.arrays import divide, look_up, run_starts
-from seesay.metrics.cider import length_penalty
-from seesay.metrics.statistics import Tokens
+from seesay.metrics.chrf import BETA, CHARACTER_ORDERS, WORD_ORDERS
+from seesay.metrics.cider import ORDERS, length_penalty
+from seesay.metrics.statistics import Tokens, f_score
 
-_CIDER_ORDERS = (1, 2, 3, 4)
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # an odd multiplier that spreads the bits of a hash
 _CELLS = 1 << 24  # of one dense block
 
@@ -72,7 +72,7 @@ class Rarity:
         """A group is one picture's captions."""
         sentences = [sentence for group in groups for sentence in group]
         picture = np.repeat(np.arange(len(groups), dtype=np.uint64), [len(group) for group in groups])
-        found = [_occurrences(sentences, order) for order in _CIDER_ORDERS]
+        found = [_occurrences(sentences, order) for order in ORDERS]
         pairs = np.concatenate([np.column_stack([own.gram, picture[own.sentence]]) for own in found])
         grams, pictures = np.unique(np.unique(pairs, axis=0)[:, 0], return_counts=True)
         common = pictures > 1
@@ -90,25 +90,28 @@ def pairwise_cider(sentences: Sequence[Tokens], rarity: Rarity) -> np.ndarray:
     """[i, j]: CIDEr-D of sentence i with j as its reference, from 0 to 1."""
     size = len(sentences)
     total = np.zeros((size, size), np.float32)
-    for order in _CIDER_ORDERS:
+    for order in ORDERS:
         found = _occurrences(sentences, order)
         weights = found.times * rarity.of(found.gram) ** 2
-        scale = divide(np.ones(size), np.sqrt(np.bincount(found.sentence, weights, size))).astype(np.float32)
+        norms = np.sqrt(np.bincount(found.sentence, weights, size))
+        scale = divide(np.ones(size), norms).astype(np.float32)
         total += _overlap(found, weights, size) * scale * scale[:, None]
     lengths = np.array([len(sentence) for sentence in sentences], np.float32)
-    return total * length_penalty(lengths - lengths[:, None]) / len(_CIDER_ORDERS)
+    return total * length_penalty(lengths - lengths[:, None]) / len(ORDERS)
 
 
 def pairwise_chrf(texts: Sequence[str]) -> np.ndarray:
     """[i, j]: chrF++ of text i with j as its reference, from 0 to 1. Punctuation stays on its word."""
     size = len(texts)
-    characters, words = [list("".join(text.split())) for text in texts], [text.split() for text in texts]
+    words = [text.split() for text in texts]
+    characters = [list("".join(own)) for own in words]
+    kinds = [(characters, order + 1) for order in range(CHARACTER_ORDERS)]
+    kinds += [(words, order + 1) for order in range(WORD_ORDERS)]
     precision, orders = np.zeros((2, size, size), np.float32)
-    for sentences, order in [(characters, n) for n in range(1, 7)] + [(words, 1), (words, 2)]:
+    for sentences, order in kinds:
         found = _occurrences(sentences, order)
         totals = np.bincount(found.sentence, minlength=size)
         precision += _overlap(found, np.ones(len(found.key)), size) / np.maximum(totals, 1)[:, None]
         orders += np.outer(totals > 0, totals > 0)
     precision = divide(precision, orders)
-    recall = precision.T
-    return divide(5 * precision * recall, 4 * precision + recall)
+    return f_score(precision, precision.T, BETA)

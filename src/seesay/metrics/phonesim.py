@@ -58,7 +58,8 @@ def text_match(texts: np.ndarray, pooled: np.ndarray, centre: np.ndarray) -> np.
 
 class _Batch:
     def __init__(self, hypotheses: Hypotheses, references: References, usage: Usage) -> None:
-        self.own, self.others = Stretches(hypotheses), Stretches([tokens for group in references for tokens in group])
+        self.own = Stretches(hypotheses)
+        self.others = Stretches([tokens for group in references for tokens in group])
         self._usage = usage
         self._owner = np.repeat(np.arange(len(references)), [len(group) for group in references])  # [references]
         pairs = np.arange(len(self._owner))
@@ -79,7 +80,9 @@ class _Batch:
         theirs = Sparse.summed(shares, self._owner[each.rows], each.columns, own.shape)
 
         def dot(a: Sparse, b: Sparse) -> np.ndarray:
-            return a.times(b.values if a is b else b.at(a.rows, a.columns)).row_sums() - a @ mean - b @ mean + square
+            """Of each row less the mean, multiplied out so that the rows stay sparse."""
+            products = a.times(b.values if a is b else b.at(a.rows, a.columns))
+            return products.row_sums() - a @ mean - b @ mean + square
 
         return divide(dot(own, theirs), np.sqrt(dot(own, own) * dot(theirs, theirs)))
 

@@ -25,7 +25,8 @@ def resampled_scores(statistics: list[Statistics], resamples: int = RESAMPLES) -
     """Corpus scores [statistics, resamples]. All the statistics get the same draws of captions."""
     rng, size = np.random.default_rng(_SEED), len(statistics[0].rows)
     rows = np.concatenate([one.rows for one in statistics], axis=1)
-    sums = np.array([np.bincount(rng.integers(size, size=size), minlength=size) @ rows for _ in range(resamples)])
+    draws = (rng.integers(size, size=size) for _ in range(resamples))
+    sums = np.array([np.bincount(draw, minlength=size) @ rows for draw in draws])
     parts = np.split(sums, np.cumsum([one.rows.shape[1] for one in statistics])[:-1], axis=1)
     return np.array([one.formula(part) for one, part in zip(statistics, parts, strict=True)])
 

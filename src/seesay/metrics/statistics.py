@@ -39,5 +39,10 @@ class Statistics:
         return Statistics(np.add.reduceat(self.rows, starts, axis=0), self.formula)
 
 
+def f_score(precision: np.ndarray, recall: np.ndarray, beta: float) -> np.ndarray:
+    """Recall counts `beta` times as much as precision."""
+    return divide((1 + beta**2) * precision * recall, beta**2 * precision + recall)
+
+
 def _ratio(counts: np.ndarray) -> np.ndarray:
     return divide(counts[..., 0], counts[..., 1])

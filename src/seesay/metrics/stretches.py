@@ -78,11 +78,13 @@ class Usage:
 
     def surprise(self, stretches: Stretches, counted: bool = False) -> np.ndarray:
         """Each sentence's bits a phone under an interpolated n-gram model. `counted`: it is in these counts."""
-        probability, context = np.full(len(stretches.place), 2**-_MOST_BITS), float(self.counts.sum()) / _LONGEST
+        probability = np.full(len(stretches.place), 2**-_MOST_BITS)
+        context = float(self.counts.sum()) / _LONGEST
         for keys in stretches.keys:
             count = np.maximum(self.count(keys) - counted, 0)
             estimate = (count + _BACKOFF * probability) / (context + _BACKOFF)
-            probability, context = np.where(keys == _NO_STRETCH, probability, estimate), np.roll(count, 1)
+            probability = np.where(keys == _NO_STRETCH, probability, estimate)
+            context = np.roll(count, 1)
         bits = np.clip(-np.log2(probability), 0, _MOST_BITS) * (stretches.place > 0)
         return np.bincount(stretches.sentence, bits) / (stretches.lengths - 1)
 

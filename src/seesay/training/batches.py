@@ -14,6 +14,7 @@ from seesay.vision.cache import FeatureSet
 _CHUNK = 128
 _SORTED_BATCHES = 8  # lengths are sorted within this many batches, so that batches still differ each epoch
 _STATISTICS_SAMPLE = 2048
+_SAMPLED_CELLS = 17  # of a picture, at most
 
 
 def feature_statistics(features: FeatureSet, rows: Sequence[int]) -> FeatureStatistics:
@@ -23,8 +24,10 @@ def feature_statistics(features: FeatureSet, rows: Sequence[int]) -> FeatureStat
     for first in range(0, len(rows), _CHUNK):
         chunk = features.take(rows[first : first + _CHUNK])
         pooled.append(chunk.pooled)
-        cells.append(chunk.grid[:, :: 1 + chunk.grid.shape[1] // 17].reshape(-1, chunk.grid.shape[2]).copy())
-    all_pooled, all_cells = torch.from_numpy(np.concatenate(pooled)), torch.from_numpy(np.concatenate(cells))
+        _, count, width = chunk.grid.shape
+        cells.append(chunk.grid[:, :: 1 + count // _SAMPLED_CELLS].reshape(-1, width).copy())
+    all_pooled = torch.from_numpy(np.concatenate(pooled))
+    all_cells = torch.from_numpy(np.concatenate(cells))
     if not len(all_cells):
         all_cells = torch.zeros(1, all_cells.shape[1])
     return FeatureStatistics(
@@ -32,7 +35,7 @@ def feature_statistics(features: FeatureSet, rows: Sequence[int]) -> FeatureStat
         all_pooled.std(0, correction=0),
         all_cells.mean(0),
         all_cells.std(0, correction=0),
-        cells=chunk.grid.shape[1],
+        cells=count,
     )
 
 
@@ -89,7 +92,9 @@ class Batches:
         if self._on_device:
             pooled, grid = (part[sources.clamp(min=0)].float() for part in self._on_device)
         else:
-            pooled, grid = self._read(np.where(self._sources[examples] < 0, self._sources[0], self._sources[examples]))
+            rows = self._sources[examples]  # a stand-in reads any real row, which is then hidden
+            pooled, grid = self._read(np.where(rows < 0, self._sources[0], rows))
         if self._stand_ins:
-            pooled = torch.where(has_grid[:, None], pooled, self._stand_ins.draw((-1 - sources).clamp(min=0)))
+            drawn = self._stand_ins.draw((-1 - sources).clamp(min=0))
+            pooled = torch.where(has_grid[:, None], pooled, drawn)
         return Batch(pooled, grid, has_grid, [self._targets[n] for n in examples])

@@ -47,7 +47,8 @@ def calibrate(
     """
     spread = float(likeness.std()) / 4 + 1e-4
     if len(captions) < _SMALLEST_DEV:
-        return Calibration(unfamiliar_below=CLOSE if by_jury else 0.85 * float(likeness.min()), spread=spread), []
+        edge = CLOSE if by_jury else 0.85 * float(likeness.min())
+        return Calibration(unfamiliar_below=edge, spread=spread), []
     good = cider >= np.median(cider)
     inputs = [signals(*pair, by_jury) for pair in zip(captions, likeness, strict=True)]
     weights = tuple(_logistic_regression(np.array(inputs), good))

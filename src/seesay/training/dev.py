@@ -42,6 +42,9 @@ class DevSet:
         """The best caption of each picture."""
         return [self.vocabulary.tokens(candidates[0].ids) if candidates else [] for candidates in found]
 
+    def captions(self, graphs: Graphs, search: SearchSettings) -> list[list[str]]:
+        return self.tokens(self.decode(graphs, search))
+
     def by_corpus(self) -> dict[str, list[int]]:
         groups: dict[str, list[int]] = {}
         for picture, name in enumerate(self.corpus_names):
@@ -59,7 +62,8 @@ class DevSet:
     def mean(self, values: np.ndarray) -> float:
         """Each corpus weighs as the root of its size, so that a small one counts but its noise does not rule."""
         groups = self.by_corpus().values()
-        return float(np.average([values[g].mean() for g in groups], weights=[math.sqrt(len(g)) for g in groups]))
+        weights = [math.sqrt(len(group)) for group in groups]
+        return float(np.average([values[group].mean() for group in groups], weights=weights))
 
     def cider(self, captions: Sequence[list[str]]) -> float:
         return self.mean(self.each_cider(captions))

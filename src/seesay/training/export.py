@@ -84,7 +84,8 @@ class _Positional(nn.Module):
         self.network, self._graph, self._names = network, graph, names
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(getattr(self.network, self._graph)(**dict(zip(self._names, inputs, strict=True))).values())
+        named = dict(zip(self._names, inputs, strict=True))
+        return tuple(getattr(self.network, self._graph)(**named).values())
 
 
 def _trace(network: Network, graph: str, example: dict[str, Tensor]) -> onnx.ModelProto:
@@ -92,9 +93,8 @@ def _trace(network: Network, graph: str, example: dict[str, Tensor]) -> onnx.Mod
         outputs = list(getattr(network, graph)(**example))
     axes = {}
     for name in [*example, *outputs]:
-        growing = (
-            axis for prefix, axis in network.growing_axes.items() if name.removeprefix("next_").startswith(prefix)
-        )
+        own = name.removeprefix("next_")
+        growing = (axis for prefix, axis in network.growing_axes.items() if own.startswith(prefix))
         axes[name] = {0: f"{name}_rows"} | dict.fromkeys(growing, f"{name}_length")
     return _to_onnx(_Positional(network, graph, list(example)).eval(), example, outputs, axes)
 

@@ -79,11 +79,12 @@ class Trainer:
 
     def _train_epoch(self) -> None:
         settings, progress, accelerator = self._settings, self.progress, self._accelerator
-        plan = self._batches.plan(settings.batch, settings.bucket, settings.seed, progress.epoch)[progress.step :]
+        whole = self._batches.plan(settings.batch, settings.bucket, settings.seed, progress.epoch)
+        batches = whole[progress.step :]
         label = f"Epoch {progress.epoch + 1} of {settings.epochs}"
         self.network.train()
         losses, since = [], time.monotonic()
-        for batch in track(plan, label) if accelerator.is_main_process else plan:
+        for batch in track(batches, label) if accelerator.is_main_process else batches:
             losses.append(self._step(share(batch, accelerator.process_index, accelerator.num_processes)))
             progress.step += 1
             if progress.step == self._steps or time.monotonic() - since > _SECONDS_BETWEEN_CHECKPOINTS:
@@ -99,7 +100,8 @@ class Trainer:
         settings, accelerator = self._settings, self._accelerator
         done = self.progress.epoch * self._steps + self.progress.step
         # Seeding each step makes a resumed run equal to one that was never stopped.
-        seed = int(np.random.SeedSequence([settings.seed, done, accelerator.process_index]).generate_state(1)[0])
+        seeds = np.random.SeedSequence([settings.seed, done, accelerator.process_index])
+        seed = int(seeds.generate_state(1)[0])
         torch.default_generator.manual_seed(seed)
         if accelerator.device.type == "cuda":
             torch.cuda.manual_seed(seed)
@@ -127,12 +129,14 @@ class Trainer:
             return
         loss, cider, remark = done.loss_sum / self._steps, None, ""
         if self._dev:
-            cider = self._dev.cider(self._dev.tokens(self._dev.decode(TorchGraphs(self._scored), self._search)))
+            cider = self._dev.cider(self._dev.captions(TorchGraphs(self._scored), self._search))
             remark = f", dev CIDEr {cider:.1f}"
             # A small dev set is noisy enough to favour a half-trained network, so then only late epochs compete.
             small = sum(map(len, self._dev.references)) < _ENOUGH_DEV_CAPTIONS
-            if all(cider >= row[2] for row in done.curves[3 * self._settings.epochs // 4 if small else 0 :]):
-                self.progress.best = {name: value.cpu().clone() for name, value in self._scored.state_dict().items()}
+            first_rival = 3 * self._settings.epochs // 4 if small else 0
+            if all(cider >= rival for _, _, rival, _ in done.curves[first_rival:]):
+                weights = self._scored.state_dict()
+                self.progress.best = {name: value.cpu().clone() for name, value in weights.items()}
                 remark += " (kept)"
         self.progress.curves.append([done.epoch + 1, round(loss, 4), cider, round(done.seconds, 1)])
         # A small corpus's epoch can take less time than saving it.

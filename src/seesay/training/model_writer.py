@@ -35,7 +35,8 @@ class Trained:
 def learnt_kinds(pooled: np.ndarray) -> tuple[str, ...]:
     """Photos, and any other kind that training saw enough of: elicitation often uses drawings."""
     counts = Counter(picture_kind(row) for row in pooled)
-    return tuple(sorted({"photo"} | {kind for kind, n in counts.items() if n >= _LEARNT_KIND_SHARE * len(pooled)}))
+    common = {kind for kind, n in counts.items() if n >= _LEARNT_KIND_SHARE * len(pooled)}
+    return tuple(sorted({"photo", *common}))
 
 
 def count_sources(names: Sequence[str], rows: Sequence[int]) -> list[tuple[str, int | str, int]]:

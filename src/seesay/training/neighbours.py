@@ -21,7 +21,7 @@ from seesay.training.verdict import Measure
 English = Callable[[list[int]], dict[int, list[list[int]]]]  # gives those rows' captions, as word ids
 
 _LOOKS_WEIGHT = 0.3  # beside the agreement of `en`'s captions
-_LABEL_WORDS, _LABEL_PHONES = 2, 10
+_LABEL_WORDS, _LABEL_PHONES, _LABEL_BYTES = 2, 10, 24
 _LABEL_SECONDS = 2.0
 _LENGTH_SPREAD = 0.15  # recordings whose lengths differ by more than this share hardly agree
 _ENOUGH_WRITTEN = 0.9  # of the descriptions, for going by their text
@@ -42,7 +42,7 @@ def are_labels(texts: Sequence[str], in_phones: bool) -> bool:
     if in_phones:
         is_short = [len(split_phones(text)) <= _LABEL_PHONES for text in texts]
     else:  # the bytes tell a sentence in a script that has no spaces
-        is_short = [len(text.split()) <= _LABEL_WORDS and len(text.encode()) < 24 for text in texts]
+        is_short = [len(text.split()) <= _LABEL_WORDS and len(text.encode()) < _LABEL_BYTES for text in texts]
     return 2 * sum(is_short) > len(texts)
 
 
@@ -55,7 +55,8 @@ def fit_chooser(
     """
     rows, owners = np.unique([item.picture for item in items], return_inverse=True)
     answers = np.flatnonzero([item.is_answer for item in items])
-    gallery, seconds = Gallery(pooled[rows], viewer), [item.seconds for item in items if item.is_answer]
+    gallery = Gallery(pooled[rows], viewer)
+    seconds = [item.seconds for item in items if item.is_answer]
     if measure and sum(bool(item.said.tokens) for item in items) >= _ENOUGH_WRITTEN * len(items):
         agreement = _by_text(items, owners, measure)[:, answers]
     else:

@@ -62,7 +62,8 @@ def _regress(known: Tensor, pictures: Tensor, wanted: Tensor) -> tuple[Tensor, T
     leverage = ((x @ inverse) * x).sum(1, keepdim=True)
     errors = (y - x @ weights) / (1 - leverage).clamp(min=0.05)  # as if each pair had been left out
     variances, directions = torch.linalg.eigh(errors.T @ errors / len(x))
-    return (wanted - known.mean(0)) @ weights + pictures.mean(0), (directions * variances.clamp(min=0).sqrt()).T
+    predictions = (wanted - known.mean(0)) @ weights + pictures.mean(0)
+    return predictions, (directions * variances.clamp(min=0).sqrt()).T
 
 
 def fit_stand_ins(
@@ -77,7 +78,8 @@ def fit_stand_ins(
     if len(rich) < len(real) / 4:
         rich = list(range(len(real)))
     groups = [*bare, *(captions[:1] for captions in real), *(real[n] for n in rich)]
-    wanted, lone, several = torch.from_numpy(embed(groups)).double().split([len(bare), len(real), len(rich)])
+    vectors = torch.from_numpy(embed(groups)).double()
+    wanted, lone, several = vectors.split([len(bare), len(real), len(rich)])
     pictures = torch.from_numpy(pooled).double()
     from_lone, lone_shape = _regress(lone, pictures, wanted)
     from_several, several_shape = _regress(several, pictures[rich], wanted)
@@ -95,14 +97,16 @@ def stand_ins_for(
     if recipe.settings.text_map == "siglip" and not siglip_serves:
         raise UsageError("text_map=siglip needs English captions and the SigLIP encoder. Use text_map=ngrams.")
 
+    def as_symbols(sentences: list[list[str]]) -> list[list[str]]:
+        """Stretches of a few letters stand for words, as stretches of phones do."""
+        return [list(" ".join(own)) for own in sentences] if recipe.kind == "words" else sentences
+
     def embed(groups: list[list[Caption]]) -> np.ndarray:
         if siglip_serves and recipe.settings.text_map != "ngrams":
             return caption_vectors([[caption.text or "" for caption in group] for group in groups], accelerator)
-        # Stretches of a few letters stand for words, as stretches of phones do.
-        spell = " ".join if recipe.kind == "words" else list
-        meaning = fit_meaning_map([list(spell(tokens)) for tokens in examples.sentences], pooled[examples.pictures])
+        meaning = fit_meaning_map(as_symbols(examples.sentences), pooled[examples.pictures])
         sentences = recipe.tokenize([caption for group in groups for caption in group])
-        vectors = meaning.of_stretches(Stretches([list(spell(tokens)) for tokens in sentences])) @ meaning.axes.T
+        vectors = meaning.of_stretches(Stretches(as_symbols(sentences))) @ meaning.axes.T
         return group_means(vectors, groups)
 
     real = [list(dataset.selection.pictures[row].captions) for row in dataset.rows]

@@ -87,8 +87,9 @@ class ParaphraseIndex:
         place = np.arange(len(ends)) - (np.cumsum(sizes) - sizes)[owner]
         first, extra = np.nonzero(np.arange(_LONGEST_PHRASE) < (sizes[owner] - place)[:, None])
         hashes = _SpanHasher(len(text))(text, starts[first], ends[first + extra])
-        order, phrase, known = np.argsort(hashes), np.empty(len(hashes), np.int64), np.empty(len(hashes), bool)
-        phrase[order], known[order] = look_up(self._hashes, hashes[order])  # in order, for the processor's cache
+        phrase, known = np.empty(len(hashes), np.int64), np.empty(len(hashes), bool)
+        order = np.argsort(hashes)  # looking up in order suits the processor's cache
+        phrase[order], known[order] = look_up(self._hashes, hashes[order])
         return owner[first[known]], place[first[known]], extra[known] + 1, phrase[known]
 
 

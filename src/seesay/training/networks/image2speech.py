@@ -119,7 +119,8 @@ class Image2Speech(Network):
 
     def _logits(self, output: Tensor, context: Tensor) -> Tensor:
         """The decoder's output and the new context go through one tanh layer, then the softmax's layer."""
-        return self.output(torch.tanh(self.hidden_layer(self.dropout(torch.cat([output, context], dim=-1)))))
+        both = self.dropout(torch.cat([output, context], dim=-1))
+        return self.output(torch.tanh(self.hidden_layer(both)))
 
     def logits(self, grid: Tensor, inputs: Tensor) -> Tensor:
         """[batch, length] phones -> [batch, length, vocabulary] for the phones after them."""
@@ -153,7 +154,8 @@ class Image2Speech(Network):
         x = torch.cat([self.embedding(tokens), carried["state_context"]], dim=1)
         outputs: dict[str, Tensor] = {}
         for n, layer in enumerate(self.decoder):
-            x, cell = lstm_step(x, (carried[f"state_hidden{n}"], carried[f"state_cell{n}"]), list(layer.parameters()))
+            state = carried[f"state_hidden{n}"], carried[f"state_cell{n}"]
+            x, cell = lstm_step(x, state, list(layer.parameters()))
             outputs |= {f"next_state_hidden{n}": x, f"next_state_cell{n}": cell}
         context, weights = self.attention(x, carried["memory_states"], carried["memory_keys"])
         return outputs | {

@@ -55,8 +55,10 @@ def draw_wrong_phrases(phrases: Sequence[Unit], count: int) -> list[Unit]:
         return []
     start = np.array([first[phrase] for phrase in phrases])
     copies = np.array([last[phrase] for phrase in phrases]) - start + 1
-    draws = (torch.rand(count, len(phrases), dtype=torch.float64).numpy() * (len(phrases) - copies)).astype(int)
-    return [ordered[place] for place in (draws + copies * (draws >= start)).ravel()]  # step over its own copies
+    lots = torch.rand(count, len(phrases), dtype=torch.float64).numpy()
+    draws = (lots * (len(phrases) - copies)).astype(int)
+    draws += copies * (draws >= start)  # step over its own copies
+    return [ordered[place] for place in draws.ravel()]
 
 
 class PhiLSTM(Network):
@@ -154,7 +156,8 @@ class PhiLSTM(Network):
         outputs, (last_hidden, _) = self.phrase_lstm(x, started)
         # The state after the start token predicts the first word, and the state after each word the next.
         predicting = torch.cat([hidden.index_select(0, true_rows), outputs.data.index_select(0, kept)])
-        return last_hidden[0].index_select(0, unsort), bits(self.phrase_output(self.dropout(predicting)), predicted)
+        vectors = last_hidden[0].index_select(0, unsort)
+        return vectors, bits(self.phrase_output(self.dropout(predicting)), predicted)
 
     def _sentence_level(
         self, pooled: Tensor, sentences: list[Sequence[Unit]], places: list[tuple[int, int]], vectors: Tensor
@@ -169,7 +172,8 @@ class PhiLSTM(Network):
         targets = np.minimum(pack([[*units, END] for units in entries])[0], self.phrase_token)
         read, predicted = send(pooled.device, inputs, targets)
 
-        states = [read_picture(self.dropout(self.sentence_picture(pooled)), list(self.sentence_lstm.parameters()))]
+        picture = self.dropout(self.sentence_picture(pooled))
+        states = [read_picture(picture, list(self.sentence_lstm.parameters()))]
         for x in self.dropout(functional.embedding(read, table)).split(steps.tolist()):
             hidden, cell = states[-1]
             states.append(self.sentence_lstm(x, (hidden[: len(x)], cell[: len(x)])))

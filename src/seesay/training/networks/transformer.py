@@ -12,6 +12,7 @@ from seesay.training.networks.base import Batch, FeatureStatistics, Network, Sta
 HEAD_SIZE = 64
 _SLOTS = 4  # the pooled vector is spread over this many memory entries
 _PRESENCE_SIZE = 128
+_PRESENCE_WEIGHT = 0.02  # of its loss, beside that of the words
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,12 +165,13 @@ class TransformerDecoder(Network):
 
     def forward(self, batch: Batch) -> Tensor:
         inputs, targets = teacher_forcing([target.ids for target in batch.targets], batch.pooled.device)
-        typicality = torch.tensor([target.typicality for target in batch.targets]).to(inputs.device, non_blocking=True)
+        typicality = torch.tensor([target.typicality for target in batch.targets])
+        typicality = typicality.to(inputs.device, non_blocking=True)
         logits, presence = self.logits(batch, inputs, typicality)
         words = functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), label_smoothing=self.smoothing)
         held = torch.zeros_like(presence).scatter_(1, inputs, 1.0)
         bag = functional.binary_cross_entropy_with_logits(presence, held, reduction="sum")
-        return words + 0.02 * bag / len(inputs)
+        return words + _PRESENCE_WEIGHT * bag / len(inputs)
 
     def start_inputs(self, pooled: Tensor, grid: Tensor) -> dict[str, Tensor]:
         return super().start_inputs(pooled, grid) | {"typicality": torch.ones(len(pooled))}

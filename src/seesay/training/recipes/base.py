@@ -67,9 +67,8 @@ class Examples:
     def where(self, wanted: Callable[[int], bool]) -> "Examples":
         """Those of the wanted pictures."""
         kept = [n for n, picture in enumerate(self.pictures) if wanted(picture)]
-        return Examples(
-            [self.captions[n] for n in kept], [self.sentences[n] for n in kept], [self.pictures[n] for n in kept]
-        )
+        captions, sentences = [self.captions[n] for n in kept], [self.sentences[n] for n in kept]
+        return Examples(captions, sentences, [self.pictures[n] for n in kept])
 
     def by_picture(self) -> dict[int, list[list[str]]]:
         groups: dict[int, list[list[str]]] = {}

@@ -30,7 +30,7 @@ from seesay.training.selection import SMALL_CORPUS
 from seesay.vision.settings import DEFAULT_ENCODER
 
 _SMALLEST_TUNING_SET = 100  # dev pictures; fewer would choose by noise
-_SAMPLES, _NEIGHBOURS_WEIGHT = 32, 5.0
+_SAMPLES, _NEIGHBOURS_WEIGHT = 32, 5.0  # the search of a network that starts from `en`
 _WARM_UP = 0.05
 _TYPICALITIES = (0.0, 1.0, 2.0, 3.0)
 _CONSENSUS = (0.0, 1.0, 3.0)
@@ -100,7 +100,10 @@ class DecoderRecipe(Recipe[D]):
         usual = int(np.quantile([len(target) for target in targets], 0.995))
         typicality = _typicality(examples.sentences, examples.pictures)
         search = SearchSettings(
-            beam=3, max_length=min(usual + 2, 1000), typicality=float(typicality.any()), guards=learn_guards(targets)
+            beam=3,
+            max_length=min(usual + 2, 1000),
+            typicality=float(typicality.any()),
+            guards=learn_guards(targets),
         )
         learnt = list(map(Target, targets, typicality.tolist()))
         return Plan(settings, vocabulary, learnt, search, from_english=settings.start == "en")

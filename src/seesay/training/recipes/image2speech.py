@@ -72,7 +72,7 @@ class Image2SpeechRecipe(Recipe[Image2SpeechSettings]):
 
     def tune_search(self, search: SearchSettings, graphs: Graphs, dev: DevSet, folder: Path) -> SearchSettings:
         choices = [search.model_copy(update={"beam": b, "length_penalty": p}) for b, p in _SEARCHES]
-        scores = [dev.cider(dev.tokens(dev.decode(graphs, choice))) for choice in choices]
+        scores = [dev.cider(dev.captions(graphs, choice)) for choice in choices]
         results = (f"{b} and {p}: {score:.1f}" for (b, p), score in zip(_SEARCHES, scores, strict=True))
         note("Dev CIDEr by beam and length penalty: " + ", ".join(results))
         return choices[scores.index(max(scores))]

@@ -81,7 +81,7 @@ def best_by_dev_bleu(
     setting: str, values: Sequence[float], search: SearchSettings, graphs: Graphs, dev: DevSet
 ) -> SearchSettings:
     choices = [search.model_copy(update={setting: value}) for value in values]
-    scores = [corpus_bleu(dev.tokens(dev.decode(graphs, choice)), dev.references) for choice in choices]
+    scores = [corpus_bleu(dev.captions(graphs, choice), dev.references) for choice in choices]
     results = (f"{value:g}: {100 * score:.1f}" for value, score in zip(values, scores, strict=True))
     note(f"Dev BLEU-4 by {setting}: " + ", ".join(results))
     return choices[scores.index(max(scores))]
