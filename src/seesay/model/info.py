@@ -11,6 +11,7 @@ from seesay.vision.settings import EncoderSettings
 
 FORMAT = 2
 INFO_FILE = "model.json"
+CARD_FILE = "README.md"
 WITHDRAWN_FILE = "WITHDRAWN.txt"  # put into a model that holds what a speaker has taken back
 
 # A name, never a path: a model folder may point to no file outside itself.

@@ -86,8 +86,8 @@ class Jury:
         pooled, by_letters, *whole = read_arrays(folder, _FILE, "pooled", "by_letters", "counts", "lengths", "ids")
         counts, lengths, ids = (array.astype(np.int64).ravel() for array in whole)
         fits = pooled.shape == (len(counts), width) and (counts.sum(), lengths.sum()) == (len(lengths), len(ids))
-        in_range = len(ids) and min(counts.min(), lengths.min(), ids.min()) > 0 and ids.max() < len(vocabulary)
-        if not (fits and in_range and len(counts) <= MOST_PICTURES and counts.max() <= MOST_CAPTIONS):
+        in_range = fits and len(ids) and min(counts.min(), lengths.min(), ids.min()) > 0 and ids.max() < len(vocabulary)
+        if not (in_range and len(counts) <= MOST_PICTURES and counts.max() <= MOST_CAPTIONS):
             raise damaged(folder, f"{_FILE} does not fit model.json")
         flat = iter(np.split(ids, np.cumsum(lengths)[:-1]))
         captions = [[next(flat).tolist() for _ in range(count)] for count in counts]

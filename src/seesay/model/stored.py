@@ -25,7 +25,7 @@ _SAME_PICTURE = 0.95  # the cosine from which a picture is taken for a stored on
 
 class Stored(Said):
     source: str  # the name of its picture
-    picture: int = Field(ge=0)  # that picture's row in the chooser
+    picture: int = Field(ge=0, lt=2**31)  # that picture's row in the chooser
 
 
 _ALL_STORED = TypeAdapter(list[Stored])

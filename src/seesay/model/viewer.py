@@ -46,9 +46,11 @@ class Viewer:
         arrays = (array.astype(np.float32) for array in read_arrays(folder, _FILE, *names))
         viewer = cls(dict(zip(names, arrays, strict=True)))
         try:
-            viewer.views(np.ones((1, width), np.float32))
-        except ValueError as error:
-            raise damaged(folder, f"{_FILE} does not fit the encoder") from error
+            fits = all(view.ndim == 2 for view in viewer.views(np.ones((1, width), np.float32)))
+        except ValueError:
+            fits = False
+        if not fits:
+            raise damaged(folder, f"{_FILE} does not fit the encoder")
         return viewer
 
     @property
