@@ -95,6 +95,12 @@ def test_corrected_phones_are_not_read_as_letters_again(inventory):
     assert found.pieces(corrected) == found.pieces(Caption("Nyama ya")) == [["ɲ", "a", "m", "a"], ["j", "a"]]
 
 
+def test_a_spelling_that_was_mended_alone_is_reported(inventory, caplog):
+    captions = [Caption("Nyama", "ɲ a m a"), Caption("Kima", "ɲ a m a")]
+    transcription_of([corpus_of(captions)], "phones", inventory=inventory)
+    assert "not the text, of 1 caption, such as 'Kima'" in caplog.text
+
+
 def test_english_is_as_it_was():
     caption = Caption("The dog's (red) ball.")
     found = transcription_of([corpus_of([caption])], None)

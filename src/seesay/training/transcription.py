@@ -1,10 +1,11 @@
 """A corpus's captions as the words, characters or phones that a model learns. This needs no PyTorch."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from seesay.corpus.corpus import Caption, Corpus
-from seesay.errors import SeesayError, note, warn
+from seesay.errors import SeesayError, counted, note, warn
 from seesay.language import espeak
 from seesay.language.identify import guess_language, is_english
 from seesay.language.inventories import Inventory, load_inventory
@@ -144,6 +145,19 @@ class Phonetic(Transcription):
         if letters or not (is_english(self.language) and (self._arpabet or texts)):
             self.writing = Writing.learn(texts, self.language, letters)  # `_has_breaks` uses it
             self.writing = self.writing.model_copy(update={"word_breaks": self._has_breaks(corpora)})
+        self._report_unread_spelling(corpora)
+
+    def _report_unread_spelling(self, corpora: Sequence[Corpus]) -> None:
+        """A caption's phones come before its spelling, so mending the spelling alone does nothing."""
+        both = [c for c in all_captions(corpora) if c.text and c.phones and c.text != c.phones]
+        if self._letters:  # the inventory shows where the two agree
+            both = [c for c in both if list(chain(*self._pronounced(c.text or ""))) != self.tokens(c)]
+        if both:
+            tell = warn if self._letters or any(c.corrected for c in both) else note
+            tell(
+                f"Learning the phones, and not the text, of {counted(len(both), 'caption')}, such as "
+                f"{both[0].text!r}. To learn from the text, add --map phones=none."
+            )
 
     def _has_breaks(self, corpora: Sequence[Corpus]) -> bool:
         captions = all_captions(corpora)
