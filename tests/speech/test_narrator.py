@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -160,3 +162,20 @@ def test_windows_gets_espeaks_folder_in_its_own_code_page(monkeypatch):
 
 def test_the_base_install_has_the_phones_for_a_recorded_voice(folder, base_install):
     assert Narrator(folder, "words", "en").phones_of("A dog.") == [["AH"], ["D", "AO", "G"]]
+
+
+def test_saying_words_loads_no_transducer_and_no_other_voice(tmp_path):
+    code = """
+import sys
+from seesay.speech.narrator import Narrator
+from seesay.model.folder import open_model
+narrator = Narrator(open_model("en").path, "words", "en", sys.argv[1])
+assert narrator.read([["a"], ["dog"]]).phones == "AH D AO G"
+narrator.speak([["a"], ["dog"]])
+print(*sys.modules)
+"""
+    command = [sys.executable, "-c", code, make_voice(tmp_path)]
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert "seesay.speech.piper" in loaded
+    unneeded = {"kaldifst", "rapidfuzz", "seesay.speech.recorded.voice", "seesay.speech.espeak_voice"}
+    assert not loaded & unneeded

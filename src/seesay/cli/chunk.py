@@ -25,7 +25,6 @@ def chunk(
     Example: seesay chunk "A man rides a red bike."   prints   [a man] rides [a red bike]
     """
     from seesay.cli.lines import input_lines
-    from seesay.cli.outputs import check_outputs
     from seesay.corpus.read import read_corpus
     from seesay.errors import UsageError
     from seesay.files.atomic import write_text
@@ -33,8 +32,9 @@ def chunk(
     from seesay.language import chunks
     from seesay.language.conllu import format_conllu, read_conllu
     from seesay.language.parses import look_up_parses, parse_all
+    from seesay.scoring.outputs import check_outputs
 
-    check_outputs([save_parses], [corpus, captions, parses], False)
+    check_outputs([save_parses], [corpus, captions, parses])
     if corpus and text is not None:
         raise UsageError("Give TEXT or --corpus, not both.")
     if (captions or roles) and not corpus:

@@ -12,6 +12,8 @@ from seesay.language.letters import letter_phones, word_phones
 
 PhoneSet = Literal["cmu", "janus", "ipa", "other"]
 
+MAX_PHONES = 2_000  # in a line to read as words, or to say; a long caption has 150
+
 _NOISE = re.compile(r"\+\+?\w+\+\+?|<[\w/]+>|\[[A-Z]{4,}\]|\[noise\]|!?SIL|SPN?|NSN|GARBAGE")
 _LOWER_CASE_SILENCE = frozenset(["sil", "sp", "spn", "pau"])  # in unspaced IPA these could be words
 _BREAK = re.compile(r"[|‖#_/.,;\-‿\[\]]+")
@@ -141,7 +143,7 @@ def strip_stress(phones: Iterable[str]) -> list[str]:
 
 
 def is_arpabet(phones: Iterable[str]) -> bool:
-    return all(_unstressed(phone) in arpabet() for phone in phones)
+    return all(map(arpabet().__contains__, map(_unstressed, phones)))
 
 
 def fold_to_cmu(phones: Iterable[str]) -> list[str]:

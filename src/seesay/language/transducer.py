@@ -25,7 +25,7 @@ from seesay.language.arpabet import english_phones
 from seesay.language.identify import looks_english
 from seesay.language.lexicon import Lexicon
 from seesay.language.lexicon_files import read_lexicon
-from seesay.language.phones import fold_to_cmu, is_arpabet, strip_stress, to_ipa
+from seesay.language.phones import MAX_PHONES, fold_to_cmu, is_arpabet, strip_stress, to_ipa
 from seesay.language.pronounce import spoken_words
 from seesay.language.sentences import written_words
 from seesay.language.spelling import Spelling
@@ -33,15 +33,12 @@ from seesay.language.word_matches import EditCosts, Entry, Match, WordIndex
 from seesay.language.word_model import (
     BOUNDARY,
     MAX_WORDS,
-    WORD_MODEL_FILE,
     Ngrams,
     WordModel,
-    read_word_model,
     train_word_model,
+    word_model_beside,
 )
 from seesay.language.words import tokenize_words
-
-MAX_PHONES = 2_000  # in one line; a long caption has 150
 
 _BEAM = 12.0  # a loop is left out if its best path, scored without context, is this much worse than the best
 _FLAT_WORD_COST = 6.0  # of any word, when there is no word model
@@ -69,11 +66,6 @@ class Segment(NamedTuple):
 def show(segments: Sequence[Segment]) -> list[str]:
     """The words, and in brackets the phones that fit none."""
     return [segment.word or f"[{' '.join(segment.phones)}]" for segment in segments]
-
-
-def word_model_beside(lexicon_path: Path) -> WordModel | None:
-    path = lexicon_path.with_name(WORD_MODEL_FILE)
-    return read_word_model(path) if path.is_file() else None
 
 
 def load_transducer(lexicon_path: Path, text_path: Path | None = None, paper: bool = False) -> "Transducer":

@@ -80,6 +80,11 @@ def read_word_model(path: Path) -> WordModel:
     return WordModel(words, *orders)
 
 
+def word_model_beside(lexicon_path: Path) -> WordModel | None:
+    path = lexicon_path.with_name(WORD_MODEL_FILE)
+    return read_word_model(path) if path.is_file() else None
+
+
 def train_word_model(sentences: Sequence[Sequence[str]], words: Sequence[str]) -> WordModel:
     """Count the sentences. An n-gram with a word outside `words` is left out."""
     ids = {word: number for number, word in enumerate(words, 1)}

@@ -10,8 +10,7 @@ from seesay.language.arpabet import as_arpabet
 from seesay.language.english_text import spelled_out
 from seesay.language.identify import is_english
 from seesay.language.lexicon import Lexicon
-from seesay.language.phones import is_arpabet, strip_stress
-from seesay.language.transducer import MAX_PHONES
+from seesay.language.phones import MAX_PHONES, is_arpabet, strip_stress
 from seesay.language.writing import Writing
 from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT

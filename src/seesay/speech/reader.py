@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from seesay.errors import warn
 from seesay.language import espeak
@@ -15,9 +15,12 @@ from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
 from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
 from seesay.language.pronounce import pronounce_words, spoken_words
 from seesay.language.sentences import as_sentence, written_words
-from seesay.language.transducer import Segment, Transducer, show, word_model_beside
+from seesay.language.word_model import word_model_beside
 from seesay.language.writing import Writing
 from seesay.speech.phrasing import Words, ipa_words
+
+if TYPE_CHECKING:  # only phones need the transducer's libraries
+    from seesay.language.transducer import Segment, Transducer
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,9 @@ class Reader:
         return read_lexicon(path) if path and path.is_file() else None
 
     @cached_property
-    def _transducer(self) -> Transducer | None:
+    def _transducer(self) -> "Transducer | None":
+        from seesay.language.transducer import Transducer
+
         if self.folder is None or self.lexicon is None:
             return None
         return Transducer(self.lexicon, word_model_beside(self.folder / LEXICON_FILE))
@@ -74,6 +79,8 @@ class Reader:
         return Reading(text, " ".join(strip_stress(p for word in phones for p in word)), _ipa(phones))
 
     def _read_phones(self, pieces: Words, tokens: list[str]) -> Reading:
+        from seesay.language.transducer import show
+
         if self._transducer is None:
             return Reading(None, " ".join(tokens), _ipa(pieces))
         segments = self._transducer.words(tokens)
@@ -118,10 +125,10 @@ class Reader:
         is_english = is_english_ipa(to_ipa(phones)) and all(segment.word for segment in segments)
         return self._script(segments) if is_arpabet or is_english or not self.lexicon.is_arpabet else None
 
-    def _script(self, segments: Sequence[Segment]) -> Script:
+    def _script(self, segments: Sequence["Segment"]) -> Script:
         return Script(list(map(self._stressed, segments)), [segment.word or "" for segment in segments])
 
-    def _stressed(self, segment: Segment) -> Sequence[str]:
+    def _stressed(self, segment: "Segment") -> Sequence[str]:
         """The segment's phones, with the lexicon's stress if they are exactly a word."""
         ways = self.lexicon.variants(segment.word) if self.lexicon and segment.word else []
         return next((way for way in ways if tuple(fold_to_cmu(way)) == segment.phones), segment.phones)

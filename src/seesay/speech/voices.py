@@ -8,11 +8,8 @@ from seesay.errors import SeesayError, UsageError, warn
 from seesay.files.audio import Audio
 from seesay.language import espeak
 from seesay.language.identify import base_language, is_english
-from seesay.speech.espeak_voice import EspeakVoice
 from seesay.speech.phrasing import Words
-from seesay.speech.piper import PiperVoice
 from seesay.speech.reader import Reader
-from seesay.speech.recorded.voice import RecordedVoice, has_voice
 from seesay.speech.voice_names import DEFAULT_VOICE, ESPEAK, ESPEAK_NAMES, RECORDED
 
 _PIPER_VOICES = {
@@ -21,7 +18,7 @@ _PIPER_VOICES = {
     "fr": "fr_FR-siwis-medium",
 }
 
-# Piper's noise, length and duration noise. With less noise than their configs give, Whisper mishears a third less.
+# Piper's noise, length and duration noise. With less noise than in their configs, they are clearer.
 _CLEAREST_SCALES = {DEFAULT_VOICE: (0.333, 1.1, 0.333), "en_US-john-medium": (0.333, 1.0, 0.333)}
 
 
@@ -48,23 +45,35 @@ def default_voice(language: str) -> str:
 
 
 def load_voice(name: str, reader: Reader) -> Voice:
-    """If a default voice cannot be had, espeak-ng stands in. A voice that the user chose has no stand-in."""
-    if name == RECORDED or has_voice(Path(name)):
-        return RecordedVoice.load(
-            reader.folder if reader.folder and name == RECORDED else Path(name),
-        )
+    """Each kind of voice is imported only when it is chosen."""
+    if name == RECORDED or Path(name).is_dir():
+        from seesay.speech.recorded.voice import RecordedVoice, has_voice
+
+        if name == RECORDED:
+            return RecordedVoice.load(reader.folder or Path(name))
+        if has_voice(Path(name)):
+            return RecordedVoice.load(Path(name))
     if reader.kind == "units":
-        raise UsageError(
-            "A model of sound units speaks only in its recorded voice. Leave out --voice.",
-        )
-    if name in ESPEAK_NAMES:
-        return EspeakVoice(reader.language)
+        raise UsageError("A model of sound units speaks only in its recorded voice. Leave out --voice.")
+    return _espeak(reader.language) if name in ESPEAK_NAMES else _piper(name, reader)
+
+
+def _espeak(language: str) -> Voice:
+    from seesay.speech.espeak_voice import EspeakVoice
+
+    return EspeakVoice(language)
+
+
+def _piper(name: str, reader: Reader) -> Voice:
+    """espeak-ng stands in for a default voice that cannot be had, but for no other."""
+    from seesay.speech.piper import PiperVoice
+
     try:
         voice = PiperVoice(name, _CLEAREST_SCALES.get(name), reader.lexicon, reader.folder)
     except SeesayError as error:
         if name != default_voice(reader.language) or not espeak.is_installed():
             raise
         warn(f"{error} Until then, espeak-ng speaks instead.")
-        return EspeakVoice(reader.language)
+        return _espeak(reader.language)
     voice.preload()
     return voice
