@@ -1,3 +1,4 @@
+from support.corpora import make_file, make_picture
 from support.papers import needs_parser
 
 
@@ -18,3 +19,10 @@ def test_no_parser_gives_the_command_that_installs_it(cli):
 
 def test_text_and_a_corpus_together_are_wrong_usage(cli, tmp_path):
     assert cli("chunk", "a dog", "--corpus", tmp_path).code == 2
+
+
+def test_a_corpus_without_text_is_an_error(cli, tmp_path):
+    make_picture(tmp_path / "a.png")
+    make_file(tmp_path / "a.ipa", "d ɔ ɡ")
+    result = cli("chunk", "--corpus", tmp_path)
+    assert result.code == 1 and "has no written captions" in result.err

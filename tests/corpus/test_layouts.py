@@ -196,3 +196,15 @@ def test_real_files_need_a_picture(data, tmp_path):
     assert captions[7].text.startswith("so you go out") and captions[7].phones.startswith("səʋ juː ɡɔ aut")
     (mary,) = read_corpus(tmp_path / "mary.TextGrid").pictures[0].captions
     assert (mary.text, len(mary.phones.split())) == ("mary rolled the barrel", 14)
+
+
+@pytest.mark.parametrize(
+    ("phones", "expected"),
+    [("da\n\nka\n", ["da", None, "ka"]), ("da\n\nfi\n\nka\n", ["da", "fi", "ka"])],
+)
+def test_a_blank_line_of_phones_keeps_the_others_with_their_text(tmp_path, phones, expected):
+    make_picture(tmp_path / "a.png")
+    make_file(tmp_path / "a.txt", "dog\nfish\ncat\n")
+    make_file(tmp_path / "a.ipa", phones)
+    found = {caption.text: caption.phones for caption in read_corpus(tmp_path).captions}
+    assert found == dict(zip(["dog", "fish", "cat"], expected, strict=True))

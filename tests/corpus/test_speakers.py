@@ -117,3 +117,23 @@ def test_a_table_s_recordings_are_named_by_their_folder(tmp_path):
     assert "--map speaker=folder" in corpus_of(tmp_path, "audio", "S1/a.wav", "S2/b.wav").warnings[0]
     with mapped(["speaker=folder"]):
         assert each(read_corpus(tmp_path), "speaker") == ["S1", "S2"]
+
+
+def test_the_table_of_consent_holds_for_a_speaker_whom_only_other_captions_have(tmp_path):
+    make_file(tmp_path / "consent.csv", "speaker,consent\nAna,yes\nBen,no\n")
+    corpus_of(tmp_path, "caption,speaker", "a,Ana")
+    other = make_file(tmp_path / "other.csv", "image,caption,speaker\n0.png,b,Ben\n")
+    assert each(read_corpus(tmp_path / "c.csv", other), "consent") == [set()]
+
+
+def test_json_captions_keep_their_speakers(tmp_path):
+    make_picture(tmp_path / "a.png")
+    make_file(tmp_path / "consent.csv", "speaker,consent\nAna,yes\nBen,no\n")
+    said = '[{"caption": "a", "speaker": "Ana"}, {"caption": "b", "speaker": "Ben"}]'
+    make_file(tmp_path / "captions.json", f'{{"a.png": {said}}}')
+    assert each(read_corpus(tmp_path), "consent") == [ALL, set()]
+
+
+def test_corrections_may_be_marked_as_a_spreadsheet_types_them(tmp_path):
+    corpus = corpus_of(tmp_path, "caption,Corrected", "a,Yes", "b,TRUE", "c,no", "d,")
+    assert each(corpus, "corrected") == [True, True, False, False]

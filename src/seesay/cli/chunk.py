@@ -26,7 +26,7 @@ def chunk(
     """
     from seesay.cli.lines import input_lines
     from seesay.corpus.read import read_corpus
-    from seesay.errors import UsageError
+    from seesay.errors import SeesayError, UsageError
     from seesay.files.atomic import write_text
     from seesay.files.roles import mapped
     from seesay.language import chunks
@@ -45,8 +45,10 @@ def chunk(
     else:
         if corpus:
             with mapped(roles):
-                pictures = read_corpus(corpus, captions).pictures
-            lines = [("", c.text) for p in pictures for c in p.captions if c.text]
+                found = read_corpus(corpus, captions)
+            lines = [("", caption.text) for caption in found.captions if caption.text]
+            if not lines:
+                raise SeesayError(f"{corpus} has no written captions. Give some with --captions.")
         else:
             lines = input_lines(text)
         keys, texts = [key for key, _ in lines], [line for _, line in lines]

@@ -10,14 +10,16 @@ from typing import Literal, Protocol, TypeVar
 from seesay.corpus.corpus import Corpus, Picture
 from seesay.corpus.names import person_key
 from seesay.errors import SeesayError, counted, first_few, note, place, warn
+from seesay.files.cells import YES
 
 Use = Literal["train", "voice", "share"]
 Consent = frozenset[str] | None  # None where nothing is recorded
+_Answers = dict[str | None, set[frozenset[str]]]  # the different answers of each person
 
 USES = {"train": "train a model", "voice": "be a model's voice", "share": "be shared"}
 
 _WORDS = {
-    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "all"), frozenset(USES)),
+    **dict.fromkeys((*YES, "all"), frozenset(USES)),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "none", "withdrawn"), frozenset[str]()),
 }
 
@@ -65,36 +67,42 @@ def settled(items: Sequence[Spoken], warnings: list[str], earlier: Sequence[Spok
     """
     if all(item.consent is None for item in (*items, *earlier)):
         return [None] * len(items)
-    answers: dict[str | None, set[frozenset[str]]] = {}
-    for item in (*items, *earlier):
-        if item.speaker and item.consent is not None:
-            answers.setdefault(_person(item), set()).add(item.consent)
-    strictest = {person: frozenset.intersection(*own) for person, own in answers.items()}
+    answers = _answers([*items, *earlier])
+    strictest = _strictest(answers)
     if unsure := [item for item in items if len(answers.get(_person(item), ())) > 1]:
         warnings.append(
             f"Consent differs from row to row for {_who(unsure)}. Only what all of a speaker's rows allow is allowed."
         )
     consents = [strictest.get(_person(item), item.consent) for item in items]
     if blank := [item for item, own in zip(items, consents, strict=True) if own is None]:
-        warnings.append(
-            f"No consent is given for {counted(len(blank), 'caption')} of {_who(blank)}, which counts as no."
-        )
+        captions = counted(len(blank), "caption")
+        warnings.append(f"No consent is given for {captions} of {_who(blank)}, which counts as no.")
     return [consent or frozenset() for consent in consents]
 
 
 def settled_across(corpora: Sequence[Corpus]) -> list[Corpus]:
     """What a speaker refuses in one corpus is refused in the others too."""
-    captions = [caption for corpus in corpora for picture in corpus.pictures for caption in picture.captions]
-    strictest: dict[str | None, frozenset[str]] = {}
-    for caption in captions:
-        if caption.speaker and caption.consent is not None:
-            strictest[_person(caption)] = caption.consent & strictest.get(_person(caption), caption.consent)
+    strictest = _strictest(_answers(caption for corpus in corpora for caption in corpus.captions))
+    if not strictest:
+        return list(corpora)
 
     def settle(picture: Picture) -> Picture:
         own = (replace(c, consent=strictest.get(_person(c), c.consent)) for c in picture.captions)
         return replace(picture, captions=tuple(own))
 
-    return [replace(c, pictures=tuple(map(settle, c.pictures))) if strictest else c for c in corpora]
+    return [replace(corpus, pictures=tuple(map(settle, corpus.pictures))) for corpus in corpora]
+
+
+def _answers(items: Iterable[Spoken]) -> _Answers:
+    answers: _Answers = {}
+    for item in items:
+        if item.speaker and item.consent is not None:
+            answers.setdefault(_person(item), set()).add(item.consent)
+    return answers
+
+
+def _strictest(answers: _Answers) -> dict[str | None, frozenset[str]]:
+    return {person: frozenset.intersection(*own) for person, own in answers.items()}
 
 
 def _person(item: Spoken) -> str | None:
@@ -108,6 +116,16 @@ def _who(items: Iterable[Spoken]) -> str:
 def allows(item: Spoken, use: Use) -> bool:
     """Where no consent is recorded, everything is allowed."""
     return item.consent is None or use in item.consent
+
+
+def may_share(items: Sequence[Spoken], so_far: bool | None = True) -> bool | None:
+    """Whether something that may be shared `so_far` still may, once it holds these items.
+
+    None where some consent is not recorded.
+    """
+    if so_far is False or not all(allows(item, "share") for item in items):
+        return False
+    return so_far if all(item.consent is not None for item in items) else None
 
 
 def consenting(items: Sequence[S], use: Use, source: object) -> list[S]:
@@ -127,9 +145,9 @@ def consenting(items: Sequence[S], use: Use, source: object) -> list[S]:
 
 def with_consent(corpus: Corpus, use: Use) -> Corpus:
     """The corpus without the captions that may not be used so, or the pictures left with none."""
-    captions = [caption for picture in corpus.pictures for caption in picture.captions]
-    consenting(captions, use, corpus.name)
-    pictures = (
-        replace(picture, captions=tuple(c for c in picture.captions if allows(c, use))) for picture in corpus.pictures
-    )
-    return replace(corpus, pictures=tuple(picture for picture in pictures if picture.captions))
+    consenting(corpus.captions, use, corpus.name)
+    pictures = []
+    for picture in corpus.pictures:
+        if allowed := tuple(caption for caption in picture.captions if allows(caption, use)):
+            pictures.append(replace(picture, captions=allowed))
+    return replace(corpus, pictures=tuple(pictures))

@@ -46,5 +46,9 @@ class Corpus:
     warnings: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each file that was named but not found, and where it was named
 
+    @property
+    def captions(self) -> list[Caption]:
+        return [caption for picture in self.pictures for caption in picture.captions]
+
     def split(self, name: str) -> list[Picture]:
         return [picture for picture in self.pictures if picture.split == name]

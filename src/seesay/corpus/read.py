@@ -12,7 +12,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
 from seesay.corpus.names import NameMatcher, plain_path
-from seesay.corpus.speakers import carry_over
+from seesay.corpus.speakers import carry_over, read_consent_table
 from seesay.corpus.table_columns import Side
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.language import ipa
@@ -37,7 +37,7 @@ def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
         listing, captions = read_listing(Path(captions)), None  # a bare folder of pictures
     corpus = assemble(name, listing, folder)
     if captions is not None:
-        corpus = _with_captions(corpus, Path(captions))
+        corpus = _with_captions(corpus, Path(captions), folder)
     corpus = _named_without_speakers(_with_phones_from_text(corpus))
     for message in corpus.warnings:
         warn(message)
@@ -51,17 +51,19 @@ def captions_by_id(path: Path, side: Side = None, apart: Collection[str] = ()) -
     return read_captions(path, side, apart)
 
 
-def _with_captions(corpus: Corpus, path: Path) -> Corpus:
+def _with_captions(corpus: Corpus, path: Path, folder: Folder) -> Corpus:
     listing = read_listing(path)
     recordings = recording_finder(Folder(path.parent), listing)
-    carry_over(corpus, listing, recordings.of_entry)
+    # The table of consent may name speakers whom only the other captions have.
+    carry_over(corpus.captions + read_consent_table(folder, []), listing, recordings.of_entry)
     files = {picture.path.as_posix(): picture.id for picture in corpus.pictures}
     by_file, ids = NameMatcher(files), set(files.values())
-    owners = {name: files.get(by_file.find(name) or "") for name in {e.picture for e in listing.entries}}
+    names = {entry.picture for entry in listing.entries}
+    owners = {name: name if name in ids else files.get(by_file.find(name) or "") for name in names}
     captions: dict[str, list[Caption]] = defaultdict(list)
     strangers: dict[str, None] = {}
     for entry in listing.entries:
-        owner = entry.picture if entry.picture in ids else owners[entry.picture]
+        owner = owners[entry.picture]
         if owner is None:
             strangers[entry.picture] = None
         elif caption := usable_caption(entry, recordings):
@@ -73,37 +75,39 @@ def _with_captions(corpus: Corpus, path: Path) -> Corpus:
         )
     warnings = [*corpus.warnings, *listing.warnings, *recordings.warnings()]
     if strangers:
-        warnings.append(
-            f"{path}: skipped {counted(len(strangers), 'picture')} that the corpus lacks: {first_few(list(strangers))}."
-        )
+        skipped, examples = counted(len(strangers), "picture"), first_few(list(strangers))
+        warnings.append(f"{path}: skipped {skipped} that the corpus lacks: {examples}.")
     if silent := [picture.id for picture in corpus.pictures if picture.id not in captions]:
-        warnings.append(
-            f"{path}: skipped {counted(len(silent), 'picture')} with no caption there: {first_few(silent)}."
-        )
-    pictures = (replace(p, captions=tuple(captions[p.id])) for p in corpus.pictures if p.id in captions)
-    return replace(
-        corpus, pictures=tuple(pictures), warnings=tuple(warnings), missing=(*corpus.missing, *recordings.missing)
-    )
+        skipped = counted(len(silent), "picture")
+        warnings.append(f"{path}: skipped {skipped} with no caption there: {first_few(silent)}.")
+    kept = (picture for picture in corpus.pictures if picture.id in captions)
+    pictures = tuple(replace(picture, captions=tuple(captions[picture.id])) for picture in kept)
+    missing = (*corpus.missing, *recordings.missing)
+    return replace(corpus, pictures=pictures, warnings=tuple(warnings), missing=missing)
 
 
 def _named_without_speakers(corpus: Corpus) -> Corpus:
-    """The corpus's name goes into model cards, and folders are often called after the person who was recorded."""
-    speakers = {caption.speaker or "" for picture in corpus.pictures for caption in picture.captions}
-    words = {word.casefold() for speaker in speakers for word in _NAME_WORD.findall(plain_path(speaker))}
-    name = _NAME_WORD.sub(lambda word: "speaker" if word[0].casefold() in words else word[0], plain_path(corpus.name))
-    return replace(corpus, name=name)
+    """The corpus's name goes into model cards, and folders are often called after a speaker."""
+    speakers = plain_path(" ".join({caption.speaker or "" for caption in corpus.captions}))
+    private = {word.casefold() for word in _NAME_WORD.findall(speakers)}
+
+    def public(word: re.Match[str]) -> str:
+        return "speaker" if word[0].casefold() in private else word[0]
+
+    return replace(corpus, name=_NAME_WORD.sub(public, plain_path(corpus.name)))
 
 
 def _with_phones_from_text(corpus: Corpus) -> Corpus:
     """Captions that are plainly IPA or ARPABET count as phones too, whatever their column is called."""
-    captions = [caption for picture in corpus.pictures for caption in picture.captions]
+    captions = corpus.captions
     texts = [caption.text for caption in captions[:: 1 + len(captions) // 200] if caption.text]
-    if any(caption.phones for caption in captions) or 2 * sum(map(_is_phonetic, texts)) <= len(texts):
+    is_phonetic = 2 * sum(map(_is_phonetic, texts)) > len(texts)
+    if not is_phonetic or any(caption.phones for caption in captions):
         return corpus
-    pictures = (
-        replace(picture, captions=tuple(replace(caption, phones=caption.text) for caption in picture.captions))
-        for picture in corpus.pictures
-    )
+    pictures = []
+    for picture in corpus.pictures:
+        own = tuple(replace(caption, phones=caption.text) for caption in picture.captions)
+        pictures.append(replace(picture, captions=own))
     return replace(corpus, pictures=tuple(pictures))
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from seesay.corpus.consent import parse_consent, settled
-from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import person_key, split_ending, stem
@@ -77,13 +77,14 @@ def read_consent_table(folder: Folder, warnings: list[str]) -> list[Caption]:
     """Each speaker's answer in a consent.csv or speakers.csv at the top of the corpus's folder."""
     columns = {"speaker": (*ALIASES["speaker"], "name"), "consent": ALIASES["consent"]}
     answers = []
-    for path in sorted(folder.path.glob("*.[cCtTxX]*")):
+    for path in sorted(folder.path.glob("*.*")):
         if not re.fullmatch(CONSENT_TABLES, path.name, re.IGNORECASE):
             continue
         try:
             table = read_table(path, columns, required=["speaker", "consent"])
         except MissingColumnError as error:
-            warnings += [f"Not read: {error}"] if path.stem.lower() != "speakers" else []
+            if path.stem.lower() != "speakers":  # a list of speakers need not be about consent
+                warnings.append(f"Not read: {error}")
             continue
         for row in table:
             consent = parse_consent(row["consent"], path, row.line)
@@ -119,9 +120,12 @@ def settle_speakers(
             listing.entries[index] = listing.entries[index]._replace(caption=caption)
 
 
-def carry_over(corpus: Corpus, listing: Listing, recording_of: Callable[[Entry], Path | None]) -> None:
-    """Settle other captions for a corpus. What it records of a speaker or a recording still holds."""
-    earlier = [caption for picture in corpus.pictures for caption in picture.captions]
+def carry_over(
+    earlier: Sequence[Caption],
+    listing: Listing,
+    recording_of: Callable[[Entry], Path | None],
+) -> None:
+    """Settle other captions for a corpus. What was `earlier` said of a speaker or recording holds."""
     by_recording = {caption.audio: caption for caption in earlier if caption.audio}
     for index, entry in enumerate(listing.entries):
         own, file = entry.caption, recording_of(entry)

@@ -46,7 +46,7 @@ class Survey:
 
 def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
     """Count what the corpus holds. With `open_files`, also try every picture and recording."""
-    captions = [caption for picture in corpus.pictures for caption in picture.captions]
+    captions = corpus.captions
     recordings = [caption.audio for caption in captions if caption.audio]
     splits = Counter(picture.split for picture in corpus.pictures)
     phones, rare = _inventory(corpus)
@@ -63,12 +63,11 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
             f"{counted(len(rare), 'phone')} with fewer than {RARE_BELOW} uses: {first_few(list(rare))}. "
             "Look for typing slips."
         )
-    if doubtful := [
-        p.id for p in corpus.pictures if any(_LOST_LETTERS.search(c.phones or c.text or "") for c in p.captions)
-    ]:
+    if doubtful := [picture.id for picture in corpus.pictures if _has_lost_letters(picture)]:
         found.append(
-            f"Question marks stand inside words in the captions of {first_few(doubtful)}. If they are not glottal "
-            "stops, letters were lost in saving: save the original as 'CSV UTF-8' or .xlsx."
+            f"Question marks stand inside words in the captions of {first_few(doubtful)}. "
+            "If they are not glottal stops, letters were lost in saving: "
+            "save the original as 'CSV UTF-8' or .xlsx."
         )
     if not splits["train"]:
         found.append("No picture is in the train split, so this corpus serves only for evaluation.")
@@ -94,6 +93,10 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
         unreadable=unreadable,
         warnings=[*corpus.warnings, *found],
     )
+
+
+def _has_lost_letters(picture: Picture) -> bool:
+    return any(_LOST_LETTERS.search(own.phones or own.text or "") for own in picture.captions)
 
 
 def _allowed(captions: list[Caption]) -> dict[str, int] | None:

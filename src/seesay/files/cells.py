@@ -7,6 +7,8 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
+YES = ("yes", "y", "true", "1", "1.0")  # in small letters
+
 _STRING = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _LIST = rf"[\[(]\s*+(?:{_STRING}\s*+,?\s*+)*+[\])]"  # NumPy leaves the commas out
 _FLAT, _NESTED = re.compile(_LIST), re.compile(rf"\[\s*+(?:{_LIST}\s*+,?\s*+)++\]")

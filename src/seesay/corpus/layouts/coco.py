@@ -75,15 +75,16 @@ def _name(record: dict[str, Any], key: str, path: Path) -> str:
 
 def _caption(value: Any, path: Path, owner: str) -> Caption:
     about = value if isinstance(value, dict) else {}
-    if isinstance(value, dict) and (key := next((k for k in ("caption", "raw", "tokens") if k in value), None)):
-        value = " ".join(map(str, value[key])) if key == "tokens" and isinstance(value[key], list) else value[key]
+    if key := next((key for key in ("caption", "raw", "tokens") if key in about), None):
+        value = about[key]
+    if key == "tokens" and isinstance(value, list):
+        value = " ".join(map(str, value))
     if not isinstance(value, str | None):
         raise SeesayError(
             f"{path}: {owner} has no caption, but {str(value)[:60]}. "
             "Name a file of captions (for COCO, captions_*.json, not instances_*.json)."
         )
     text = clean_caption(value or "", path)
-    if "consent" not in about:
-        return Caption(text)
-    consent = parse_consent(as_text(about["consent"]), path)
-    return Caption(text, speaker=as_text(about.get("speaker")) or None, consent=consent)
+    speaker = as_text(about["speaker"]) if "speaker" in about else None
+    consent = parse_consent(as_text(about["consent"]), path) if "consent" in about else None
+    return Caption(text, speaker=speaker or None, consent=consent)

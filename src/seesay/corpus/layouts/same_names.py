@@ -41,10 +41,11 @@ def same_names_listing(folder: Folder) -> Listing:
     if not takes:
         return listing
     copies: list[str] = []
+    source = folder.path / folder.path.name  # the names count from the folder, as a table's would
     for picture in pictures:
         groups = [files for take in takes[picture].values() for files in _by_kind(take, copies)]
         captions = [caption for files in groups for caption in _captions(files, picture)]
-        listing.entries += [Entry(picture, item, folder.path / folder.path.name) for item in captions or [Caption()]]
+        listing.entries += [Entry(picture, item, source) for item in captions or [Caption()]]
     if copies:
         listing.warnings.append(
             f"Skipped {counted(len(copies), 'file')} with a namesake in another format: {first_few(copies)}."
@@ -75,12 +76,19 @@ def _captions(files: dict[str, Path], picture: str) -> Iterator[Caption]:
     texts, phones = (_lines(files[kind]) if kind in files else [] for kind in ("text", "phones"))
     audio = Recording(files["audio"]) if "audio" in files else None
     speaker = speaker_by_name(files.get("audio") or next(iter(files.values())), picture)
-    written = list(zip_longest(texts, phones))
+    written = _paired(texts, phones)
     for text, sounds in written:
         yield Caption(text, sounds, audio if len(written) == 1 else None, speaker)
     if audio and len(written) != 1:
         yield Caption(audio=audio, speaker=speaker)
 
 
+def _paired(texts: list[str], phones: list[str]) -> list[tuple[str | None, str | None]]:
+    """Where one file has fewer captions than the other, its blank lines say which it lacks."""
+    filled = list(filter(None, texts)), list(filter(None, phones))
+    rows = zip_longest(*filled) if len(filled[0]) == len(filled[1]) else zip_longest(texts, phones)
+    return [(text or None, sounds or None) for text, sounds in rows if text or sounds]
+
+
 def _lines(path: Path) -> list[str]:
-    return list(filter(None, (clean_caption(line, path, n) for n, line in enumerate(read_lines(path), 1))))
+    return [clean_caption(line, path, number) for number, line in enumerate(read_lines(path), 1)]

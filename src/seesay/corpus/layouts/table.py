@@ -11,7 +11,7 @@ from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
 from seesay.corpus.table_columns import Side, Slot, caption_columns, column_warnings
 from seesay.errors import SeesayError, counted, first_few
-from seesay.files.cells import cell_items
+from seesay.files.cells import YES, cell_items
 from seesay.files.roles import column_key
 from seesay.files.tables import Row, Table
 
@@ -19,8 +19,8 @@ from seesay.files.tables import Row, Table
 def table_listing(table: Table, side: Side = None) -> Listing:
     listing = Listing("table", [], column_warnings(table, side))
     slots = caption_columns(table, side)
-    keys = set(map(column_key, table.columns))
-    draft = {"confidence", "unsure"} <= keys and "tokens" not in keys  # of `describe --table`
+    headers = {column_key(name): name for name in table.columns}
+    from_describe = {"confidence", "unsure"} <= headers.keys() and "tokens" not in headers
     by_id = "image" not in table.headers or table.chosen & {"id", "image"} == {"id"}
     nameless, failed = [], []
     for row in table:
@@ -33,8 +33,7 @@ def table_listing(table: Table, side: Side = None) -> Listing:
         else:
             split = split_named(row.get("split", ""), table.path, row.line)
             made = split is not None and split == row.get("auto split")
-            by_ear = row.get("verdict") in ("right", "wrong")  # of `record --model`
-            corrected = draft or by_ear or row.get("corrected") == "yes"
+            corrected = from_describe or _is_marked_corrected(row, headers)
             for caption in _captions(table, row, slots, corrected):
                 entry = Entry(name, caption, table.path, row.line, split, None, made)
                 listing.entries.append(entry)
@@ -48,6 +47,12 @@ def table_listing(table: Table, side: Side = None) -> Listing:
             f"{table.path}: {counted(len(failed), 'picture')} with an error and no caption: {first_few(failed)}."
         )
     return listing
+
+
+def _is_marked_corrected(row: Row, headers: dict[str, str]) -> bool:
+    """By the user, or by a speaker's verdict in `record --model`."""
+    mark, verdict = (row.get(headers.get(key, ""), "").lower() for key in ("corrected", "verdict"))
+    return mark in YES or verdict in ("right", "wrong")
 
 
 def _picture(row: Row, by_id: bool) -> str:
