@@ -12,15 +12,21 @@ import numpy as np
 import soundfile
 from PIL import Image
 from support.corpora import elan_text, make_file, make_picture, make_recording, praat_text
+from support.field import hum, open_recorder, speak
 from support.tones import record, whistle
 from support.voices import make_voice
 
 from seesay.captioner import Captioner
 from seesay.captioner.corrections import write_corrections
 from seesay.captioner.results_file import ResultsFile
+from seesay.corpus.corpus import Picture
 from seesay.corpus.read import read_corpus
 from seesay.corpus.survey import survey_corpus
 from seesay.errors import SeesayError
+from seesay.fieldwork import consent, review
+from seesay.fieldwork.cut import cut_session
+from seesay.fieldwork.made import note_made
+from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.audio import read_pieces
 from seesay.files.pictures import load_picture
 from seesay.files.tables import write_table
@@ -34,8 +40,11 @@ from seesay.listening.timed_labels import read_timed_labels
 from seesay.listening.units import Codebook
 from seesay.metrics.meaning import MeaningMap
 from seesay.metrics.phonesim import picturesim
+from seesay.model.learnt import Learnt, picture_key
+from seesay.reports.kit.wording import default_wording
 from seesay.reports.survey import format_survey
 from seesay.scoring import score
+from seesay.scoring.held_out import held_out_descriptions
 from seesay.scoring.ratings import read_ratings
 from seesay.scoring.score_files import read_score_files
 from seesay.speech.phrasing import sayable
@@ -180,6 +189,28 @@ def model_folders(folder):
     return [model / name for name in ("model.json", "familiar.safetensors", "word_model.npz", "lexicon.tsv")], use
 
 
+def format_2_folders(folder):
+    models = shutil.copytree(TESTS / "fixtures" / "model-format-2", folder / "m")
+    picture = Picture("a", make_picture(folder / "a.jpg"), "test", ())
+
+    def use(path):
+        model = models / path.relative_to(models).parts[0]
+        captioner = Captioner(model, any_kind=True)
+        if path.name == "learnt.json":
+            for said in Learnt.load(model).said.values():
+                held_out_descriptions(captioner, [picture], {picture_key(picture.path): said})["a"].to_json()
+            return
+        cells = 16 if model.name == "nearest" else 0
+        features = Features(np.ones((1, 768), np.float32), np.ones((1, cells, 768), np.float32))
+        (description,) = captioner.describe_features(features)
+        description.to_json()
+
+    nearest = ["descriptions.json", "learnt.json", "chooser.safetensors"]
+    consensus = ["model.json", "jury.safetensors", "viewer.safetensors"]
+    samples = [models / "nearest" / name for name in nearest]
+    return samples + [models / "consensus" / name for name in consensus], use
+
+
 def model_parts(folder):
     build_voice([record(folder / "a.wav", "mia")], folder / "voice", stand_ins=lambda heard: {"e": "i"})
     fit_meaning_map([list("ab"), list("ba")], np.eye(2)).save(folder)
@@ -232,11 +263,58 @@ def studies(folder):
     return [*files(folder, texts), folder / "ratings.csv", folder / "a.study"], use
 
 
+def takes(folder):
+    recorder = open_recorder(folder / "sound")
+    key = speak(recorder, 1)
+    home = recorder.store.folder
+    note_made("book", folder / "book.html", home.glob("audio/*/*.wav"))
+    make_file(home / "verdicts.csv", "shown,by,verdict,model\npictures/a.png,S1,right,\n")
+
+    def use(path):
+        shutil.rmtree(folder / "copy", ignore_errors=True)
+        copy = open_recorder(shutil.copytree(folder / "sound", folder / "copy"))
+        review.progress(copy), copy.next_picture(key)
+        for row in copy.store.rows("captions.csv"):
+            review.delete_take(copy.store, row["audio"])
+        consent.set_consent(copy.store, "S1", [], withdrawn=True)
+        consent.erase(copy.store, "S1")
+
+    names = ["captions.csv", "verdicts.csv", "consent/history.csv", ".record/speakers.json", ".record/made.json"]
+    return [home / name for name in names], use
+
+
+def sessions(folder):
+    make_picture(folder / "pictures" / "a.jpg")
+    sound = np.pad(hum(rate=8000).samples, 1600)
+    soundfile.write(folder / "a.wav", sound, 8000)
+    soundfile.write(folder / "float.wav", sound, 8000, "FLOAT")
+
+    def use(path):
+        cut_session(path, folder / "pictures", folder / "a.tsv", overwrite=True)
+
+    return [folder / "a.wav", folder / "float.wav"], use
+
+
+def uploads(folder):
+    hum(rate=8000).save(folder / "a.wav")
+    return [folder / "a.wav"], lambda path: checked_sound(path.read_bytes())
+
+
+def wordings(folder):
+    def use(path):
+        wording = default_wording("seesay.fieldwork", "book.toml").changed(path)
+        wording.say("page", number=1), wording.prompt_address("title")
+
+    text = 'language = "ar"\ndirection = "rtl"\n[wording]\ntitle = "\\u0643"\npage = "{number}"\n'
+    return files(folder, {"a.toml": text}), use
+
+
 READERS = {
     reader.__name__: reader
     for reader in (
         *(corpora, scores, ratings, lexicons, phones, parses, timed_labels),
-        *(audio, pictures, model_folders, model_parts, results, studies),
+        *(audio, pictures, model_folders, format_2_folders, model_parts, results),
+        *(studies, takes, sessions, uploads, wordings),
     )
 }
 
