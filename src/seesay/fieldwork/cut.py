@@ -180,7 +180,7 @@ def _write(
         write_table(out, header, rows)
         return
 
-    from seesay.listening.timed_labels import save_tiers
+    from seesay.listening.transcripts import save_tiers
 
     def tier(labels: list[str]) -> list[Interval]:
         return [Interval(*span, label) for span, label in zip(spans, labels, strict=False)]
