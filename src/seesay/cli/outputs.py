@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -18,15 +17,6 @@ _PRINTING = ("intervals", "markdown", "as_json")
 def check_format(markdown: bool, as_json: bool) -> None:
     if markdown and as_json:
         raise UsageError("Choose --json or --markdown, not both.")
-
-
-def check_outputs(outputs: list[Path | None], inputs: list[Path | None], both_formats: bool) -> None:
-    """Refuse, before any work, to print in two formats or to write over a file that the command needs."""
-    from seesay.scoring import outputs as files
-
-    if both_formats:
-        raise UsageError("Choose --json or --markdown, not both.")
-    files.check_outputs(outputs, inputs)
 
 
 def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
