@@ -23,7 +23,6 @@ from seesay.language.notations import notation_of, read_phone_words
 from seesay.language.phones import split_phones, strip_stress
 from seesay.language.vocabulary import are_units
 from seesay.listening.sources import ROW_COLUMNS, find_utterances, recorded_rows, row_utterances, with_speakers
-from seesay.listening.transcripts import save_tiers as save_tiers
 from seesay.speech.utterances import Utterance, Words
 
 _COLUMNS = ROW_COLUMNS | {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.consent import S, Spoken, allows, consenting
+from seesay.corpus.consent import S, consenting, may_share
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder, put_back, write_text
@@ -19,6 +19,7 @@ from seesay.listening.timed_labels import PhoneReader, transcribed_speech
 from seesay.listening.transcribe import codebook_beside
 from seesay.listening.units import CODEBOOK, Codebook
 from seesay.model.folder import BUNDLED, ModelFolder, open_model, write_info
+from seesay.model.info import CARD_FILE
 from seesay.model.narrator import narrator_of
 from seesay.speech.recorded.build import (
     DEFAULT_MINUTES,
@@ -31,8 +32,6 @@ from seesay.speech.recorded.build import (
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
 from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER, Utterance, Words, speaker_filter
 from seesay.speech.voice_names import RECORDED
-
-CARD_FILE = "README.md"
 
 _SMOOTH_MINUTES = 5  # a voice of less speech is choppy
 
@@ -123,13 +122,6 @@ def _report(info: VoiceInfo, name: str) -> None:
     note(f"{name} now speaks with {info.minutes:.1f} minutes of a real person's speech. Its card says so.")
     if info.minutes < _SMOOTH_MINUTES:
         note(f"A voice of under {_SMOOTH_MINUTES} minutes is choppy. More recordings make it clearer.")
-
-
-def may_share(items: Sequence[Spoken], so_far: bool | None = True) -> bool | None:
-    """A model's `shareable`, once it holds these too. None where some consent is not recorded."""
-    if so_far is False or not all(allows(item, "share") for item in items):
-        return False
-    return so_far if all(item.consent is not None for item in items) else None
 
 
 def _codebook(sources: Sequence[Path], model: ModelFolder) -> Codebook | None:

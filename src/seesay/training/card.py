@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from seesay.files.text import read_text
-from seesay.listening.voice import CARD_FILE
-from seesay.model.info import ModelInfo
+from seesay.model.info import CARD_FILE, ModelInfo
 from seesay.reports.score_tables import format_table
 from seesay.speech.recorded.build import NOTICE_OPENING
 from seesay.training.request import Request

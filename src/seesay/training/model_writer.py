@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.corpus.consent import may_share
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.fieldwork.made import note_made
 from seesay.files.atomic import write_text
-from seesay.listening.voice import CARD_FILE, may_share
 from seesay.model.folder import open_model, write_info
-from seesay.model.info import INFO_FILE, ModelInfo
+from seesay.model.info import CARD_FILE, INFO_FILE, ModelInfo
 from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 from seesay.training.card import Card, card_text
 from seesay.training.request import Request

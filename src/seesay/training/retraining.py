@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.consent import allows
+from seesay.corpus.consent import allows, may_share
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.cache import cache_folder
 from seesay.files.tables import write_table
 from seesay.listening.units import CODEBOOK, Codebook
-from seesay.listening.voice import may_share
 from seesay.model.folder import ModelFolder, open_model
 from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
 from seesay.model.learnt import Learnt
@@ -23,6 +22,7 @@ from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import stated_terms, voice_paragraphs
 from seesay.training.request import Request
+from seesay.training.selection import all_captions
 from seesay.training.transcription import given_units
 
 _RECOGNISED = ("en", "cmn", "und")  # the languages that are told from the captions
@@ -86,7 +86,7 @@ def refuse_corrections_alone(request: Request, corpora: Sequence[Corpus]) -> Non
     """Corrections add to a model's corpus. Without that, most of what it learnt would be lost."""
     pictures = [picture for corpus in corpora for picture in corpus.pictures]
     earlier = earlier_model(request)
-    if request.allow_loss or not earlier or not all(c.corrected for p in pictures for c in p.captions):
+    if request.allow_loss or not earlier or not all(c.corrected for c in all_captions(corpora)):
         return
     if 2 * len(pictures) < (before := len(Learnt.load(earlier.path).pictures)):
         raise SeesayError(

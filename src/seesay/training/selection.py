@@ -30,7 +30,7 @@ class Selection:
 
 
 def all_captions(corpora: Sequence[Corpus]) -> list[Caption]:
-    return [c for corpus in corpora for picture in corpus.pictures for c in picture.captions]
+    return [caption for corpus in corpora for caption in corpus.captions]
 
 
 def training_captions(corpora: Sequence[Corpus]) -> list[Caption]:

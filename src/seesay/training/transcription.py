@@ -114,7 +114,7 @@ class Phonetic(Transcription):
         self._translations: set[Caption] = set()
         unphoned = []
         for corpus in corpora:
-            captions = all_captions([corpus])
+            captions = corpus.captions
             given = [caption.phones for caption in captions if caption.phones]
             # A table that `describe` wrote has the inventory's sounds already, and not its letters.
             reading = (notation_of(given), {} if is_in_sounds(given, letters) else letters)
