@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture
@@ -63,7 +64,9 @@ class FileFinder:
 def _in_folder_of(name: str, path: Path) -> bool | None:
     """Whether the file is in the folder that `name` puts it in. None if that names no folder."""
     stated = plain_path(name).split("/")[-2:-1]
-    return stated[0].casefold() == plain_path(path.parent.name).casefold() if stated and stated != [".."] else None
+    if stated in ([], [".."]):
+        return None
+    return stated[0].casefold() == plain_path(path.parent.name).casefold()
 
 
 def recording_finder(folder: Folder, listing: Listing) -> FileFinder:
@@ -81,16 +84,16 @@ def usable_caption(entry: Entry, recordings: FileFinder) -> Caption | None:
 
 
 def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
-    files = FileFinder(folder, "picture", PICTURE_SUFFIXES, ((entry.picture, entry) for entry in listing.entries))
+    named = ((entry.picture, entry) for entry in listing.entries)
+    files = FileFinder(folder, "picture", PICTURE_SUFFIXES, named)
     recordings = recording_finder(folder, listing)
     settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings))
     entries: dict[Path, list[Entry]] = defaultdict(list)
     for entry in listing.entries:
         if path := files.find(entry.picture, entry):
             entries[path].append(entry)
-    captions = {
-        path: tuple(filter(None, (usable_caption(entry, recordings) for entry in own))) for path, own in entries.items()
-    }
+    usable = partial(usable_caption, recordings=recordings)
+    captions = {path: tuple(filter(None, map(usable, own))) for path, own in entries.items()}
     warnings = [*listing.warnings, *files.warnings(), *recordings.warnings()]
     if silent := [path.name for path in entries if not captions[path]]:
         warnings.append(f"Skipped {counted(len(silent), 'picture')} with no caption: {first_few(silent)}.")
@@ -100,10 +103,10 @@ def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
     splits = _settle_splits(entries, folder, warnings)
     ids = _ids(entries, folder)
     held_out = _held_out(entries, folder)
-    pictures = (
-        Picture(ids[path], path, splits[path], captions[path], path in held_out) for path in entries if captions[path]
-    )
-    return Corpus(name, listing.layout, tuple(pictures), tuple(warnings), (*files.missing, *recordings.missing))
+    kept = (path for path in entries if captions[path])
+    pictures = (Picture(ids[path], path, splits[path], captions[path], path in held_out) for path in kept)
+    missing = (*files.missing, *recordings.missing)
+    return Corpus(name, listing.layout, tuple(pictures), tuple(warnings), missing)
 
 
 def _settle_splits(entries: dict[Path, list[Entry]], folder: Folder, warnings: list[str]) -> dict[Path, str]:

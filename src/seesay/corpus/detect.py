@@ -70,18 +70,22 @@ def list_folder(folder: Folder) -> Listing:
             listing.warnings += _unread_tiers(listing, folder)
             return listing
         reasons += listing.warnings if listing else []
-    pictures = counted(len(found := folder.with_suffix(PICTURE_SUFFIXES)), "picture")
-    if not found and not reasons:
-        unread = folder.with_suffix(UNREAD_SUFFIXES)
-        raise NoLayoutError(
-            f"{folder.path} has no pictures. "
-            + (skipped_formats(unread) if unread else "Name the folder that holds the pictures and their captions.")
-        )
+    raise _no_layout(folder, reasons)
+
+
+def _no_layout(folder: Folder, reasons: list[str]) -> NoLayoutError:
+    pictures = folder.with_suffix(PICTURE_SUFFIXES)
+    if not pictures and not reasons:
+        advice = "Name the folder that holds the pictures and their captions."
+        if unread := folder.with_suffix(UNREAD_SUFFIXES):
+            advice = skipped_formats(unread)
+        return NoLayoutError(f"{folder.path} has no pictures. {advice}")
     advice = (
         "Add a table with the columns 'image' and 'caption', 'phones' or 'audio', or give each picture a text "
         "file or a recording of the same name. docs/corpora.md lists the other layouts."
     )
-    raise NoLayoutError(f"{folder.path} has {pictures}, but no captions were found. {' '.join(reasons[:3]) or advice}")
+    found = f"{folder.path} has {counted(len(pictures), 'picture')}, but no captions were found."
+    return NoLayoutError(f"{found} {' '.join(reasons[:3]) or advice}")
 
 
 def _flickr(folder: Folder) -> Listing | None:
@@ -118,17 +122,18 @@ def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], tellin
     if len(listings) < 2:
         return next(iter(listings.values()), None)
     splits = {path: split_of_file(path, folder.path) for path in listings}
-    one_a_folder = len({path.parent for path in listings}) == len(listings) and len({p.name for p in listings}) == 1
-    if not one_a_folder and not (all(splits.values()) and len(set(splits.values())) == len(splits)):
+    one_a_folder = len({path.name for path in listings}) == 1
+    one_a_split = len(set(splits.values()) - {None}) == len(splits)
+    if not (one_a_folder or one_a_split):
         names = [path.relative_to(folder.path).as_posix() for path in listings]
         raise SeesayError(
             f"{folder.path} has several files of captions: {first_few(names)}. Name the one to use, not the folder."
         )
-    return Listing(
-        next(iter(listings.values())).layout,
-        [entry._replace(split=entry.split or splits[path]) for path in listings for entry in listings[path].entries],
-        [warning for listing in listings.values() for warning in listing.warnings],
-    )
+    whole = Listing(next(iter(listings.values())).layout, [])
+    for path, part in listings.items():
+        whole.entries += [own._replace(split=own.split or splits[path]) for own in part.entries]
+        whole.warnings += part.warnings
+    return whole
 
 
 def _annotated(folder: Folder, reasons: list[str]) -> Listing | None:

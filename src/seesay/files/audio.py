@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ _MOST_SAMPLES = LONGEST_READ * 48_000 * 2  # of all channels: a small file of si
 _RATES = range(1000, 768_001)
 _SILENCE = 1e-4  # a peak of -80 dB: three steps of 16-bit sound
 _NEEDS_FFMPEG = {".m4a", ".aac", ".webm", ".mp4"}
+_CONTAINER = re.compile(rb".{4}ftyp|\x1aE\xdf\xa3", re.S)  # how MP4 and WebM files begin
 
 
 class AudioError(SeesayError):
@@ -107,7 +109,8 @@ def read_pieces(
         if len(energy) < 0.9 * longest * 50:  # the file is shorter than its header says
             yield at, Audio(samples, rate)
             return
-        around = np.convolve(energy, np.hanning(15), "same")  # a pause, rather than a stop's closure
+        # Smoothing finds a pause, and not the short silence before a p or a t.
+        around = np.convolve(energy, np.hanning(15), "same")
         first = len(energy) // 3
         cut = (first + int(np.argmin(around[first : len(energy) - 7]))) * step
         yield at, Audio(samples[:cut], rate)
@@ -198,7 +201,7 @@ def _open(path: Path) -> Iterator[_SoundFile | _Container]:
                     if file.frames < 2**62:  # else the header gives no length
                         yield _checked(_SoundFile(file), path)
                         return
-            elif head[4:8] != b"ftyp" and head[:4] != b"\x1aE\xdf\xa3" and path.suffix.lower() not in _NEEDS_FFMPEG:
+            elif not _CONTAINER.match(head) and path.suffix.lower() not in _NEEDS_FFMPEG:
                 raise AudioError(broken)
         av = require("av", "media", f"Reading {path}")
         try:
@@ -215,9 +218,8 @@ def _open(path: Path) -> Iterator[_SoundFile | _Container]:
     except soundfile.SoundFileError as error:
         raise AudioError(broken) from error
     except OSError as error:
-        raise AudioError(
-            f"Cannot read {path}: {error.strerror or error}. Check the name and its permissions."
-        ) from error
+        cause = f"Cannot read {path}: {error.strerror or error}"
+        raise AudioError(f"{cause}. Check the name and its permissions.") from error
 
 
 def _checked(source: _SoundFile | _Container, path: Path) -> _SoundFile | _Container:

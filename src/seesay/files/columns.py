@@ -48,7 +48,7 @@ class Columns:
         return positions
 
     def _fitting(self, role: str, keys: list[str], taken: set[int]) -> Iterator[list[int]]:
-        """Each alias's free columns, the best first. The role's name leads, unless it is listed."""
+        """Each alias's free columns, the best first. The role's own name is first, if it is no alias."""
         aliases = self.aliases[role]
         for alias in map(column_key, aliases if role in aliases else (role, *aliases)):
             free = [n for n, key in enumerate(keys) if key.startswith(alias) and n not in taken]

@@ -1,4 +1,4 @@
-"""Names for the source of a pretrained network that are no paths, so that a model folder may hold them."""
+"""Where a pretrained network came from, as a name. A model folder may hold names, but no paths."""
 
 import hashlib
 import os
@@ -15,9 +15,9 @@ REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def portable_name(source: str | Path) -> str:
-    """What to call `source` in a file that others may get: its hub name, or for a folder a name that is no path.
+    """What to call `source` in a file that others may get: its hub name, or an alias for a folder.
 
-    The cache remembers which folder that name stands for on this machine.
+    The cache remembers which folder the alias stands for on this computer.
     """
     if not Path(source).is_dir():
         return str(source)
@@ -28,7 +28,7 @@ def portable_name(source: str | Path) -> str:
 
 
 def never_a_path(name: str) -> str:
-    """A source that somebody's file names, in a form that leads to no folder but one that the user has named."""
+    """A name from somebody's file. A path becomes an alias, which works only if the user gave it."""
     is_hub_name = REPO_ID.fullmatch(name) and not os.path.exists(name)
     return name if is_hub_name or FOLDER_NAME.fullmatch(name) else _in_place_of(Path(name))
 

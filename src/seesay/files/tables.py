@@ -117,7 +117,10 @@ def _has_columns(sheet: Cells, wanted: Columns) -> bool:
 
 
 def parse_table(text: str, path: Path, wanted: Columns) -> Table:
-    """Its size is first judged by counting marks, because parsing takes ten times the text's memory."""
+    """As `read_table`, for text.
+
+    Its size is first judged by counting marks, because parsing takes ten times the text's memory.
+    """
     if re.match(r"\s*\[\s*[{\]]", text):
         _check_size(path, text.count("{"), 0)
         return records_table(list(enumerate(parse_json(text, path), 1)), path, wanted)
@@ -169,26 +172,27 @@ def _finished(table: Table, header: list[str], sample: list[list[str]], wanted: 
     doubts = tuple(wanted.doubts(table.path, header, sample))
     for message in wanted.unmet(table.path, header):
         note(message)
-    for message in () if wanted.quiet else doubts:
-        warn(message)
+    if not wanted.quiet:
+        for message in doubts:
+            warn(message)
     headers = {role: header[position].strip() for role, position in wanted.locate(header).items()}
     return replace(table, headers=headers, chosen=frozenset(settled), warnings=doubts)
 
 
 def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted: Columns) -> Table:
     """Of several ways to read a file (delimiters or sheets), take the one whose header fits best."""
-    best: tuple[tuple[bool, int, int, int], int, list[str], Cells, str | None] | None = None
+    headers = []
     for cells, delimiter in readings:
         rows = ((line, row) for line, row in cells if "".join(row).strip())
         top = list(islice(rows, _TITLE_ROWS))
         for index, (line, header) in enumerate(top):
             found = wanted.locate(header)
+            # Best is a row with all needed columns; then with most wanted ones; then no title; then the top.
             fit = (not wanted.missing(found), len(found), min(sum(map(bool, header)), 2), -line)
-            if best is None or fit > best[0]:
-                best = fit, line, header, chain(top[index + 1 :], rows), delimiter
-    if best is None:
+            headers.append((fit, line, header, chain(top[index + 1 :], rows), delimiter))
+    if not headers:
         raise SeesayError(f"{path} is empty. Check that this is the right file, and that it was saved.")
-    (complete, *_), line, header, body, delimiter = best
+    (complete, *_), line, header, body, delimiter = max(headers, key=lambda found: found[0])
     if not complete:
         raise _missing_columns(path, line, header, wanted)
     return _fill_table(path, line, header, body, delimiter, wanted)
@@ -247,7 +251,8 @@ def _fill_table(
         rows.append(row)
     if joined:
         warn(f"{path}, line {joined[0]}: cells past the last header were read as part of {header[-1]!r}.")
-    return _finished(Table(path, tuple(positions), rows), header, [row for _, row in _spread(lines)], wanted)
+    sample = [cells for _, cells in _spread(lines)]
+    return _finished(Table(path, tuple(positions), rows), header, sample, wanted)
 
 
 def _told_apart(position: int, header: list[str], wanted: Columns) -> bool:

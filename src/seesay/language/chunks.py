@@ -26,7 +26,8 @@ def split_words(text: str) -> list[str]:
 
 def chunk_all(texts: Sequence[str], parses: Path | None = None, parser: str = DEFAULT_PARSER) -> list[list[Unit]]:
     """Chunk each text by its parse in a CoNLL-U file, or else by spaCy's."""
-    return [chunk(parse) for parse in (look_up_parses(texts, parses) if parses else parse_all(texts, parser))]
+    trees = look_up_parses(texts, parses) if parses else parse_all(texts, parser)
+    return list(map(chunk, trees))
 
 
 def chunk(parse: Parse) -> list[Unit]:
@@ -81,14 +82,13 @@ def _kept_arcs(parse: Parse) -> Iterator[tuple[int, int]]:
 
     for index, token in enumerate(parse):
         governor = parse[token.head]
+        of_adjective = governor.tag.startswith(_ADJECTIVE_TAGS) or governor.relation == "amod"
         if token.relation == "conj" and governor.relation == "amod":
             # CoreNLP gives each of "black and white" an amod arc to the noun.
             yield index, governor.head
         elif (
             (token.relation.split(":")[0] in _ALWAYS_KEPT and token.relation != "compound:prt")
-            or (
-                token.relation == "advmod" and (governor.tag.startswith(_ADJECTIVE_TAGS) or governor.relation == "amod")
-            )
+            or (token.relation == "advmod" and of_adjective)
             or is_of_or_possessive(index)
             or (token.relation == "case" and is_of_or_possessive(token.head))
             or is_spacy_of(token)

@@ -56,17 +56,9 @@ def format_conllu(parses: Iterable[Parse]) -> str:
             head = 0 if token.head == index else token.head + 1
             features = "Case=Gen" if token.genitive else "_"
             spacing = "_" if token.space_after or index + 1 == len(parse) else "SpaceAfter=No"
-            columns = (
-                index + 1,
-                token.form or "_",
-                "_",
-                token.tag or "_",
-                "_",
-                features,
-                head,
-                token.relation,
-            )
-            lines.append("\t".join(map(str, (*columns, "_", spacing))))
+            form, tag = token.form or "_", token.tag or "_"
+            columns = (index + 1, form, "_", tag, "_", features, head, token.relation, "_", spacing)
+            lines.append("\t".join(map(str, columns)))
         lines.append("")
     return "".join(line + "\n" for line in lines)
 
@@ -96,5 +88,6 @@ def _sentence(block: list[tuple[str, list[str]]]) -> Parse:
             form, misc = (written if index + 1 == written_end else ""), written_misc
         tag = xpos if upos == "_" else upos
         governor = int(head) - 1 if int(head) else index
-        tokens.append(Token(form, tag, governor, relation.lower(), "SpaceAfter=No" not in misc, "Case=Gen" in features))
+        space_after, genitive = "SpaceAfter=No" not in misc, "Case=Gen" in features
+        tokens.append(Token(form, tag, governor, relation.lower(), space_after, genitive))
     return tuple(tokens)

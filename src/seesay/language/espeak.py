@@ -125,8 +125,9 @@ def _transcribe(engine: _Engine, text: str, notation: int = _IPA) -> list[list[s
     buffer = ctypes.create_string_buffer(_encode(text))
     cursor = ctypes.c_void_p(ctypes.addressof(buffer))
     clauses = []
+    mode = notation | ord(_SEPARATOR) << 8
     while cursor.value:
-        clause = engine.library.espeak_TextToPhonemes(ctypes.byref(cursor), _UTF8, notation | ord(_SEPARATOR) << 8)
+        clause = engine.library.espeak_TextToPhonemes(ctypes.byref(cursor), _UTF8, mode)
         clauses.append(_LANGUAGE_SWITCH.sub("", (clause or b"").decode("utf-8", "ignore")))
     words = [[phone for phone in word.split(_SEPARATOR) if phone] for word in " ".join(clauses).split()]
     return [word for word in words if word]
@@ -177,8 +178,9 @@ def phonemes_with_tones(text: str, language: str) -> list[list[str]]:
         names = _transcribe(engine, _as_text(text, language), _OWN_NAMES)
     tones = re.findall(r"\d{2,3}\b", " ".join(name for word in names for name in word))
     places = [(word, at) for word in words for at, name in enumerate(word) if re.search(r".[1-5ɜ]$", name)]
-    for (word, at), tone in zip(places, tones, strict=True) if len(places) == len(tones) else ():
-        word[at] = word[at][:-1] + tone
+    if len(places) == len(tones):
+        for (word, at), tone in zip(places, tones, strict=True):
+            word[at] = word[at][:-1] + tone
     return words
 
 
@@ -193,7 +195,8 @@ def _synthesise(engine: _Engine, text: str) -> tuple[bytes, int]:
     engine.samples.clear()
     engine.library.espeak_SetParameter(_RATE_PARAMETER, _WORDS_A_MINUTE, 0)
     data = _encode(text)
-    engine.library.espeak_Synth(data, ctypes.c_size_t(len(data) + 1), 0, 1, 0, _UTF8 | _PHONEME_INPUT, None, None)
+    size, flags = ctypes.c_size_t(len(data) + 1), _UTF8 | _PHONEME_INPUT
+    engine.library.espeak_Synth(data, size, 0, 1, 0, flags, None, None)
     return bytes(engine.samples), engine.rate
 
 

@@ -51,7 +51,8 @@ def load_inventory(path: Path | str) -> Inventory:
     try:
         table = read_table(Path(path), _COLUMNS, required=[tuple(_COLUMNS)])
         filled = [(row.line, list(filter(None, map(row.get, _COLUMNS)))) for row in table]
-        rows = [(line, cells[:1] + cells[1:][-1:]) for line, cells in filled]
+        # Of three columns, the first is the letter and the last its sound.
+        rows = [(line, cells[::2] if len(cells) == 3 else cells) for line, cells in filled]
     except MissingColumnError:
         lines = enumerate(read_lines(Path(path)), 1)
         rows = [(number, re.findall(r'[^\s,;"]+', line)) for number, line in lines if line[:1] != "#"]

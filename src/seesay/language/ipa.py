@@ -68,10 +68,12 @@ def segment(word: str) -> list[str]:
     prefix, is_open = "", False  # is_open: no punctuation stands between the last phone and here
     for at, char in enumerate(text):
         after = text[at + 1 : at + 2]
-        if char in PREFIXES or (char in _NASAL_ONSETS and after and is_letter(after) and after not in VOWELS):
+        before_consonant = after and is_letter(after) and after not in VOWELS
+        if char in PREFIXES or (char in _NASAL_ONSETS and before_consonant):
             prefix += char
         elif is_letter(char):
-            if is_open and not prefix and continues(phones[-1], char, after, is_english and len(phones) > 1):
+            may_be_cluster = is_english and len(phones) > 1
+            if is_open and not prefix and continues(phones[-1], char, after, may_be_cluster):
                 phones[-1] += char
             else:
                 phones.append(prefix + char)

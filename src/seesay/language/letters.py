@@ -62,7 +62,7 @@ def spell(phones: Sequence[str], inventory: Inventory) -> str:
     parts = (
         sound if is_listed else sound.replace("ɡ", "g").replace(ipa.TIE, "")
         for phone in plain
-        for typed, sound, is_listed in _matches(_TONE_AND_LENGTH.sub(r"ː\1", phone), entries)
+        for _, sound, is_listed in _matches(_TONE_AND_LENGTH.sub(r"ː\1", phone), entries)
     )
     return unicodedata.normalize("NFC", "".join(parts))
 

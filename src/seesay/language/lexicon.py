@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import product
+from itertools import pairwise, product
 
 from seesay.language import espeak, ipa
+from seesay.language.identify import is_english
 from seesay.language.inventories import packaged_table
 from seesay.language.phones import split_phones, to_ipa
 from seesay.language.pronounce import (
     Pronunciation,
-    is_english,
     possessive_ending,
     pronounce_words,
     pronunciations,
@@ -49,21 +49,23 @@ class Lexicon:
         """The words of one clause as the voice expects them; None for each that the lexicon lacks."""
         forms = [self._forms(word) for word in words]
         spoken: list[str | None] = []
-        for position, choices in enumerate(forms):
-            if position == len(words) - 1:
-                context = 2
+        for own, following in pairwise([*forms, None]):
+            usual, before_vowel, at_pause, *_ = *(own or [None]), "", ""
+            if following is None:
+                spoken.append(at_pause or usual)
+            elif following and ipa.letters(following[0])[:1] in ipa.VOWELS:
+                spoken.append(before_vowel or usual)
             else:
-                following = ipa.letters(forms[position + 1][0]) if forms[position + 1] else ""
-                context = int(following[:1] in ipa.VOWELS)
-            spoken.append(([*choices, "", ""][context] or choices[0]) if choices else None)
+                spoken.append(usual)
         return spoken
 
     def voice_text(self, text: str) -> tuple[str, list[str]]:
         """A text in the voice's IPA, and the words that the lexicon lacks."""
         clauses, missing = [], []
         for clause, mark in _CLAUSE.findall(text):
-            chunks = clause.lower().split()
-            words = [w for chunk in chunks for w in ([chunk] if chunk in self.entries else spoken_words(chunk))]
+            words = []
+            for chunk in clause.lower().split():
+                words += [chunk] if chunk in self.entries else spoken_words(chunk)
             forms = self.voice_ipa(words)
             missing += [word for word, form in zip(words, forms, strict=True) if form is None]
             clauses.append(" ".join(filter(None, forms)) + (mark or "."))
@@ -86,7 +88,7 @@ class Lexicon:
 
 @cache
 def _common_voice_forms() -> dict[str, str]:
-    """The words for numbers, measures and dates, which captions seldom have. `tools/spoken_words.py` makes them."""
+    """The words for numbers, measures and dates, from `tools/spoken_words.py`. Captions lack them."""
     return {row[0]: row[1] for row in packaged_table("spoken_words")}
 
 
@@ -99,8 +101,8 @@ def build_lexicon(words: Iterable[str], language: str) -> Lexicon:
     lexicon = Lexicon({}, is_arpabet=is_english(language))
     for word in filter(partial(espeak.can_read, language=language), words):
         if is_english(language):
-            parts = [pronunciations(part) for part in spoken_words(word)[:8]]
-            ways = [[phone for part in way for phone in part] for way in product(*(p[:3] for p in parts))]
+            parts = [pronunciations(part)[:3] for part in spoken_words(word)[:8]]
+            ways = [[phone for part in way for phone in part] for way in product(*parts)]
         else:
             ways = [[phone for part in pronounce_words(word, language) for phone in part]]
         ways = [way for way in ways[:_MOST_VARIANTS] if 0 < len(way) <= MAX_WORD_PHONES]
@@ -113,9 +115,11 @@ def build_lexicon(words: Iterable[str], language: str) -> Lexicon:
 
 def voice_forms(word: str) -> str:
     """A word alone gets full stress ("a" as in "day"), so espeak-ng reads it between two others."""
-    usual, before_vowel, last = (
-        " ".join(map("".join, espeak.phonemes(f"dogs {word} {following}", VOICE_ACCENT)[1 : -1 if following else None]))
-        for following in ("dogs", "apples", "")
-    )
-    usual = usual or espeak.voice_ipa(word, VOICE_ACCENT)
-    return "|".join([usual, *("" if form == usual else form for form in (before_vowel, last))]).rstrip("|")
+
+    def before(following: str) -> str:
+        said = espeak.phonemes(f"dogs {word} {following}", VOICE_ACCENT)
+        return " ".join(map("".join, said[1:-1] if following else said[1:]))
+
+    usual = before("dogs") or espeak.voice_ipa(word, VOICE_ACCENT)
+    others = ["" if form == usual else form for form in (before("apples"), before(""))]
+    return "|".join([usual, *others]).rstrip("|")

@@ -60,7 +60,8 @@ def read_lexicon(path: Path) -> Lexicon:
 
 
 def _is_mostly_arpabet(transcriptions: Sequence[str]) -> bool:
-    return 2 * sum(bool(as_arpabet(transcription.split())) for transcription in transcriptions) > len(transcriptions)
+    count = sum(bool(as_arpabet(transcription.split())) for transcription in transcriptions)
+    return 2 * count > len(transcriptions)
 
 
 def _plain_rows(path: Path) -> list[tuple[int, str, str, str]]:

@@ -51,9 +51,8 @@ def read_phone_words(
         return split_phone_words(text, inventory)
     if notation in ("arpabet", "timit"):
         tokens = phone_tokens(text.upper())
-        return split_phone_words(
-            " ".join(without_closures(tokens) if notation == "timit" else tokens),
-        )
+        phones = without_closures(tokens) if notation == "timit" else tokens
+        return split_phone_words(" ".join(phones))
     if notation == "xsampa":
         tokens = phone_tokens(text)
         text = " ".join(token if token in ("_", "sil", "sp") else xsampa_to_ipa(token) for token in tokens)

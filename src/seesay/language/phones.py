@@ -40,7 +40,8 @@ def split_phone_words(text: str, inventory: Inventory | None = None) -> list[lis
     elif is_timit(tokens):
         words = _spaced_words(without_closures(tokens))
     elif is_espeak_row(tokens):
-        words = [[phone for symbol in word for phone in real_ipa(symbol)] for word in _between_breaks(tokens)]
+        symbols = _between_breaks(tokens)
+        words = [[phone for symbol in word for phone in real_ipa(symbol)] for word in symbols]
     elif is_unspaced([token for token in tokens if token not in _LOWER_CASE_SILENCE]):
         words = [ipa.segment(token.replace(":", "ː")) for token in tokens]
     else:  # what is not ASCII is no X-SAMPA, and its colon is the mark of length
@@ -69,7 +70,8 @@ def _spaced_words(tokens: list[str]) -> list[list[str]]:
 
 def _words_by_inventory(tokens: list[str], inventory: Inventory) -> list[list[str]]:
     """If nearly every token is one phone, the spaces part phones. Else they part spelled words."""
-    words = [[word_phones(token, inventory) for token in word] for word in _between_breaks(tokens, inventory)]
+    typed = _between_breaks(tokens, inventory)
+    words = [[word_phones(token, inventory) for token in word] for word in typed]
     sizes = [len(phones) for word in words for phones in word]
     if sum(size > 1 for size in sizes) < 0.2 * len(sizes):
         return [[phone for phones in word for phone in phones] for word in words]
@@ -174,8 +176,8 @@ def to_ipa(phones: Sequence[str]) -> list[str]:
 
 def is_xsampa(phones: Sequence[str]) -> bool:
     text = "".join(phones)
-    # Capitals alone are a practical orthography, as aligners write it: X-SAMPA cannot do without small letters.
-    return text.isascii() and not (text.isalpha() and text.isupper()) and any(map(_XSAMPA_SIGN.search, phones))
+    only_capitals = text.isalpha() and text.isupper()  # a spelling, as aligners write it
+    return text.isascii() and not only_capitals and any(map(_XSAMPA_SIGN.search, phones))
 
 
 def xsampa_to_ipa(text: str) -> str:

@@ -183,10 +183,9 @@ def _common(found: Iterable[set[str]], captions: int) -> set[str]:
 
 
 def _edge_signs(texts: Sequence[str], split: Sequence[list[str]]) -> set[str]:
-    """Those that stand between two letters, and a colon that ends a caption or is in most of them."""
-    inside = re.compile(
-        rf"(?<=[^\d\s{re.escape(_INNER_SIGNS)}])[{re.escape(_EDGE_SIGNS)}](?=[^\W\d_])",
-    )
+    """Those that stand between two letters, and a colon that ends captions or is in many of them."""
+    inner, edge = re.escape(_INNER_SIGNS), re.escape(_EDGE_SIGNS)
+    inside = re.compile(rf"(?<=[^\d\s{inner}])[{edge}](?=[^\W\d_])")
     found = [{sign for word in tokens for sign in inside.findall(word)} for tokens in split]
     signs = _common(found, len(texts))
     ends = [{":"} for text in texts if re.search(r"\S:\.?$", text)]
@@ -198,7 +197,8 @@ def _inner_capitals(words: Sequence[str]) -> set[str]:
     """The capitals that follow a small letter, with or without its marks."""
     mixed = (word for word in words if not word[1:].islower())
     plain = ([char for char in word if not unicodedata.combining(char)] for word in mixed)
-    return {after for word in plain for before, after in pairwise(word) if before.islower() and after.isupper()}
+    pairs = (pair for word in plain for pair in pairwise(word))
+    return {after for before, after in pairs if before.islower() and after.isupper()}
 
 
 def _listed_capitals(inventory: Collection[str] | None) -> set[str]:

@@ -73,18 +73,19 @@ def load_transducer(lexicon_path: Path, text_path: Path | None = None, paper: bo
     lexicon = read_lexicon(lexicon_path)
     if text_path is None:
         return Transducer(lexicon, word_model_beside(lexicon_path), paper)
-    spellings = {word.lower(): word for word in lexicon.entries}
     texts = read_lines(text_path)
     if lexicon.is_arpabet or looks_english(texts):
         lines = [written_words(tokenize_words(text)) for text in texts]
     else:
         lines = list(map(Spelling.learn(texts).words, texts))
+    spellings = {word.lower(): word for word in lexicon.entries}
     spellings |= {word: word for word in lexicon.entries}
     sentences = [[spellings.get(w) or spellings.get(w.lower(), w) for w in line] for line in lines if line]
     counts = Counter(word for sentence in sentences for word in sentence if word in lexicon.entries)
     if not counts:
         raise SeesayError(f"No word of {text_path} is in {lexicon_path}. Give sentences in the lexicon's spelling.")
-    return Transducer(lexicon, train_word_model(sentences, [word for word, _ in counts.most_common(MAX_WORDS)]))
+    commonest = [word for word, _ in counts.most_common(MAX_WORDS)]
+    return Transducer(lexicon, train_word_model(sentences, commonest))
 
 
 class Transducer:
@@ -107,12 +108,17 @@ class Transducer:
         entries = []
         for label, word in enumerate(self._words):
             for number, variant in enumerate(lexicon.variants(word)):
-                phones = tuple(fold_to_cmu(variant) if lexicon.is_arpabet else strip_stress(to_ipa(variant)))
+                phones = tuple(self._plain(variant))
                 if paper:
-                    entries.append(Entry(label, phones, math.exp(-len(phones)), 0.0))
+                    cost, prior = math.exp(-len(phones)), 0.0
                 else:
-                    entries.append(Entry(label, phones, self._weights.variant * (number > 0), self._priors[label]))
+                    cost, prior = self._weights.variant * (number > 0), self._priors[label]
+                entries.append(Entry(label, phones, cost, prior))
         self._index = WordIndex(entries, None if paper else self._weights.edits)
+
+    def _plain(self, phones: Sequence[str]) -> list[str]:
+        """In the lexicon's phone set, without stress."""
+        return fold_to_cmu(phones) if self._lexicon.is_arpabet else strip_stress(to_ipa(phones))
 
     def words(self, phones: Sequence[str]) -> list[Segment]:
         """Cut ARPABET, X-SAMPA or IPA phones into words."""
@@ -120,13 +126,15 @@ class Transducer:
             raise SeesayError(f"A line has {len(phones):,} phones, over {MAX_PHONES:,}. Give one sentence a line.")
         if not phones:
             return []
-        heard = fold_to_cmu(english_phones(phones)) if self._lexicon.is_arpabet else strip_stress(to_ipa(phones))
+        heard = self._plain(english_phones(phones) if self._lexicon.is_arpabet else phones)
         labels = {phone: label for label, phone in enumerate(dict.fromkeys(heard), 1)}
         string = [labels[phone] for phone in heard]
         stretches = self._within_beam(self._index.find(heard), len(heard))
-        lattice = kaldifst.compose(kaldifst.make_linear_acceptor(string), self._loops(string, stretches), "right")
+        lattice = kaldifst.make_linear_acceptor(string)
+        lattice = kaldifst.compose(lattice, self._loops(string, stretches), "right")
         if self._model:
-            lattice = kaldifst.compose(lattice, self._grammar(self._model, stretches, len(heard)), "right")
+            grammar = self._grammar(self._model, stretches, len(heard))
+            lattice = kaldifst.compose(lattice, grammar, "right")
         slips = {(start, end, match.word): match.slips for start, end, match in stretches}
         starts = _word_starts(kaldifst.shortest_path(lattice))
         ends = [start for start, _ in starts[1:]] + [len(heard)]
@@ -186,7 +194,10 @@ class Transducer:
         return fst
 
     def _grammar(self, model: WordModel, stretches: list[Stretch], length: int) -> kaldifst.StdVectorFst:
-        """G: a state for each history, an arc for each n-gram, and an epsilon arc to back off."""
+        """G: a state for each history, an arc for each n-gram, and an epsilon arc to back off.
+
+        An n-gram's key has 16 bits a word, with the last word lowest.
+        """
         ending: dict[int, set[int]] = defaultdict(set, {0: {BOUNDARY}})
         starting: dict[int, set[int]] = defaultdict(set, {length: {BOUNDARY}})
         modelled = len(model.words)
@@ -230,9 +241,8 @@ def _seen(ngrams: Ngrams, candidates: set[int]) -> list[tuple[int, float, float]
     """The key, cost and backoff cost of each candidate that the model has."""
     rows = ngrams.find(np.array(sorted(candidates), np.int64))
     rows = rows[rows >= 0]
-    return list(
-        zip(ngrams.keys[rows].tolist(), ngrams.costs[rows].tolist(), ngrams.backoffs[rows].tolist(), strict=True)
-    )
+    keys, costs, backoffs = ngrams.keys[rows], ngrams.costs[rows], ngrams.backoffs[rows]
+    return list(zip(keys.tolist(), costs.tolist(), backoffs.tolist(), strict=True))
 
 
 def _word_starts(path: kaldifst.StdVectorFst) -> list[tuple[int, int]]:

@@ -87,8 +87,9 @@ class WordIndex:
                 is_stray = _FOREIGN in heard and len(heard) > len(letters)  # it is shown, not swallowed
                 if slips > 1 or is_stray or self._edits is None:
                     continue
-                slip = (self._edits.missing, self._edits.wrong, self._edits.extra)[len(heard) - len(letters) + 1]
-                cost += slips * slip + (Levenshtein.distance(heard, letters) - slips) * self._edits.near
+                by_length = {-1: self._edits.missing, 0: self._edits.wrong, 1: self._edits.extra}
+                near = Levenshtein.distance(heard, letters) - slips
+                cost += slips * by_length[len(heard) - len(letters)] + near * self._edits.near
             if entry.word not in best or cost < best[entry.word].cost:
                 best[entry.word] = Match(entry.word, cost, entry.prior, slips)
         return sorted(best.values(), key=lambda match: match.cost + match.prior)[:_MOST_MATCHES]

@@ -92,7 +92,9 @@ def train_word_model(sentences: Sequence[Sequence[str]], words: Sequence[str]) -
     first, middle, last = text[:-2], text[1:-1], text[2:]
     whole = (first >= 0) & (middle > BOUNDARY) & (last >= 0)
     triples, triple_counts = np.unique((first << 32 | middle << 16 | last)[whole], return_counts=True)
-    pairs, pair_counts = np.unique((text[:-1] << 16 | text[1:])[(text[:-1] >= 0) & (text[1:] >= 0)], return_counts=True)
+    left, right = text[:-1], text[1:]
+    known = (left >= 0) & (right >= 0)
+    pairs, pair_counts = np.unique((left << 16 | right)[known], return_counts=True)
 
     # Kneser-Ney: a lower order counts the different words that came before, not the occurrences.
     ends, contexts = np.unique(triples & 0xFFFFFFFF, return_counts=True)
@@ -106,7 +108,8 @@ def train_word_model(sentences: Sequence[Sequence[str]], words: Sequence[str]) -
     pair_chances, single_backoffs = _interpolate(
         pairs >> 16, pair_weights, kept_pairs, single_chances[pairs & 0xFFFF], len(singles)
     )
-    histories, tails = np.searchsorted(pairs, triples >> 16), np.searchsorted(pairs, triples & 0xFFFFFFFF)
+    histories = np.searchsorted(pairs, triples >> 16)
+    tails = np.searchsorted(pairs, triples & 0xFFFFFFFF)
     kept_triples = _most_frequent(triple_counts * (kept_pairs[histories] & kept_pairs[tails]), 3)
     triple_chances, pair_backoffs = _interpolate(
         histories, triple_counts, kept_triples, pair_chances[tails], len(pairs)

@@ -19,9 +19,8 @@ _RATE = 22_050
 
 def check_rate(rate: float) -> None:
     if not SLOWEST <= rate <= FASTEST:
-        raise UsageError(
-            f"The rate must be from {SLOWEST:g} to {FASTEST:g} (1 is the usual speed), not {rate:g}.",
-        )
+        span = f"from {SLOWEST:g} to {FASTEST:g} (1 is the usual speed)"
+        raise UsageError(f"The rate must be {span}, not {rate:g}.")
 
 
 def at_rate(audio: Audio, rate: float) -> Audio:

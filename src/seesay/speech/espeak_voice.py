@@ -70,7 +70,8 @@ class EspeakVoice:
         return ["|".join(word[at : at + _LONGEST_WORD]) for word in named for at in range(0, len(word), _LONGEST_WORD)]
 
     def speak_phones(self, words: Words, rate: float, spellings: Sequence[str] = ()) -> Audio:
-        clauses = textwrap.wrap(" ".join(self.spell(sayable(words))), _LONGEST_CLAUSE, break_on_hyphens=False) or [""]
+        names = " ".join(self.spell(sayable(words)))
+        clauses = textwrap.wrap(names, _LONGEST_CLAUSE, break_on_hyphens=False) or [""]
         parts = [espeak.say_mnemonics(clause.split(), self._language) for clause in clauses]
         return _as_audio(b"".join(pcm for pcm, _ in parts), parts[0][1], rate)
 

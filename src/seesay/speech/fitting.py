@@ -32,12 +32,15 @@ class Fitter:
             return stress + self._notation[bare]
         # A cedilla makes another letter, and the tie bar and the mark of an off-glide change no sound.
         wanted = ipa.decompose(bare).replace("c\u0327", "ç").replace(ipa.TIE, "").replace("\u032f", "")
-        said = "".join(
-            char if char in self._symbols else nearest_letter(char, self._letters) if ipa.is_letter(char) else ""
-            for char in wanted
-        )
+        said = "".join(map(self._nearest, wanted))
         if not ipa.letters(said):
             said = nearest_letter("ə", self._letters)
         if said != wanted and bare not in self._told:
             changes[bare] = unicodedata.normalize("NFC", said)
         return stress + said
+
+    def _nearest(self, char: str) -> str:
+        """A mark that the voice lacks is dropped."""
+        if char in self._symbols:
+            return char
+        return nearest_letter(char, self._letters) if ipa.is_letter(char) else ""

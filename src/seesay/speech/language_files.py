@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.language import espeak
+from seesay.language.identify import is_english
 from seesay.language.lexicon import MAX_WORD_PHONES, Lexicon, build_lexicon
 from seesay.language.lexicon_files import LEXICON_FILE, write_lexicon
-from seesay.language.pronounce import is_english, spoken_words
+from seesay.language.pronounce import spoken_words
 from seesay.language.sentences import written_words
 from seesay.language.word_model import WORD_MODEL_FILE, train_word_model
 from seesay.language.writing import Writing
@@ -39,7 +40,8 @@ def write_language_files(
     else:
         texts = [written_words(sentence) for sentence in sentences]
         # A token counts too: a network may put "dog" alone, although the captions have only "dog's".
-        counts = Counter(token for tokens in sentences for token in tokens if token[:1].isalnum() and token != "n't")
+        tokens = (token for sentence in sentences for token in sentence)
+        counts = Counter(token for token in tokens if token[:1].isalnum() and token != "n't")
         counts |= Counter(word for text in texts for word in text)
     if not counts:
         return
@@ -49,10 +51,8 @@ def write_language_files(
         kept = [word for word in words if 0 < len(sounds[word]) <= MAX_WORD_PHONES]
         lexicon = Lexicon({word: [" ".join(sounds[word])] for word in kept}, is_arpabet=False)
     else:
-        lexicon = build_lexicon(
-            dict.fromkeys(words + spoken_words(_REMARKS) * is_english(language)),
-            language,
-        )
+        remarks = spoken_words(_REMARKS) if is_english(language) else []
+        lexicon = build_lexicon(dict.fromkeys(words + remarks), language)
     if lexicon.entries:
         write_lexicon(folder / LEXICON_FILE, lexicon)
         train_word_model(texts, list(lexicon.entries)).save(folder / WORD_MODEL_FILE)

@@ -23,11 +23,16 @@ MAX_CHARACTERS = 20_000  # some twenty minutes of speech
 
 class Narrator:
     def __init__(
-        self, folder: Path | None, kind: str, language: str, voice: str | None = None, writing: Writing | None = None
+        self,
+        folder: Path | None,
+        kind: str,
+        language: str,
+        voice: str | None = None,
+        writing: Writing | None = None,
     ) -> None:
-        self.folder, self.kind, self.language = Path(folder) if folder else None, kind, language
+        self.folder = Path(folder) if folder else None
+        self.kind, self.language, self.writing = kind, language, writing
         self.voice_name = voice or default_voice(language)
-        self.writing = writing
         self._reader = Reader(self.folder, kind, language)
         if writing:
             self._reader = WritingReader(self.folder, kind, language, writing)
@@ -36,13 +41,8 @@ class Narrator:
 
     def __reduce__(self) -> tuple[type["Narrator"], tuple[object, ...]]:
         """A copy loads its voice again when it first speaks."""
-        return Narrator, (
-            self.folder and self.folder.absolute(),
-            self.kind,
-            self.language,
-            self.voice_name,
-            self.writing,
-        )
+        folder = self.folder and self.folder.absolute()
+        return Narrator, (folder, self.kind, self.language, self.voice_name, self.writing)
 
     @property
     def lexicon(self) -> Lexicon | None:
@@ -67,7 +67,7 @@ class Narrator:
         return list(map(list, self._reader.phones_of(text)))
 
     def speak(self, pieces: Words, rate: float = 1.0, unsure: bool = False) -> Audio:
-        """Say a description. Doubt is put in words where the lexicon has them, and else is a short tone."""
+        """Say a description. Doubt is put in words in English, and else is two short notes."""
         check_rate(rate)
         if not any(pieces):
             return after_doubt(joined([])) if unsure else joined([])
@@ -80,7 +80,7 @@ class Narrator:
         return after_doubt(audio, rate) if unsure and not opening else audio
 
     def speak_phones(self, words: Words, rate: float = 1.0, pieces: Collection[str] = ()) -> Audio:
-        """Say a user's phones. Word breaks and stress come from the lexicon if it fits, or else from `pieces`."""
+        """Say a user's phones. Breaks and stress come from the lexicon if it fits, else from `pieces`."""
         check_rate(rate)
         phones = [phone for word in words for phone in word]
         if len(phones) > MAX_PHONES:

@@ -33,7 +33,8 @@ def phrases(text: str) -> Iterator[str]:
 
 def split_into_pieces(phones: Sequence[str], pieces: Collection[str]) -> list[list[str]]:
     """Cut phones into the fewest of a model's learnt pieces, which are phones joined by spaces."""
-    known, longest = set(pieces), max((piece.count(" ") + 1 for piece in pieces), default=1)
+    known = set(pieces)
+    longest = max((piece.count(" ") + 1 for piece in pieces), default=1)
     fewest = [(0, 0)]  # for each end: the number of pieces up to it, and the start of the last
     for end in range(1, len(phones) + 1):
         starts = [at for at in range(max(end - longest, 0), end - 1) if " ".join(phones[at:end]) in known]
@@ -71,6 +72,5 @@ def _with_stress(word: list[str], english: bool) -> list[str]:
     if english:  # without stress digits, AH is both the vowel of "cup" and the one of "the"
         vowels.sort(key=lambda at: word[at] == "ʌ")
     stressed = vowels[0] if vowels and len(word) >= _SHORTEST_STRESSED else -1
-    return [
-        "ˈ" + phone if at == stressed else "ə" if english and phone == "ʌ" else phone for at, phone in enumerate(word)
-    ]
+    weak = ["ə" if english and phone == "ʌ" else phone for phone in word]
+    return ["ˈ" + phone if at == stressed else weak[at] for at, phone in enumerate(word)]

@@ -114,7 +114,7 @@ class PiperVoice:
 
     @cached_property
     def _fitter(self) -> Fitter:
-        symbols = {symbol for symbol in self.config.phoneme_id_map if len(symbol) == 1}  # the others are clusters
+        symbols = {key for key in self.config.phoneme_id_map if len(key) == 1}  # not the clusters
         symbols -= set("_^$gX0123456789!\"#'(),-.:;? ")
         if {"c", "\u0327"} <= symbols:
             symbols.add("ç")
@@ -122,7 +122,8 @@ class PiperVoice:
             return Fitter(self.name, symbols)
         american = self.config.accent.lower() == "en-us"
         notation = {row[0]: row[2 if american else 1] for row in packaged_table("english_voices")}
-        return Fitter(self.name, symbols & set(_ENGLISH_SYMBOLS + _AMERICAN_SYMBOLS * american), notation)
+        heard = _ENGLISH_SYMBOLS + (_AMERICAN_SYMBOLS if american else "")
+        return Fitter(self.name, symbols & set(heard), notation)
 
     def spell(self, words: Words) -> list[str]:
         """Words of IPA phones in the voice's own symbols."""
@@ -164,7 +165,8 @@ class PiperVoice:
     def ids(self, symbols: str) -> list[int]:
         table = self.config.phoneme_id_map
         clusters = sorted(map("".join, self.config.vowel_clusters or []), key=len, reverse=True)
-        units = re.findall("|".join([*map(re.escape, clusters), "."]), unicodedata.normalize("NFD", symbols))
+        one_unit = "|".join([*map(re.escape, clusters), "."])
+        units = re.findall(one_unit, unicodedata.normalize("NFD", symbols))
         if missing := {unit for unit in units if unit not in table and unit.isalpha()}:
             if self.accent is None:
                 warn(f"The voice {self.name} cannot read these letters: {' '.join(sorted(missing))}.")

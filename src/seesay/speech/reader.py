@@ -90,7 +90,9 @@ class Reader:
     def text(self, pieces: Words) -> str | None:
         """What a model that writes gives a voice to read. None for phones and units."""
         tokens = [token for piece in pieces for token in piece]
-        return {"words": " ".join(written_words(tokens)), "chars": "".join(tokens)}.get(self.kind)
+        if self.kind == "words":
+            return " ".join(written_words(tokens))
+        return "".join(tokens) if self.kind == "chars" else None
 
     def phones_of(self, text: str) -> Words:
         """The phones of each word of a written text."""
@@ -118,7 +120,7 @@ class Reader:
         return self._script(self._transducer.words(phones)) if self._transducer else None
 
     def exact_script(self, phones: list[str], is_arpabet: bool) -> Script | None:
-        """As `script`, but a word that is one slip away does not replace the phones. None if it does not fit."""
+        """As `script`, but no slip is mended. None for foreign sounds and an English lexicon."""
         if not (self.lexicon and self._transducer):
             return None
         segments = [s._replace(word=None) if s.slips else s for s in self._transducer.words(phones)]
@@ -152,8 +154,8 @@ class WritingReader(Reader):
         if not (words and all(words)):
             return Reading(text, None, None)
         phones = " ".join(phone for word in words for phone in word)
-        shown = ipa_words(words) if phones.isupper() else words
-        return Reading(text, phones, " ".join(map("".join, shown)), words)
+        shown = _ipa(words) if phones.isupper() else " ".join(map("".join, words))
+        return Reading(text, phones, shown, words)
 
     def text(self, pieces: Words) -> str | None:
         if self.kind != "words":
@@ -166,7 +168,8 @@ class WritingReader(Reader):
             return self.phones_of(self.text(pieces) or "")
         if self.lexicon is None:
             return []
-        return [self._look_up(self.lexicon, word) for (word,) in pieces if self._writing.spelling.is_word(word)]
+        words = filter(self._writing.spelling.is_word, (word for (word,) in pieces))
+        return [self._look_up(self.lexicon, word) for word in words]
 
     def _look_up(self, lexicon: Lexicon, word: str) -> Sequence[str]:
         if ways := lexicon.variants(word):

@@ -105,9 +105,8 @@ def each_usable(
 def speaker_filter(speakers: Iterable[str | None], wanted: str | None, option: str) -> Callable[[str | None], bool]:
     """Whose speech a voice may hold. Among several speakers the user must choose, with `option`."""
     counts = Counter(speaker or UNNAMED for speaker in speakers)
-    matches = [name for name in counts if name == wanted] or [
-        name for name in counts if wanted and person_key(name) == person_key(wanted)
-    ]
+    alike = [name for name in counts if wanted and person_key(name) == person_key(wanted)]
+    matches = [wanted] if wanted in counts else alike
     if matches:
         return lambda speaker: (speaker or UNNAMED) in matches
     if wanted == ALL_SPEAKERS or (wanted is None and len(counts) <= 1):

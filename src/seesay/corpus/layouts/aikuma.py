@@ -11,7 +11,7 @@ from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import base_name
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.tables import column_key
+from seesay.files.roles import column_key
 from seesay.files.text import read_json, read_lines
 
 LINKER_FILES = r"[^/]*_linker\.txt"

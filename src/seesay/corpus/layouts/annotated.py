@@ -116,6 +116,11 @@ def _stretch(audio: Path | None, origin: float, span: Interval) -> Recording | N
 
 def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[str]) -> Tier | None:
     """The tier that is chosen or called so, or else one whose labels mostly name pictures."""
+
+    def names_picture(label: str) -> bool:
+        has_suffix = Path(label).suffix.lower() in PICTURE_SUFFIXES
+        return has_suffix or bool(folder.find(label, path, PICTURE_SUFFIXES))
+
     named = mapped_tiers("image", tiers)
     if named is not None:
         return next(iter(named), None)
@@ -124,9 +129,7 @@ def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[st
         return named[0]
     for tier in named + [tier for tier in tiers if role_of(tier) in (None, "other")]:
         labels = [item.label.strip() for item in tier.intervals[:20]]
-        files = [
-            n for n in labels if Path(n).suffix.lower() in PICTURE_SUFFIXES or folder.find(n, path, PICTURE_SUFFIXES)
-        ]
+        files = [label for label in labels if names_picture(label)]
         if 2 * len(files) > len(labels):
             if left := [other.name for other in named if other is not tier]:
                 doubts.append(took_and_left("picture", [tier.name], left))

@@ -29,7 +29,7 @@ def keyed_listing(text: str, path: Path) -> Listing | None:
     lines = [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip(" \t,;")]
     sample = [line[:2000] for _, line in lines[:200]]
     patterns = (_BARS,) if is_flickr30k_csv(text) else (_TOKEN, _FILE_NAME, _ANY_ID)
-    key = next((p for p in patterns if sample and 2 * sum(bool(p.match(s)) for s in sample) >= len(sample)), None)
+    key = next((pattern for pattern in patterns if _fits_half(pattern, sample)), None)
     if key is None or (key in (_FILE_NAME, _ANY_ID) and _has_more_columns(sample, key)):
         return None
     found: list[tuple[int, re.Match[str], list[str]]] = []
@@ -63,11 +63,18 @@ def keyed_listing(text: str, path: Path) -> Listing | None:
     return listing
 
 
+def _fits_half(key: re.Pattern[str], lines: list[str]) -> bool:
+    return 0 < len(lines) <= 2 * sum(bool(key.match(line)) for line in lines)
+
+
 def _has_more_columns(lines: list[str], key: re.Pattern[str]) -> bool:
     """Whether every line goes on after a second cell. Only a header could tell which cell is the caption."""
-    rests = [(match["mark"], line[match.end() :]) for line in lines if (match := key.match(line))]
-    cells = (next(split_rows(rest, mark))[1] if rest and mark and mark in DELIMITERS else [] for mark, rest in rests)
-    return all(sum(map(bool, row)) > 1 for row in cells)
+    for match in filter(None, map(key.match, lines)):
+        mark, rest = match["mark"], match.string[match.end() :]
+        cells = next(split_rows(rest, mark))[1] if rest and mark and mark in DELIMITERS else []
+        if sum(map(bool, cells)) < 2:
+            return False
+    return True
 
 
 def _unquoted(caption: str, delimiter: str) -> str:

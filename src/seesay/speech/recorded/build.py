@@ -92,7 +92,8 @@ def unbroken(utterance: Utterance) -> Iterator[Utterance]:
     for sound in sorted(utterance.sounds, key=lambda sound: sound.start):
         if not _SHORTEST <= sound.end - sound.start <= _LONGEST:
             continue
-        if not groups or sound.start - groups[-1][-1].end > _PAUSE or sound.end - groups[-1][0].start > _STRETCH:
+        last = groups[-1] if groups else None
+        if not last or sound.start - last[-1].end > _PAUSE or sound.end - last[0].start > _STRETCH:
             groups.append([])
         groups[-1].append(sound)
     for group in groups:
@@ -113,7 +114,8 @@ def _choose(stretches: list[Utterance], minutes: float) -> list[Utterance]:
         examples_before.append(min(_EXAMPLES, *(seen[label] for label in stretch.labels)))
         seen.update(stretch.labels)
     order = np.argsort(examples_before, kind="stable")
-    seconds = np.array([stretches[n].sounds[-1].end - stretches[n].sounds[0].start + 2 * _EDGE for n in order])
+    lengths = [own.sounds[-1].end - own.sounds[0].start + 2 * _EDGE for own in stretches]
+    seconds = np.array(lengths)[order]
     return [stretches[n] for n in sorted(order[np.cumsum(seconds) - seconds < 60 * minutes])]
 
 
@@ -138,7 +140,8 @@ def _read(stretch: Utterance, rate: int) -> tuple[Audio, np.ndarray]:
         raise AudioError(f"{path} ends before its labels do, at {times.max():g} s. Is it the right recording?")
     samples = audio.samples - audio.samples.mean()
     power = np.square(samples[: len(samples) // 50 * 50]).reshape(50, -1).mean(axis=1)
-    gain = min(_LEVEL / np.sqrt(np.sort(power)[25:].mean() + 1e-12), 0.99 / np.abs(samples).max(), 30)
+    louder_half = np.sqrt(np.sort(power)[25:].mean() + 1e-12)
+    gain = min(_LEVEL / louder_half, 0.99 / np.abs(samples).max(), 30)
     before = round(max(-start, 0) * rate)
     after = max(round((end - start) * rate) - before - len(samples), 0)
     samples = np.pad(samples * np.float32(gain), (before, after))
@@ -150,8 +153,10 @@ def _comparable(sounds: np.ndarray) -> np.ndarray:
     cepstra, octaves = sounds[..., :-1], sounds[..., -1]
     voiced = ~np.isnan(octaves)
     # Pitch counts only between voiced cuts; there a jump of half an octave is as bad as another vowel.
-    octaves = np.where(voiced, octaves - (np.median(octaves[voiced]) if voiced.any() else 0), 0).clip(-1, 1)
+    median = np.median(octaves[voiced]) if voiced.any() else 0
+    octaves = np.where(voiced, octaves - median, 0).clip(-1, 1)
     cepstra = cepstra - cepstra.mean(axis=(0, 1))
-    cepstra /= np.sqrt(cepstra.std(axis=(0, 1)) + 1e-6)  # half-way to equal weights: the level leads, not rules
+    # Half-way to equal weights, so that the level counts most, but not alone.
+    cepstra /= np.sqrt(cepstra.std(axis=(0, 1)) + 1e-6)
     cepstra /= np.sqrt(2 * np.square(cepstra).sum(axis=-1).mean() + 1e-6)
     return np.dstack([cepstra, PITCH_WEIGHT * octaves, 0.2 * voiced]).astype(np.float16)

@@ -72,13 +72,15 @@ class Segments:
         return sums / np.bincount(self.labels)[:, None]
 
     def select(self, target: Target, costs: Costs) -> np.ndarray:
-        """[sounds, 2] the segment that gives each half of each sound, by Viterbi search for the least cost."""
+        """[sounds, 2] the segment that gives each half of each sound, by Viterbi search."""
+        if not target.labels:
+            return np.zeros((0, 2), int)
         steps: list[tuple[np.ndarray, np.ndarray]] = []  # candidates, and their best predecessors
         total = np.zeros(0)
         wanted = [choices[0] for choices in target.labels]
         by_label = {label: self._unlike(label, costs) for label in {PAUSE, *wanted}}
         margin = [PAUSE] * len(costs.context)
-        unlike = [by_label[label] for label in wanted + margin]  # also right for positions below 0
+        unlike = [by_label[label] for label in wanted + margin]  # negative positions reach the margin too
         for position in range(len(target.labels)):
             found, target_costs = self._candidates(target, position, unlike, costs)
             for half in (0, 1):
@@ -138,12 +140,14 @@ class Segments:
 
     def _neighbours(self, found: np.ndarray, offset: int) -> np.ndarray:
         other = np.clip(found + offset, 0, len(self.labels) - 1)
-        return np.where((other == found + offset) & (self._run[other] == self._run[found]), self.labels[other], PAUSE)
+        is_unbroken = (other == found + offset) & (self._run[other] == self._run[found])
+        return np.where(is_unbroken, self.labels[other], PAUSE)
 
     def _join_costs(self, before: np.ndarray, after: np.ndarray, half: int, costs: Costs) -> np.ndarray:
         """[before, after], for going on to the first or the second half of each segment in `after`."""
         end = 2 - half
-        left, right = self.sounds[before, end].astype(np.float32), self.sounds[after, half].astype(np.float32)
+        left = self.sounds[before, end].astype(np.float32)
+        right = self.sounds[after, half].astype(np.float32)
         squares = np.square(left).sum(axis=1)[:, None] + np.square(right).sum(axis=1) - 2 * left @ right.T
         cost = costs.join + costs.edge * (half == 0) + costs.mismatch * np.sqrt(squares.clip(0))
         return np.where(self.cuts[before, end][:, None] == self.cuts[after, half], 0.0, cost)

@@ -1,6 +1,5 @@
 """A voice that speaks by joining stretches of a person's recordings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,14 +10,15 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from seesay.errors import SeesayError, UsageError, warn
+from seesay.errors import SeesayError, warn
 from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
 from seesay.language.vocabulary import are_units
+from seesay.speech.effects import at_rate
 from seesay.speech.recorded.fallbacks import Fallbacks
 from seesay.speech.recorded.melody import shape_melody
 from seesay.speech.recorded.selection import Costs, Segments, Target
-from seesay.speech.recorded.signal import JOIN_MARGIN, change_speed, pitch, splice, without_long_pauses
+from seesay.speech.recorded.signal import JOIN_MARGIN, pitch, splice, without_long_pauses
 from seesay.speech.recorded.tones import Tones, tones_of
 
 FOLDER = "voice"  # inside a model folder
@@ -81,12 +81,9 @@ class RecordedVoice:
 
     def speak(self, labels: Sequence[str], rate: float = 1.0) -> Audio:
         """Say phones or units, with "|" between words, `rate` times as fast as the speaker did."""
-        if not (math.isfinite(rate) and 0.1 <= rate <= 10):
-            raise UsageError(f"The speaking rate is {rate:g}. Choose one from 0.1 to 10; 1 is normal.")
         target, spread = self._target(labels)
-        chosen = self.segments.select(target, self.costs) if target.labels else np.zeros((0, 2), int)
-        halves = self._halves(chosen)
-        stretches = _joined(halves)
+        chosen = self.segments.select(target, self.costs)
+        stretches = _joined(self._halves(chosen))
         audio = self._play(stretches)
         samples = audio.samples
         if stretches:
@@ -95,12 +92,12 @@ class RecordedVoice:
             samples = shape_melody(samples, audio.rate, joins, tones, _LEEWAY * spread)
             if self._is_of_units:  # some units are silence
                 samples = without_long_pauses(Audio(samples, audio.rate))
-        return Audio(change_speed(np.pad(samples, audio.rate // 10), audio.rate, rate), audio.rate)
+        return at_rate(Audio(np.pad(samples, audio.rate // 10), audio.rate), rate)
 
     def select(self, labels: Sequence[str]) -> list[tuple[int, int]]:
-        """The stretches of the voice's sound file that say these labels, as (first sample, last sample)."""
+        """The first and last sample of each stretch of the sound file that says these labels."""
         target, _ = self._target(labels)
-        return _joined(self._halves(self.segments.select(target, self.costs))) if target.labels else []
+        return _joined(self._halves(self.segments.select(target, self.costs)))
 
     def missing(self, labels: Sequence[str]) -> list[str]:
         """Those of the labels that were recorded in no tone and with no other marks."""
@@ -133,7 +130,8 @@ class RecordedVoice:
         """For each label, given with its IPA: the sounds that say it, each as the labels that may serve."""
         ways: dict[str, list[list[int]]] = {}
         changes = []
-        has_digits = any(label[-1:].isdigit() for label in self.info.labels)  # then u55 is a vowel and its tone
+        # In a voice with tone digits, u55 is a vowel and its tone, and no unit.
+        has_digits = any(label[-1:].isdigit() for label in self.info.labels)
         no_stand_ins = self._is_of_units or (are_units(list(sounds)) and not has_digits)
         for label, sound in sounds.items():
             own = self._index.get(label, self._index.get(sound))
@@ -182,8 +180,9 @@ class RecordedVoice:
         """The melody as (sample, octaves above 1 Hz). None if nothing is voiced."""
         lengths = np.diff(self._halves(chosen)).reshape(-1, 2)
         middles = np.cumsum(lengths).reshape(-1, 2)[:, 0]
-        # The voice stores pitch relative to its speaker's median, which the chosen halves give away.
-        medians = pitch(audio.samples, audio.rate, middles) - self.segments.pitches[chosen, 1].mean(axis=1)
+        # Stored pitch is relative to the speaker's median. So measured less stored is that median.
+        stored = self.segments.pitches[chosen, 1].mean(axis=1)
+        medians = pitch(audio.samples, audio.rate, middles) - stored
         if np.isnan(medians).all():
             return None
         times = np.column_stack([middles - 0.7 * lengths[:, 0], middles, middles + 0.7 * lengths[:, 1]])
