@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.speech.whisper import listen, word_error_rate
 from seesay.corpus.read import read_corpus
 from seesay.files.audio import Audio
+from seesay.language.espeak import voice_ipa
 from seesay.language.pronounce import pronounce_all, pronounce_words
 from seesay.language.words import tokenize_words
 from seesay.speech.language_files import write_language_files
@@ -28,7 +29,7 @@ ROUTES = {
     "phones": lambda speaker, text: speaker.speak_phones(pronounce_all([text])),
     "word-breaks": lambda speaker, text: speaker.speak_as_given(pronounce_words(text)),
     "bare": lambda speaker, text: speaker.speak_as_given(pronounce_all([text])),
-    "espeak-ipa": lambda speaker, text: speaker.voice.speak_text(text, 1.0),
+    "espeak-ipa": lambda speaker, text: speaker.voice.speak_symbols(voice_ipa(text, speaker.voice.accent), 1),
 }
 
 

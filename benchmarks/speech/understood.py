@@ -47,7 +47,7 @@ def main() -> None:
             pairs = list(zip([d.tokens for d in descriptions], pronounce_all(heard, arguments.language), strict=True))
             edits = sum(Levenshtein.distance(said, found) for said, found in pairs)
             result = f"{100 * edits / sum(len(said) for said, _ in pairs):.1f}% phone errors"
-        print(f"{model}, voice {captioner.speaker.voice.name}, {len(clips)} pictures: {result}", flush=True)
+        print(f"{model}, voice {captioner.narrator.voice_name}, {len(clips)} pictures: {result}", flush=True)
 
 
 if __name__ == "__main__":

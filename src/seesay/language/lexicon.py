@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import pairwise, product
+from itertools import product, zip_longest
 
 from seesay.language import espeak, ipa
 from seesay.language.identify import is_english
@@ -49,9 +49,11 @@ class Lexicon:
         """The words of one clause as the voice expects them; None for each that the lexicon lacks."""
         forms = [self._forms(word) for word in words]
         spoken: list[str | None] = []
-        for own, following in pairwise([*forms, None]):
-            usual, before_vowel, at_pause, *_ = *(own or [None]), "", ""
-            if following is None:
+        for own, following in zip_longest(forms, forms[1:]):
+            usual, before_vowel, at_pause = [*own, "", "", ""][:3]
+            if not own:
+                spoken.append(None)
+            elif following is None:
                 spoken.append(at_pause or usual)
             elif following and ipa.letters(following[0])[:1] in ipa.VOWELS:
                 spoken.append(before_vowel or usual)
@@ -63,7 +65,7 @@ class Lexicon:
         """A text in the voice's IPA, and the words that the lexicon lacks."""
         clauses, missing = [], []
         for clause, mark in _CLAUSE.findall(text):
-            words = []
+            words: list[str] = []
             for chunk in clause.lower().split():
                 words += [chunk] if chunk in self.entries else spoken_words(chunk)
             forms = self.voice_ipa(words)
