@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.files.audio import Audio, read_audio
-from seesay.speech.effects import after_doubt, at_rate, joined
+from seesay.speech.effects import after_doubt, at_rate, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.narrator import Narrator
 from seesay.speech.phrasing import Words
@@ -25,6 +25,7 @@ class Speech:
         return joined(self.phrases(rate))
 
     def phrases(self, rate: float) -> Iterator[Audio]:
+        check_rate(rate)
         if self.recording:
             audio = at_rate(read_audio(self.recording), rate)
             yield after_doubt(audio, rate) if self.unsure else audio

@@ -17,15 +17,15 @@ SLOWEST, FASTEST = 0.25, 4.0
 _RATE = 22_050
 
 
-def check_rate(rate: float) -> None:
-    if not SLOWEST <= rate <= FASTEST:
-        span = f"from {SLOWEST:g} to {FASTEST:g} (1 is the usual speed)"
+def check_rate(rate: float, slowest: float = SLOWEST, fastest: float = FASTEST) -> None:
+    if not slowest <= rate <= fastest:
+        span = f"from {slowest:g} to {fastest:g} (1 is the usual speed)"
         raise UsageError(f"The rate must be {span}, not {rate:g}.")
 
 
 def at_rate(audio: Audio, rate: float) -> Audio:
     """`rate` times as fast, at the same pitch."""
-    check_rate(rate)
+    check_rate(rate, 0.1, 10)  # as wide as `RecordedVoice.speak` allows; a narrator keeps to less
     return Audio(change_speed(audio.samples, audio.rate, rate), audio.rate)
 
 
