@@ -41,5 +41,5 @@ def test_a_recording_alone_is_a_description(answering, tmp_path):
 
 
 def test_stored_text_stays_as_it_was_typed(answering):
-    description = answering(Answer([["red"]], source="a.jpg", text="'ó:kwa kuTa", phones="ʔóːkwa kuʈa"))
-    assert (description.text, description.phones) == ("'ó:kwa kuTa", "ʔóːkwa kuʈa")
+    description = answering(Answer([["red"]], source="a.jpg", text="'ó:kwa kuTa"))
+    assert description.text == "'ó:kwa kuTa"

@@ -1,21 +1,31 @@
-"""Reading pictures for the encoder, a batch at a time."""
+"""Reading and encoding pictures, a batch at a time."""
 
 from collections.abc import Iterable, Iterator, Sized
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from seesay.files.pictures import PictureError, PictureSource, rereadable
 from seesay.vision.encoder import Encoder
+from seesay.vision.features import Features
 
-_BATCH = 8  # pictures that are searched together
+BATCH = 8  # pictures that are searched together
+_AHEAD = 2  # batches: one is read and one is encoded while the caller searches a third
 
 Prepared = tuple[PictureSource, np.ndarray | PictureError]
 
 
-def prepared_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by_one: bool) -> Iterator[list[Prepared]]:
-    """Each picture, with its pixels or with why it has none. A generator is never read ahead."""
+@dataclass(frozen=True)
+class Batch:
+    pictures: list[Prepared]  # each with its pixels, or with why it has none
+    pixels: list[np.ndarray]  # of those that could be read
+    features: Features  # of the same
+
+
+def encoded_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by_one: bool) -> Iterator[Batch]:
+    """A generator is never read ahead."""
 
     def prepare(source: PictureSource) -> Prepared:
         try:
@@ -23,13 +33,23 @@ def prepared_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by
         except PictureError as error:
             return source, error
 
+    def encode(prepared: Iterable[Prepared]) -> Batch:
+        found = list(prepared)
+        pixels = [result for _, result in found if isinstance(result, np.ndarray)]
+        return Batch(found, pixels, encoder.encode(pixels))
+
     waiting = map(rereadable, pictures)
     if one_by_one or not isinstance(pictures, Sized):
-        yield from ([prepare(source)] for source in waiting)
+        yield from (encode([prepare(source)]) for source in waiting)
         return
-    # The next batch's files are decoded while this one is in the encoder.
-    with ThreadPoolExecutor(1) as reader:
-        ahead = [reader.submit(prepare, source) for source in islice(waiting, _BATCH)]
-        while batch := ahead:
-            ahead = [reader.submit(prepare, source) for source in islice(waiting, _BATCH)]
-            yield [future.result() for future in batch]
+    reading, encoding = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+    ahead: list[Future[Batch]] = []
+    try:
+        while sources := list(islice(waiting, BATCH)):
+            ahead.append(encoding.submit(encode, reading.map(prepare, sources)))
+            if len(ahead) > _AHEAD:
+                yield ahead.pop(0).result()
+        yield from (future.result() for future in ahead)
+    finally:
+        encoding.shutdown(cancel_futures=True)
+        reading.shutdown(cancel_futures=True)

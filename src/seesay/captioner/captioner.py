@@ -13,7 +13,7 @@ import numpy as np
 
 from seesay.captioner.answerers import Answer, open_answerer
 from seesay.captioner.answerers.pronounced import pronounced
-from seesay.captioner.batches import prepared_batches
+from seesay.captioner.batches import encoded_batches
 from seesay.captioner.read_aloud import writing_remarks
 from seesay.captioner.sight import Sight, observe, out_of_kind
 from seesay.captioner.speech import Speech, with_doubt
@@ -124,10 +124,9 @@ class Captioner:
         if read not in (False, True, "all"):
             raise UsageError(f'read is False, True or "all", not {read!r}.')
         reader = self._writing_reader if read else None
-        for batch in prepared_batches(pictures, self.encoder, one_by_one=bool(read)):
-            pixels = [result for _, result in batch if isinstance(result, np.ndarray)]
-            sights = iter(self._look(self.encoder.encode(pixels), best, pixels) if pixels else [])
-            for source, result in batch:
+        for batch in encoded_batches(pictures, self.encoder, one_by_one=bool(read)):
+            sights = iter(self._look(batch.features, best, batch.pixels) if batch.pixels else [])
+            for source, result in batch.pictures:
                 try:
                     if isinstance(result, PictureError):
                         raise result
@@ -178,8 +177,8 @@ class Captioner:
         if self.folder.info.answerer == "pronounced" and self.narrator.lexicon:
             answer = pronounced(answer, self.narrator.lexicon)
         reading = self.narrator.read(answer.pieces) if answer.pieces else Reading(None, None, None)
-        text, phones = answer.text or reading.text, answer.phones or reading.phones
-        said = text or reading.ipa or phones
+        text = answer.text or reading.text
+        said = text or reading.ipa or reading.phones
         if said and answer.unsure:
             said = with_doubt(said, self._english and bool(text))
         spoken = " ".join(filter(None, [answer.spoken or said, remark]))
@@ -191,7 +190,7 @@ class Captioner:
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],
             text=text,
-            phones=phones,
+            phones=reading.phones,
             ipa=reading.ipa,
             confidence=None if answer.confidence is None else round(answer.confidence, 3),
             unsure=answer.unsure,
@@ -201,7 +200,7 @@ class Captioner:
             _speak=speech,
             spoken=spoken or None,
             source=answer.source,
-            marked_phones=None if phones == reading.marked_phones or answer.phones else reading.marked_phones,
+            marked_phones=None if reading.marked_phones == reading.phones else reading.marked_phones,
         )
 
     def _decline(self, sentence: str, remark: str) -> Description:

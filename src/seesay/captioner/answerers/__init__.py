@@ -25,7 +25,6 @@ class Answer:
     # A stored description. With a recording, it needs no pieces.
     source: str | None = None  # the picture that it was given for
     text: str | None = None  # as it was typed
-    phones: str | None = None  # as they were typed
     recording: Path | None = None  # a FLAC file in the model folder
 
 
