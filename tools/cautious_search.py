@@ -9,12 +9,10 @@ answer loses more than that, so this charges three. It rewrites MODEL/model.json
 import sys
 from pathlib import Path
 
-import numpy as np
-
 import seesay
 from seesay.corpus.read import read_corpus
 from seesay.language.words import tokenize_words
-from seesay.metrics.chair import invented_objects
+from seesay.metrics.chair import chair
 from seesay.model.confidence import Familiar
 from seesay.model.folder import write_info
 from seesay.search.choice import rank
@@ -46,7 +44,7 @@ def main(model: Path, *paths: Path) -> None:
         for consensus, check in RANKINGS:
             trial = search.model_copy(update={"consensus": consensus, "check": check})
             captions = dev.tokens([rank(candidates, trial) for candidates in found])
-            invented = np.array([bool(objects) for objects in map(invented_objects, captions, dev.references)])
+            invented = chair(captions, dev.references)
             merits[trial] = dev.mean(dev.each_cider(captions) - 100 * INVENTION_COST * invented)
             print(f"typicality {typicality}, steer {steer}, consensus {consensus}, check {check}: {merits[trial]:.1f}")
 

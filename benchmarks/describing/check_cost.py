@@ -7,13 +7,14 @@ import sys
 import time
 
 import seesay
-from benchmarks.describing.real_pictures import network_alone
+from seesay.model.folder import ModelFolder
 
 ROUNDS = 8
 
 
 def main(pictures: list[str]) -> None:
-    whole, plain = seesay.load(), network_alone()
+    whole = seesay.load()
+    plain = seesay.load(ModelFolder(whole.folder.path, whole.folder.info.model_copy(update={"things": False})))
     seconds = {whole: 0.0, plain: 0.0}
     for round_number in range(ROUNDS + 1):
         for captioner in seconds:
@@ -22,7 +23,7 @@ def main(pictures: list[str]) -> None:
                 captioner.describe(picture)
             if round_number:  # the first loads the encoder
                 seconds[captioner] += time.process_time() - start
-    print(f"`en` takes {seconds[whole] / seconds[plain]:.2f} times the CPU time of its network alone")
+    print(f"`en` takes {seconds[whole] / seconds[plain]:.2f} times the CPU time that it would without them")
 
 
 if __name__ == "__main__":

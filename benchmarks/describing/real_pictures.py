@@ -2,7 +2,7 @@
 
     python -m benchmarks.describing.real_pictures things drawings wikipedia vizwiz dev [--show]
 
-The network alone has no names, steering or advice, and its first threshold of doubt.
+The network alone is `en` of seesay 0.1.0: no names, steering, advice or merged tokens, and a lower threshold of doubt.
 `labels/` says which answers were right. The labels are model-labelled, and each holds only for the
 answer that it quotes: `--show` prints the answers that have none.
 """
@@ -20,7 +20,7 @@ from benchmarks.describing.real_sets import holds_a_name, rows, shuffled_things
 from seesay.corpus.read import read_corpus
 from seesay.files.pictures import find_pictures
 from seesay.language.words import tokenize_words
-from seesay.metrics.chair import invented_objects
+from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
 from seesay.model.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
@@ -33,7 +33,7 @@ FIRST_UNSURE_BELOW = 0.079
 def network_alone(any_kind: bool = False) -> seesay.Captioner:
     model = open_model("en")
     calibration = model.info.calibration.model_copy(update={"unsure_below": FIRST_UNSURE_BELOW})
-    changes = {"format": 1, "things": False, "calibration": calibration}
+    changes = {"format": 1, "things": False, "calibration": calibration, "encoder": model.info.encoder.whole()}
     return seesay.load(ModelFolder(model.path, model.info.model_copy(update=changes)), any_kind=any_kind)
 
 
@@ -119,7 +119,7 @@ def dev(models, show):
             said = [one.tokens for one in found]
             print(
                 f"{name} dev, {title}: CIDEr {100 * cider(said, references).mean():.1f}, "
-                f"CHAIR {100 * mean(map(bool, map(invented_objects, said, references))):.1f}, "
+                f"CHAIR {100 * chair(said, references).mean():.1f}, "
                 f"unsure {mean(one.unsure for one in found):.1%}, advice {mean(bool(one.advice) for one in found):.1%}",
                 flush=True,
             )

@@ -1,4 +1,4 @@
-"""SmolVLM-256M beside `en`, on the same real pictures: names that count, and CPU time.
+"""SmolVLM-256M beside `en`, on the same real pictures: names that count.
 
     python -m benchmarks.describing.smolvlm ANSWERS.jsonl [--count 100] [--minutes M]
 
@@ -25,7 +25,7 @@ PROMPTS = [
     "What is the main thing in this picture? Name it exactly.",
     "What is this?",
 ]
-TRIAL, TIMED = 12, 3
+TRIAL = 12
 LONGEST = 30  # tokens
 
 
@@ -76,15 +76,6 @@ def main() -> None:
     print(f"SmolVLM names {named(sample, functools.partial(answer, prompt=best)):.0%} of {len(sample)}: {best}")
     captioner = seesay.load()
     print(f"en names {named(sample, lambda picture: captioner.describe(picture).spoken):.0%}")
-
-    smolvlm()
-    seconds = []
-    for say in (functools.partial(generate, prompt=best), captioner.describe):
-        start = time.process_time()
-        for picture in sample[:TIMED]:
-            say(picture)
-        seconds.append((time.process_time() - start) / TIMED)
-    print(f"CPU seconds a picture: {seconds[0]:.2f} against {seconds[1]:.2f}, {seconds[0] / seconds[1]:.1f} times")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from PIL import Image
 from support.vision import cosines
 
 from seesay.errors import SeesayError, UsageError
+from seesay.model.folder import open_model
 from seesay.training.backbones_torch import load_pretrained
 from seesay.vision import encoder as encoder_module
 from seesay.vision.encoder import load_encoder, running_settings
@@ -48,6 +49,23 @@ def test_features_do_not_depend_on_the_batch(encoder):
     assert encoder.encode([]).grid.shape == (0, 16, 768)
 
 
+def test_merged_tokens_stay_close_to_transformers(expected, encoder):
+    merging = load_encoder(open_model("en").info.encoder)
+    prepared = [merging.prepare(path) for path in PHOTOS]
+    features = merging.encode(prepared)
+    assert not np.allclose(features.pooled, encoder.encode(prepared).pooled, atol=0.01)
+    assert cosines(features.pooled, expected[0]).min() > 0.975
+    assert cosines(features.grid, expected[1]).mean(-1).min() > 0.9
+
+
+def test_only_the_bundled_models_merge_tokens(shapes_model):
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    earlier = [info.parent for info in fixtures.glob("model-format-*/**/model.json")]
+    assert len(earlier) >= 3
+    assert not any(open_model(folder).info.encoder.merged for folder in [shapes_model, *earlier])
+    assert open_model("en").info.encoder == open_model("en-phones").info.encoder
+
+
 def test_reduced_decoding_keeps_the_input(encoder, tmp_path):
     Image.open(PHOTOS[1]).resize((3000, 2000)).save(tmp_path / "large.jpg")
     whole = Image.open(tmp_path / "large.jpg").resize((224, 224), Image.Resampling.BICUBIC)
@@ -72,7 +90,7 @@ def test_token_ids():
 
 def test_gpu_runs_in_float(monkeypatch):
     monkeypatch.setattr(encoder_module, "gpu_providers", lambda: ["CUDAExecutionProvider"])
-    assert running_settings(encoder_settings()).precision == "float32"
+    assert running_settings(open_model("en").info.encoder) == encoder_settings(precision="float32")
 
 
 def test_damaged_weights(tmp_path, monkeypatch):

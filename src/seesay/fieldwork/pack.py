@@ -36,7 +36,7 @@ def pack_model(model: str | Path, out: Path, overwrite: bool = False) -> None:
             _copy(file, draft / file.relative_to(folder.path))
         encoder = folder.info.encoder
         if encoder.name == DEFAULT_ENCODER and not (draft / ENCODER_FILE).is_file():
-            _save_as_one_file(tower_graph("vision", encoder.revision, encoder.precision), draft / ENCODER_FILE)
+            _save_as_one_file(tower_graph("vision", encoder), draft / ENCODER_FILE)
         if PIPER_NAME.fullmatch(voice):
             for file, suffix in zip(voice_files(voice, folder.path), (".onnx", ".onnx.json"), strict=True):
                 _copy(file, draft / PACKED_VOICES / f"{voice}{suffix}")

@@ -69,11 +69,13 @@ def open_session(
     gpu: bool = True,
     keep_optimised: bool = False,
     own: bool = False,
+    as_written: bool = False,
 ) -> onnxruntime.InferenceSession:
     """Open a graph, on a GPU if one works. A graph may name no file outside its folder.
 
     `keep_optimised` saves the optimised graph in the cache, for one that is slow to load. `own` skips the
     check, which has to parse the graph, for one that seesay itself wrote into the cache.
+    `as_written` skips optimising.
     """
     providers = [*(gpu_providers() if gpu else []), _CPU_PROVIDER]
     try:
@@ -83,7 +85,8 @@ def open_session(
             with suppress(Exception):  # a full or read-only cache, or a spoilt copy, only makes loading slower
                 as_saved = _options(threads, _LEVEL.ORT_DISABLE_ALL)
                 return onnxruntime.InferenceSession(str(_optimised(path)), as_saved, providers=providers)
-        return onnxruntime.InferenceSession(str(path), _options(threads, _LEVEL.ORT_ENABLE_ALL), providers=providers)
+        options = _options(threads, _LEVEL.ORT_DISABLE_ALL if as_written else _LEVEL.ORT_ENABLE_ALL)
+        return onnxruntime.InferenceSession(str(path), options, providers=providers)
     except SeesayError:
         raise
     except FileNotFoundError as error:

@@ -61,7 +61,8 @@ class Similarity:
         if name == "phonesim":
             return phonesim(phones, known, self._meaning), setting
 
-        paths, encoder = self._paths(items.ids), self._mapped.info.encoder
+        # A map is learnt on whole features, and a score must not move when describing gets quicker.
+        paths, encoder = self._paths(items.ids), self._mapped.info.encoder.whole()
         pooled, match = self._pooled(paths, encoder), None
         if self.unit == "words" and is_english(language):
             from seesay.vision.text import cached_text_vectors

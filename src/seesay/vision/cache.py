@@ -79,7 +79,9 @@ def extract(
 ) -> FeatureSet:
     """Encode the pictures that the cache lacks, storing each batch. `load` is called only for those."""
     backbone = settings.backbone
-    identity = content_key(f"{GRAPH_VERSION} {settings.model_dump_json()} {origin}".encode()).hex()[:12]
+    identity = content_key(
+        f"{GRAPH_VERSION} {settings.model_dump_json(exclude_defaults=True)} {origin}".encode()
+    ).hex()[:12]
     name = f"{backbone.short_name}-grid{settings.grid}-{settings.precision}-{identity}"
     store = RowStore(cache_folder("features", name), backbone.pooled_width + settings.grid**2 * backbone.grid_width)
     keys, failed = _picture_keys(paths)

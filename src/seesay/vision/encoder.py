@@ -13,7 +13,7 @@ from seesay.files.onnx_sessions import gpu_providers, open_session
 from seesay.files.pictures import PictureSource, load_picture
 from seesay.vision.features import Features, pooling_matrix
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, PICTURE_SIDE, EncoderSettings, Preprocessing
-from seesay.vision.siglip import open_tower
+from seesay.vision.siglip import tower_graph
 
 _GPU_BATCH = 32
 _RUNS_AT_ONCE = 2  # one picture's serial steps overlap with the other's matrix products
@@ -57,22 +57,25 @@ class Encoder:
 
 
 def running_settings(settings: EncoderSettings) -> EncoderSettings:
-    """The settings as they run here. A GPU has no kernels for the int8 graph, and no need of it."""
+    """The settings as they run here. A GPU has no kernels for the int8 graph, and no need to merge tokens."""
     int8 = settings.precision == "int8" and settings.name == DEFAULT_ENCODER and not gpu_providers()
-    return settings.at("int8" if int8 else "float32")
+    return settings if int8 else settings.at("float32").whole()
 
 
 def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encoder:
     """The encoder that `train` or `pack` put into the model folder `folder`, or else the default one."""
     if settings.name == DEFAULT_ENCODER and not (folder and (folder / ENCODER_FILE).is_file()):
         settings = running_settings(settings)
-        return Encoder(settings, open_tower("vision", settings.revision, settings.precision))
-    if folder is None:
+        graph, own = tower_graph("vision", settings), True
+    elif folder:
+        graph, own = folder / ENCODER_FILE, False
+    else:
         raise SeesayError(
             f"The encoder {settings.name} runs from the folder of a model trained with it. Name that folder."
         )
-    session = open_session(folder / ENCODER_FILE, gpu=settings.precision != "int8")
+    # Optimising SigLIP's graph only delays the start. It changes the rounding, so users' models keep it.
+    session = open_session(graph, gpu=settings.precision != "int8", own=own, as_written=settings.merged)
     ports = [port.name for port in (*session.get_inputs(), *session.get_outputs())]
     if ports != ["pixels", "pooled", "grid"]:
-        raise SeesayError(f"{folder / ENCODER_FILE} is not a picture encoder. Copy or train the model again.")
+        raise SeesayError(f"{graph} is not a picture encoder. Copy or train the model again.")
     return Encoder(settings, session)

@@ -15,6 +15,10 @@ _ALIGNMENT = 4096  # lets ONNX Runtime map a tensor into memory instead of copyi
 Signature = Mapping[str, tuple[type, list[int | str]]]  # name -> element type and shape
 
 
+def ints(*values: int) -> np.ndarray:
+    return np.array(values, np.int64)
+
+
 class GraphBuilder:
     """Values are named by strings. An array given as a node's input becomes a weight."""
 
@@ -30,6 +34,12 @@ class GraphBuilder:
         output = f"{kind}_{len(self._nodes)}"
         self._nodes.append(helper.make_node(kind, names, [output], output, domain=domain, **attributes))
         return output
+
+    def smallest(self, value: str, count: int) -> str:
+        """The places of the `count` smallest along the last axis, from the smallest up."""
+        places = self.add("TopK", value, ints(count), largest=0) + "_places"
+        self._nodes[-1].output.append(places)
+        return places
 
     def name_output(self, value: str, name: str) -> None:
         self._nodes.append(helper.make_node("Identity", [value], [name]))

@@ -52,6 +52,7 @@ class EncoderSettings(BaseModel):
     grid: int = Field(ge=0, le=16)  # cells a side; 0 for the pooled vector alone
     preprocessing: Preprocessing
     precision: Precision
+    merged: bool = False  # whether SigLIP merges like tokens as it runs
 
     @property
     def backbone(self) -> Backbone:
@@ -60,6 +61,10 @@ class EncoderSettings(BaseModel):
     def at(self, precision: Precision) -> "EncoderSettings":
         """The same encoder at another precision."""
         return self.model_copy(update={"precision": precision})
+
+    def whole(self) -> "EncoderSettings":
+        """The same encoder with no tokens merged."""
+        return self.model_copy(update={"merged": False})
 
 
 def encoder_settings(name: str = DEFAULT_ENCODER, grid: int = 4, precision: Precision | None = None) -> EncoderSettings:

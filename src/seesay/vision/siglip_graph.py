@@ -1,6 +1,6 @@
 """SigLIP's two towers as ONNX graphs, written from the published weights without PyTorch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,8 @@ from onnx import TensorProto
 from safetensors import SafetensorError, safe_open
 
 from seesay.errors import SeesayError
-from seesay.vision.graph_builder import GraphBuilder
+from seesay.vision.graph_builder import GraphBuilder, ints
+from seesay.vision.token_merging import MERGES, Tokens
 
 _HEAD_WIDTH = 64
 _EPSILON = 1e-6
@@ -16,7 +17,7 @@ _EPSILON = 1e-6
 _LARGEST_WEIGHT = 64
 
 
-def write_graph(tower: str, weights: Path, int8: bool, path: Path) -> None:
+def write_graph(tower: str, weights: Path, int8: bool, merged: bool, path: Path) -> None:
     """Write the "vision" or the "text" tower to `path`, with its weights beside it."""
     try:
         with safe_open(weights, "np") as tensors, path.with_suffix(".bin").open("wb") as stream:
@@ -27,15 +28,14 @@ def write_graph(tower: str, weights: Path, int8: bool, path: Path) -> None:
             names = tensors.keys()
             layers = sum(name.startswith(tower) and name.endswith("layer_norm1.bias") for name in names)
             writer = _Tower(GraphBuilder(stream), read, layers, int8)
-            (writer.write_vision if tower == "vision" else writer.write_text)(path)
+            if tower == "vision":
+                writer.write_vision(path, MERGES if merged else ())
+            else:
+                writer.write_text(path)
     except SafetensorError as error:
         raise SeesayError(
             f"{weights} does not hold SigLIP's {tower} weights ({error}). Delete it and download it again."
         ) from error
-
-
-def _ints(*values: int) -> np.ndarray:
-    return np.array(values, np.int64)
 
 
 class _Tower:
@@ -45,16 +45,16 @@ class _Tower:
         self.length, self.width = self.positions.shape
         self.heads = self.width // _HEAD_WIDTH
 
-    def write_vision(self, path: Path) -> None:
+    def write_vision(self, path: Path, merges: Sequence[int]) -> None:
         kernel, bias = self.parameters("embeddings.patch_embedding")  # [D, 3, P, P]
         patch, side = kernel.shape[-1], round(self.length**0.5)
-        x = self.add("Reshape", "pixels", _ints(0, side, patch, side, patch * 3))
-        x = self.add("Reshape", self.add("Transpose", x, perm=[0, 1, 3, 2, 4]), _ints(0, self.length, -1))
+        x = self.add("Reshape", "pixels", ints(0, side, patch, side, patch * 3))
+        x = self.add("Reshape", self.add("Transpose", x, perm=[0, 1, 3, 2, 4]), ints(0, self.length, -1))
         x = self.add("Cast", x, to=TensorProto.FLOAT)  # [N, T, P*P*3]
         weight = kernel.transpose(0, 2, 3, 1).reshape(self.width, -1)
         # The scaling of pixels, x / 127.5 - 1, and the positions go into the weight and the bias.
         x = self.linear(x, weight / 127.5, bias - weight.sum(1) + self.positions)
-        x = self.norm(self.transformer(x), "post_layernorm")  # [N, T, D]
+        x = self.norm(self.transformer(x, merges), "post_layernorm")  # [N, T, D]
         self.graph.name_output(self.attention_pool(x), "pooled")
         self.graph.name_output(x, "grid")
         self.graph.save(
@@ -74,16 +74,35 @@ class _Tower:
         self.graph.name_output(pooled, "pooled")
         self.graph.save(path, {"ids": (np.int64, ["N", self.length])}, {"pooled": (np.float32, ["N", self.width])})
 
-    def transformer(self, x: str) -> str:
-        for layer in (f"encoder.layers.{index}" for index in range(self.layers)):
+    def transformer(self, x: str, merges: Sequence[int] = ()) -> str:
+        """`merges` has the number of tokens that each layer loses before its MLP."""
+        tokens = Tokens(self.graph, self.length)
+        for index in range(self.layers):
+            layer = f"encoder.layers.{index}"
             names = [f"{layer}.self_attn.{part}_proj" for part in "qkv"]
             query, key, value = self.norm_and_project(x, f"{layer}.layer_norm1", names)
-            mixed = self.add("com.microsoft.MultiHeadAttention", query, key, value, num_heads=self.heads)
+            if any(merges[: index + 1]):
+                mixed, attention = self.open_attention(query, key, value, tokens)
+            else:
+                mixed = self.add("com.microsoft.MultiHeadAttention", query, key, value, num_heads=self.heads)
             x = self.add("Add", x, self.project(mixed, *self.parameters(f"{layer}.self_attn.out_proj")))
+            if merges and merges[index]:
+                x = tokens.merge(x, [key, self.norm(x, f"{layer}.layer_norm2")], attention, merges[index])
             (hidden,) = self.norm_and_project(x, f"{layer}.layer_norm2", [f"{layer}.mlp.fc1"])
             hidden = self.add("com.microsoft.FastGelu", hidden)  # [N, T, 4D]
             x = self.add("Add", x, self.project_by_token(hidden, *self.parameters(f"{layer}.mlp.fc2")))
-        return x
+        return tokens.spread(x)
+
+    def open_attention(self, query: str, key: str, value: str, tokens: Tokens) -> tuple[str, str]:
+        """Attention among merged tokens, with its weights [N, H, T, T], which the fused operator hides."""
+        query, key, value = (
+            self.add("Transpose", self.add("Reshape", x, ints(0, 0, self.heads, _HEAD_WIDTH)), perm=[0, 2, 1, 3])
+            for x in (query, key, value)
+        )
+        scores = self.add("com.microsoft.FusedMatMul", query, key, transB=1, alpha=_HEAD_WIDTH**-0.5)
+        attention = self.add("Softmax", tokens.weighted(scores))
+        mixed = self.add("Transpose", self.add("MatMul", attention, value), perm=[0, 2, 1, 3])
+        return self.add("Reshape", mixed, ints(0, 0, -1)), attention
 
     def attention_pool(self, x: str) -> str:
         """One learnt query attends to the patches. As it is fixed, no patch needs a key or a value."""
@@ -93,8 +112,8 @@ class _Tower:
         query = (w_query @ self.read("head.probe").ravel() + b_query) / _HEAD_WIDTH**0.5  # [H, 64]
         scores = self.add("MatMul", x, np.einsum("hk,hkd->dh", query, w_key))  # [N, T, H]
         attention = self.add("Softmax", self.add("Transpose", scores, perm=[0, 2, 1]))  # [N, H, T]
-        mixed = self.add("Unsqueeze", self.add("MatMul", attention, x), _ints(2))  # [N, H, 1, D]
-        values = self.add("Reshape", self.add("MatMul", mixed, w_value.transpose(0, 2, 1)), _ints(0, -1))
+        mixed = self.add("Unsqueeze", self.add("MatMul", attention, x), ints(2))  # [N, H, 1, D]
+        values = self.add("Reshape", self.add("MatMul", mixed, w_value.transpose(0, 2, 1)), ints(0, -1))
         x = self.linear(self.add("Add", values, b_value.ravel()), *self.parameters("head.attention.out_proj"))
         hidden = self.linear(self.norm(x, "head.layernorm"), *self.parameters("head.mlp.fc1"))
         hidden = self.add("com.microsoft.FastGelu", hidden)

@@ -12,10 +12,11 @@ from tokenizers import Tokenizer
 from seesay.arrays import group_means, unit_length
 from seesay.files.cache import cache_folder
 from seesay.files.downloads import fetch
+from seesay.files.onnx_sessions import open_session
 from seesay.files.progress import track
 from seesay.vision.encoder import running_settings
 from seesay.vision.settings import DEFAULT_ENCODER, GRAPH_VERSION, Precision, encoder_settings
-from seesay.vision.siglip import open_tower
+from seesay.vision.siglip import tower_graph
 from seesay.vision.store import RowStore, content_key
 
 _LENGTH = 64
@@ -41,7 +42,8 @@ class EncodesText(Protocol):
 class TextEncoder:
     def __init__(self, precision: Precision = "float32") -> None:
         self._settings = running_settings(encoder_settings(precision=precision))
-        self._session = open_tower("text", self._settings.revision, self._settings.precision)
+        graph = tower_graph("text", self._settings)
+        self._session = open_session(graph, gpu=self._settings.precision != "int8", own=True)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors [N, 768]."""
