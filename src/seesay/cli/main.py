@@ -3,6 +3,7 @@
 The subcommands are imported inside `main`, so that Ctrl-C is quiet while they load.
 """
 
+import gc
 import io
 import logging
 import os
@@ -29,8 +30,9 @@ def __getattr__(name: str) -> Any:
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 when done, 1 for bad input or a missing resource, 2 for wrong usage."""
     log, handler = logging.getLogger("seesay"), _StderrHandler()
+    owns_process = arguments is None
     try:
-        with _quiet_interrupts(is_last_work=arguments is None):
+        with _quiet_interrupts(is_last_work=owns_process):
             _prepare_streams()
             log.setLevel(logging.INFO)
             log.addHandler(handler)
@@ -49,6 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
     finally:
         log.removeHandler(handler)
         _drop_unwritable_output()
+        if owns_process:  # a last collection would only delay the exit
+            gc.freeze()
 
 
 def _run(arguments: list[str] | None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from seesay.files.checksums import file_checksum
 from seesay.files.onnx_sessions import open_session
-from seesay.model.folder import ModelFolder, damaged
+from seesay.model.folder import BUNDLED, ModelFolder, damaged
 
 
 class OnnxGraphs:
@@ -19,8 +19,9 @@ class OnnxGraphs:
                 raise damaged(model.path, f"{path.name} is missing")
             if file_checksum(path) != checksum:
                 raise damaged(model.path, f"{path.name} is not the file that was saved")
+            is_bundled = model.path.parent == BUNDLED  # copies of all a user's models would fill the cache
             # The search reads every step's result, so a GPU would spend its time on copies.
-            session = open_session(path, gpu=False)
+            session = open_session(path, gpu=False, keep_optimised=is_bundled)
             needed, outputs = ([port.name for port in ports] for ports in (session.get_inputs(), session.get_outputs()))
             self._graphs[name] = (session, needed, outputs)
 
