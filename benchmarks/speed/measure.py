@@ -1,12 +1,13 @@
 """seesay's speed and size, each beside its baseline in the same run. For Linux.
 
-    python -m benchmarks.speed.measure PICTURES [--rows photo,folder,large,imports,scale,install] [--model en]
+    python -m benchmarks.speed.measure PICTURES [--rows photo,folder,others,ray,large,imports,scale,install]
 
-PICTURES is a folder of distinct photos; the row `scale` needs 2,000. Every side is a new process, the sides
+PICTURES is a folder of distinct photos; the row `scale` needs 1,000. Every side is a new process, the sides
 take turns, and a figure is the median over the rounds. `describe` never uses the feature cache.
 """
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -23,7 +24,9 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 PHOTO = ROOT / "examples" / "coffee.jpg"
 SEESAY = [sys.executable, "-m", "seesay"]
-BASELINES = [sys.executable, ROOT / "benchmarks" / "speed" / "baselines.py"]
+BASELINES = [sys.executable, "-m", "benchmarks.speed.baselines"]
+BATCH = 8  # pictures in one of Ray's tasks
+RELEASE = "879febb"  # seesay 0.1.0
 # In a process of its own, because a child's peak memory starts at its parent's.
 ENLARGE = """
 import sys, numpy as np
@@ -61,25 +64,39 @@ def run(*command):
 
 
 def compare(sides, rounds, warm_up=True):
-    """Run two commands in turn, and print the first as a share of the second."""
+    """Run two commands in turn, and print the first as a share of the second, round by round."""
     runs = [[run(*command) for command in sides.values()] for _ in range(rounds + warm_up)][warm_up:]
     medians = []
     for name, side in zip(sides, zip(*runs, strict=True), strict=True):
         medians.append(Run(*map(statistics.median, zip(*(one[:4] for one in side), strict=True)), side[0].lines))
         print(f"  {name:16} {medians[-1]}")
-    a, b = medians
-    print(f"  ratio            time {a.wall / b.wall:.2f}, CPU {a.cpu / b.cpu:.2f}, memory {a.memory / b.memory:.2f}")
+    ratios = [[a[measure] / b[measure] for a, b in runs] for measure in range(3)]
+    wall, cpu, memory = map(statistics.median, ratios)
+    span = f" ({min(ratios[0]):.2f} to {max(ratios[0]):.2f})" if rounds > 1 else ""
+    print(f"  ratio            time {wall:.2f}{span}, CPU {cpu:.2f}, memory {memory:.2f}")
     return medians
+
+
+def describe_from(source):
+    """The command, with its bytecode compiled as an install would have it."""
+    compileall.compile_dir(source, quiet=1)
+    return ["env", f"PYTHONPATH={source}", *SEESAY, "describe"]
 
 
 class Rows:
     def __init__(self, arguments, scratch):
         self.arguments, self.scratch = arguments, scratch
-        self.describe = [*SEESAY, "describe", "--model", arguments.model]
+        self.describe = describe_from(ROOT / "src")
+
+    @cached_property
+    def release(self):
+        run("git", "-C", ROOT, "archive", "--output", self.scratch / "release.tar", RELEASE, "src")
+        run("tar", "-xf", self.scratch / "release.tar", "-C", self.scratch)
+        return describe_from(self.scratch / "src")
 
     @cached_property
     def plain(self):
-        options = ["--model", self.arguments.model, "--decoder", self.scratch / "decoder.pt"]
+        options = ["--decoder", self.scratch / "decoder.pt"]
         run(*BASELINES, "decoder", *options)
         return [*BASELINES, "plain", *options]
 
@@ -94,36 +111,50 @@ class Rows:
         return folder
 
     def photo(self):
-        """New process, one photo to WAV, caches warm. Target: time 0.4, memory 0.5."""
-        job = [PHOTO, "--speak", self.scratch / "out.wav"]
-        compare({"seesay": self.describe + job, "plain": self.plain + job}, rounds=5)
+        """New process, one photo to WAV, caches warm."""
+        for photo in (PHOTO.with_name("cat.jpg"), PHOTO):
+            job = [photo, "--speak", self.scratch / "out.wav"]
+            compare({photo.name: self.describe + job, "0.1.0": self.release + job}, rounds=21)
 
     def folder(self):
-        """200 pictures, text only. Target: 1.4 times the plain rate, 5 times BLIP-base's."""
+        """200 pictures, text only."""
         folder = self.pictures(200)
-        sides = {"seesay": [*self.describe, folder], "plain": [*self.plain, folder]}
-        ours, plain = compare(sides, self.arguments.rounds, warm_up=False)
-        captions = [[line.split(": ", 1)[1].replace("(not sure) ", "") for line in r.lines] for r in (ours, plain)]
-        print(f"  the same caption for {sum(a == b for a, b in zip(*captions, strict=True))} of 200")
-        length = round(statistics.mean(len(caption.split()) for caption in captions[0])) + 1  # and the end token
-        wall, cpu = map(float, run(*BASELINES, "blip", folder, "--length", length).lines[-1].split())
+        sides = {"seesay": [*self.describe, folder], "0.1.0": [*self.release, folder]}
+        for command in (self.describe, self.release):
+            run(*command, PHOTO)  # builds the encoder's graph
+        ours, release = compare(sides, self.arguments.rounds, warm_up=False)
+        print(f"  rate             {200 / ours.wall:.2f} a second, {release.wall / ours.wall:.2f} times 0.1.0's")
+
+    def others(self):
+        """The same two jobs in plain PyTorch, and the folder's first 16 pictures by SmolVLM."""
+        job, folder = [PHOTO, "--speak", self.scratch / "out.wav"], self.pictures(200)
+        compare({"seesay": self.describe + job, "plain": self.plain + job}, rounds=3)
+        ours, plain = compare({"seesay": [*self.describe, folder], "plain": [*self.plain, folder]}, 1, warm_up=False)
+        wall, cpu = map(float, run(*BASELINES, "smolvlm", folder).lines[-1].split())
+        print(f"  SmolVLM          {wall:.2f} s, {cpu:.2f} s CPU a picture")
         print(
-            f"  BLIP-base        {wall:.2f} s, {cpu:.2f} s CPU a picture (random weights, {length} tokens, no loading)"
-        )
-        print(
-            f"  rate             {200 / ours.wall:.1f} pictures a second: {plain.wall / ours.wall:.2f} times plain, "
-            f"{200 * wall / ours.wall:.1f} times BLIP-base ({200 * cpu / ours.cpu:.1f} by CPU time)"
+            f"  rate             {plain.wall / ours.wall:.2f} times plain, {200 * wall / ours.wall:.1f} times SmolVLM"
         )
 
+    def ray(self):
+        """400 pictures with --ray local, and without. Ray's own processes are not in the CPU time or the memory."""
+        job = [*self.describe, self.pictures(400), "--json"]
+        on_ray, alone = compare({"--ray local": [*job, "--ray", "local"], "alone": job}, 1, warm_up=False)
+        print(f"  the same line for {sum(a == b for a, b in zip(on_ray.lines, alone.lines, strict=True))} of 400")
+        cores = len(os.sched_getaffinity(0))
+        rate = (400 - BATCH * cores) / (on_ray.wall - on_ray.first) / cores  # after each worker's first batch
+        print(f"  first result     after {on_ray.first:.1f} s; then {rate:.2f} pictures a second for each core")
+        print(f"  a million take   {1e6 / rate / 3600:.0f} core-hours")
+
     def large(self):
-        """A 12-megapixel JPEG against a small one, text only. Target: time 1.2."""
+        """A 12-megapixel JPEG against a small one, text only."""
         large = self.scratch / "large.jpg"
         run(sys.executable, "-c", ENLARGE, PHOTO, large)
         name = f"12 MP, {large.stat().st_size / 1e6:.1f} MB"
         compare({name: [*self.describe, large], "0.24 MP": [*self.describe, PHOTO]}, rounds=9)
 
     def imports(self):
-        """Target: no ONNX Runtime, torch or SciPy statistics for --help, or to score 3 captions."""
+        """Whether --help, or scoring 3 captions, loads ONNX Runtime, torch or SciPy."""
         table = self.scratch / "captions.tsv"
         table.write_text("image\tcaption\n1\ta dog runs\n2\ta cat sleeps\n3\ttwo men talk\n")
         phones = self.scratch / "phones.tsv"
@@ -135,13 +166,13 @@ class Rows:
             print(f"  {arguments[0]:16} {run(*SEESAY, *arguments)}; heavy imports: {', '.join(heavy) or 'none'}")
 
     def scale(self):
-        """2,000 pictures against 200. Target: time 11, memory 1.2, and results as they come."""
-        sides = {f"{count} pictures": [*self.describe, self.pictures(count)] for count in (2000, 200)}
-        many, few = compare(sides, self.arguments.rounds, warm_up=False)
+        """1,000 pictures against 100."""
+        sides = {f"{count} pictures": [*self.describe, self.pictures(count)] for count in (1000, 100)}
+        many, few = compare(sides, 1, warm_up=False)
         print(f"  first result     after {many.first:.1f} s and {few.first:.1f} s")
 
     def install(self):
-        """The base install in a new environment, pip and compiled bytecode included. Target: 450 MB, no torch."""
+        """The base install in a new environment, pip and compiled bytecode included."""
         environment = self.scratch / "environment"
         run(sys.executable, "-m", "venv", environment)
         run(environment / "bin" / "pip", "install", ROOT)
@@ -152,9 +183,8 @@ class Rows:
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pictures", type=Path)
-    parser.add_argument("--rows", default="photo,folder,large,imports,scale,install")
-    parser.add_argument("--model", default="en")
-    parser.add_argument("--rounds", type=int, default=1, help="of the two long rows")
+    parser.add_argument("--rows", default="photo,folder,others,ray,large,imports,scale,install")
+    parser.add_argument("--rounds", type=int, default=3, help="of the row `folder`")
     arguments = parser.parse_args()
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(
