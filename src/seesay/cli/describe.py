@@ -29,6 +29,9 @@ def describe(
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A search setting.")
     ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS|local", help="Share the work among a Ray cluster's machines.")
+    ] = None,
 ) -> None:
     """Describe pictures in words or phones, and aloud.
 
@@ -49,16 +52,25 @@ def describe(
     run = Run(list(find_pictures(pictures)), speak, output, table, rate, best, "all" if read_all else read)
     named = len(run.pictures) > 1 or run.pictures != pictures
     screen = sys.stderr if speak == STDOUT else sys.stdout
+    cluster = None
+    if ray is not None:
+        from seesay.captioner.cluster.dispatch import Cluster
+
+        cluster = Cluster(ray, model, voice)
     captioner = Captioner(model, voice, parse_assignments(assignments or []), any_kind)
-    if (speak or play) and voice:
+    aloud = bool(speak or play)
+    if aloud and voice:
         captioner.narrator.preload()  # a wrong name is reported before any picture is read
-    elif speak or play:
+    elif aloud and not cluster:
         captioner.preload_voice()
-    elif voice or rate != 1:
+    elif not aloud and (voice or rate != 1):
         warn("--voice and --rate change nothing without --speak or --play.")
     failed = False
     with open_outputs(captioner, run) as outputs:
-        results = captioner.describe_many(outputs.waiting, best, run.read)
+        if cluster:
+            results = cluster.describe(captioner, outputs.waiting, run, aloud)
+        else:
+            results = captioner.describe_many(outputs.waiting, best, run.read)
         for description in track(results, "Describing", len(outputs.waiting)) if output else results:
             if description.error:
                 failed = True

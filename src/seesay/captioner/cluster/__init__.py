@@ -1,0 +1,1 @@
+"""`describe --ray`: the same descriptions from many processes or machines."""
