@@ -123,6 +123,6 @@ def test_a_worker_with_another_model_stops_the_run(monkeypatch):
 
 
 def test_without_the_extra(cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.setitem(sys.modules, "ray.data", None)
     monkeypatch.setattr("os.environ", dict(os.environ))
     assert 'pip install ".[ray]"' in cli("describe", EXAMPLES[0], "--ray", "local").err

@@ -24,7 +24,7 @@ def import_ray(address: str) -> Any:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on Linux too, this keeps Ray on loopback
         os.environ["RAY_AUTH_MODE"] = "token"  # and this keeps the machine's other users out
         os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
-    require("pyarrow", "ray", "--ray")
+    require("ray.data", "ray", "--ray")
     return require("ray", "ray", "--ray")
 
 
@@ -32,7 +32,10 @@ def import_ray(address: str) -> Any:
 def connected(ray: Any, address: str) -> Iterator[None]:
     """A failure of Ray inside the block becomes one line."""
     try:
-        _start(ray) if address == LOCAL else _join(ray, address)
+        if address == LOCAL:
+            _start(ray)
+        else:
+            _join(ray, address)
         _keep_quiet(ray)
         yield
     except ray.exceptions.RayError as error:
@@ -75,8 +78,6 @@ def _join(ray: Any, address: str) -> None:
 
 
 def _keep_quiet(ray: Any) -> None:
-    import ray.data
-
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = False
     context.print_on_execution_start = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seesay.captioner.captioner import Captioner
-from seesay.captioner.cluster.connection import connected, import_ray
+from seesay.captioner.cluster.connection import LOCAL, connected, import_ray
 from seesay.captioner.cluster.worker import Done, Job, describe_files, read_files
 from seesay.captioner.fingerprint import fingerprint
 from seesay.captioner.outputs import Run
@@ -27,6 +27,8 @@ class Cluster:
         """As `captioner.describe_many`. With `aloud` the workers make the speech too, at the run's rate."""
         if not pictures:
             return
+        if self._address == LOCAL:  # a first download happens here, where the user sees it
+            _ = captioner.encoder, aloud and captioner.narrator.voice
         is_folder = captioner.folder.path == Path(self._model)
         is_file = self._voice and Path(self._voice).exists()
         job = Job(
