@@ -1,7 +1,7 @@
 """A model folder, ready to describe pictures."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +13,7 @@ import numpy as np
 
 from seesay.captioner.answerers import Answer, open_answerer
 from seesay.captioner.answerers.pronounced import pronounced
-from seesay.captioner.batches import encoded_batches
+from seesay.captioner.batches import BATCH, encoded_batches
 from seesay.captioner.read_aloud import writing_remarks
 from seesay.captioner.sight import Sight, observe, out_of_kind
 from seesay.captioner.speech import Speech, with_doubt
@@ -85,6 +85,15 @@ class Captioner:
     def encoder(self) -> Encoder:
         return load_encoder(self.folder.info.encoder, self.folder.path)
 
+    @cached_property
+    def _encoder_of_many(self) -> Encoder:
+        return load_encoder(self.folder.info.encoder, self.folder.path, many=True)
+
+    def _encoder_for(self, pictures: Iterable[PictureSource]) -> Encoder:
+        """If `encoder` is loaded already, a second one is not worth its memory."""
+        many = isinstance(pictures, Sized) and len(pictures) > BATCH
+        return self._encoder_of_many if many and "encoder" not in vars(self) else self.encoder
+
     def preload_voice(self) -> None:
         """Start loading the voice beside other work. If that fails, the first `speak` says why."""
 
@@ -124,7 +133,8 @@ class Captioner:
         if read not in (False, True, "all"):
             raise UsageError(f'read is False, True or "all", not {read!r}.')
         reader = self._writing_reader if read else None
-        for batch in encoded_batches(pictures, self.encoder, one_by_one=bool(read)):
+        encoder = self.encoder if read else self._encoder_for(pictures)
+        for batch in encoded_batches(pictures, encoder, one_by_one=bool(read)):
             sights = iter(self._look(batch.features, best, batch.pixels) if batch.pixels else [])
             for source, result in batch.pictures:
                 try:

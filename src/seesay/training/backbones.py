@@ -63,7 +63,7 @@ def training_features(paths: Sequence[Path], settings: EncoderSettings, accelera
 
     def load() -> Encodes:
         if settings.name == DEFAULT_ENCODER and not gpu:
-            return load_encoder(settings)
+            return load_encoder(settings, many=True)
         return TorchEncoder(settings, accelerator.device if gpu else torch.device("cpu"))
 
     rank, ranks = accelerator.process_index, accelerator.num_processes

@@ -64,7 +64,7 @@ def cached_features(paths: Sequence[Path], settings: EncoderSettings, folder: Pa
     origin = _file_key(graph).hex() if graph and graph.is_file() else ""
     if not origin:
         settings = running_settings(settings)
-    return extract(paths, settings, lambda: load_encoder(settings, folder), origin=origin)
+    return extract(paths, settings, lambda: load_encoder(settings, folder, many=True), origin=origin)
 
 
 def extract(

@@ -9,7 +9,7 @@ from onnxruntime import InferenceSession
 from PIL import Image
 
 from seesay.errors import SeesayError
-from seesay.files.onnx_sessions import gpu_providers, open_session
+from seesay.files.onnx_sessions import gpu_providers, open_session, thread_count
 from seesay.files.pictures import PictureSource, load_picture
 from seesay.vision.features import Features, pooling_matrix
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE, PICTURE_SIDE, EncoderSettings, Preprocessing
@@ -62,8 +62,11 @@ def running_settings(settings: EncoderSettings) -> EncoderSettings:
     return settings if int8 else settings.at("float32").whole()
 
 
-def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encoder:
-    """The encoder that `train` or `pack` put into the model folder `folder`, or else the default one."""
+def load_encoder(settings: EncoderSettings, folder: Path | None = None, many: bool = False) -> Encoder:
+    """The encoder that `train` or `pack` put into the model folder `folder`, or else the default one.
+
+    With `many` it is quicker on many pictures and slower on one. The features are the same.
+    """
     if settings.name == DEFAULT_ENCODER and not (folder and (folder / ENCODER_FILE).is_file()):
         settings = running_settings(settings)
         graph, own = tower_graph("vision", settings), True
@@ -73,8 +76,12 @@ def load_encoder(settings: EncoderSettings, folder: Path | None = None) -> Encod
         raise SeesayError(
             f"The encoder {settings.name} runs from the folder of a model trained with it. Name that folder."
         )
+    # Each run brings a thread of its own, and threads that outnumber the cores wait for each other.
+    threads = max(thread_count() - _RUNS_AT_ONCE + 1, 1) if many else None
     # Optimising SigLIP's graph only delays the start. It changes the rounding, so users' models keep it.
-    session = open_session(graph, gpu=settings.precision != "int8", own=own, as_written=settings.merged)
+    session = open_session(
+        graph, threads=threads, gpu=settings.precision != "int8", own=own, as_written=settings.merged
+    )
     ports = [port.name for port in (*session.get_inputs(), *session.get_outputs())]
     if ports != ["pixels", "pooled", "grid"]:
         raise SeesayError(f"{graph} is not a picture encoder. Copy or train the model again.")

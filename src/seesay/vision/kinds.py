@@ -50,7 +50,8 @@ def _prompts() -> tuple[np.ndarray, np.ndarray]:
 
 def _light_and_detail(prepared: np.ndarray) -> tuple[float, float]:
     side = len(prepared) // _BLOCK
-    blocks = prepared.reshape(side, _BLOCK, side, _BLOCK, 3).mean((1, 3))  # [56, 56, 3]
+    rows = prepared.reshape(side, _BLOCK, side, _BLOCK, 3).mean(1)  # one axis at a time is far quicker
+    blocks = rows.mean(2)  # [56, 56, 3]
     light = np.sort(blocks.max(-1), axis=None)[-1 - _STRAY_LIGHTS]
     # Second differences are zero on an even gradient, such as a wall under a lamp.
     detail = max(np.abs(np.diff(blocks, n=2, axis=axis)).mean(-1).max() for axis in (0, 1)) / 2

@@ -25,7 +25,7 @@ def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
     darkest, brightest = np.percentile(grey[::2, ::2], [1, 99])
     if brightest < _DARK_LEVEL:
         return "dark"
-    if not np.ptp(pixels, axis=(0, 1)).any():  # one flat colour is no photo
+    if (pixels == pixels[0]).all() and (pixels[0] == pixels[0, 0]).all():  # one flat colour is no photo
         return None
     bends = [np.abs(np.diff(grey, 2, axis)).ravel() for axis in (0, 1)]
     least, most = sorted(np.partition(bend, -_EDGE_PIXELS)[-_EDGE_PIXELS] for bend in bends)
@@ -46,7 +46,7 @@ def is_flat(pixels: np.ndarray) -> bool:
     """Whether much of it is even, as in a screenshot or a scan. The light in a photo never is."""
     rows = pixels[::2]
     same = (rows[:, 8:] == rows[:, :-8]) & (rows[:, 8:] == rows[:, 4:-4])
-    if same.all(axis=2).mean() > _FLAT_SHARE:
+    if (same[..., 0] & same[..., 1] & same[..., 2]).mean() > _FLAT_SHARE:
         return True
     # A scan has grain, but one level of paper all over.
     side = len(pixels) // 8
