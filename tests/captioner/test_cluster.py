@@ -4,16 +4,19 @@ import json
 import os
 import pickle
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from PIL import Image
 from support.cluster import HEAD, sandbox
 
 import seesay
-from seesay.captioner.cluster.worker import Job, describe_files
+from seesay.captioner.cluster import worker
+from seesay.captioner.cluster.worker import Job, describe_files, read_files
 from seesay.files.audio import read_audio
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.jpg"))
@@ -64,6 +67,8 @@ def test_the_sandbox_sees_an_address_that_is_not_loopback(box):
 
 def test_local_resumes_a_plain_run_and_fails_as_it_does(cli, box):
     write_pictures(11)
+    with Path("pictures/09.jpg").open("ab") as too_large_to_send:
+        too_large_to_send.truncate(2**27)
     job = ["pictures", "missing.jpg", "--best", "2", "--set", "beam=4", "--speak", "wav", "--rate", "2"]
     plain = cli("describe", *job, "--output", "plain.jsonl")
     expected = Path("plain.jsonl").read_text()
@@ -106,11 +111,31 @@ def test_two_nodes_lose_a_worker_and_then_a_node(cli, box, shapes_model):
 
 @pytest.mark.parametrize(
     ("address", "code", "message"),
-    [("127.0.0.1:9", 1, "Cannot join"), ("auto", 1, "Cannot join"), ("ray://127.0.0.1:10001", 2, "HOST:PORT")],
+    [("127.0.0.1:9", 1, "Cannot join"), ("auto", 2, "HOST:PORT"), ("ray://127.0.0.1:10001", 2, "HOST:PORT")],
 )
 def test_no_cluster(box, address, code, message):
     outcome, _, err = finished(box.describe(EXAMPLES[0], "--ray", address))
     assert outcome == code and message in err and len(err.splitlines()) == 1
+
+
+@pytest.mark.parametrize("name", ["pipe", "film.mp4", "missing.jpg", "/dev/zero"])
+def test_what_cannot_be_sent_is_left_to_the_command(tmp_path, name):
+    os.mkfifo(tmp_path / "pipe")
+    with (tmp_path / "film.mp4").open("wb") as film:
+        film.truncate(2**33)
+    (row,) = read_files({"batch": pickle.dumps((tmp_path, [name]))})
+    assert pickle.loads(row["batch"]) == [(name, None)]
+
+
+def test_ray_would_not_upload_the_current_folder():
+    check = "import_ray('local')._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV"  # Ray is not started
+    program = f"from seesay.captioner.cluster.connection import import_ray; print({check})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_a_workers_own_error_is_told(monkeypatch):
+    monkeypatch.setattr(worker, "_captioner", mock.Mock(side_effect=OSError(28, "No space left on device")))
+    assert "No space left" in pickle.loads(describe_files({}, None)["batch"]).failure
 
 
 def test_a_worker_with_another_model_stops_the_run(monkeypatch):

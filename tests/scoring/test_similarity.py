@@ -22,6 +22,15 @@ def test_picturesim_prefers_the_true_caption_of_one_picture_alone(unit):
     assert right.signature.endswith("+text") == (unit == "words")
 
 
+def test_picturesim_does_not_use_a_packs_merging_encoder(cli, tmp_path):
+    assert cli("pack", "en-phones", "--out", tmp_path / "pack").code == 0
+    packed, bundled = (
+        score({"cat": phones(CAT)}, None, "phones", images=EXAMPLES, model=model)["picturesim"]
+        for model in (tmp_path / "pack", "en-phones")
+    )
+    assert packed == bundled
+
+
 def test_phonesim_is_the_same_for_words_their_phones_and_another_arpabet_set():
     run = "the puppy is running", "a dog runs"
     janus = [phones(text).replace("DH AH", "DH AX").replace("IH NG", "IX NG") for text in run]

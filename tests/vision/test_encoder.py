@@ -49,6 +49,12 @@ def test_features_do_not_depend_on_the_batch(encoder):
     assert encoder.encode([]).grid.shape == (0, 16, 768)
 
 
+def test_features_do_not_depend_on_the_threads(encoder):
+    prepared = [encoder.prepare(path) for path in PHOTOS]
+    many = load_encoder(encoder.settings, many=True)
+    assert np.array_equal(many.encode(prepared).grid, encoder.encode(prepared).grid)
+
+
 def test_merged_tokens_stay_close_to_transformers(expected, encoder):
     merging = load_encoder(open_model("en").info.encoder)
     prepared = [merging.prepare(path) for path in PHOTOS]

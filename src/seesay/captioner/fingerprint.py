@@ -7,6 +7,7 @@ from seesay.captioner.captioner import Captioner, Read
 from seesay.files.checksums import file_checksum
 from seesay.model.folder import ModelFolder
 from seesay.vision.encoder import running_settings
+from seesay.vision.settings import ENCODER_FILE, GRAPH_VERSION
 from seesay.vision.things import THINGS_FILE
 
 # The tables and vectors of a model. Its graphs' checksums are in model.json already.
@@ -16,12 +17,12 @@ _FIRST_EN_PHONES = "0e50e1b72206"  # it had a network of its own
 
 def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
     folder, info = captioner.folder.path, captioner.folder.info
-    files = [folder / name for name in info.files if name.endswith(_DATA_SUFFIXES)]
+    files = [folder / name for name in info.files if name.endswith(_DATA_SUFFIXES) or name == ENCODER_FILE]
     if info.things:
         files.append(THINGS_FILE)
     parts = [
         info.model_dump_json(exclude_defaults=True),
-        running_settings(info.encoder).precision,
+        [running_settings(info.encoder).precision, GRAPH_VERSION],
         captioner.search.model_dump_json(exclude_defaults=True),
         [captioner.any_kind, best, read],
         [file_checksum(file) for file in files if file.is_file()],

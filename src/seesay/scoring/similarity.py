@@ -127,7 +127,8 @@ class Similarity:
         from seesay.vision.cache import cached_features  # phonesim must not load ONNX Runtime
 
         rows = {path: row for row, path in enumerate(dict.fromkeys(paths))}
-        features = cached_features(list(rows), encoder, self._mapped.path)
+        is_own = encoder == self._mapped.info.encoder  # the folder's graph is of no other
+        features = cached_features(list(rows), encoder, self._mapped.path if is_own else None)
         if features.failed:
             raise SeesayError(
                 "picturesim needs every picture: mend these, or leave it out. "

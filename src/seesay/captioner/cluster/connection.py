@@ -19,6 +19,7 @@ _CONNECT_SECONDS = 10
 def import_ray(address: str) -> Any:
     """Ray reads these variables as it loads."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # under `uv run`, Ray would upload the current folder
     os.environ["SEESAY_DEVICE"] = "cpu"  # as on the workers, so that the results' fingerprint is theirs
     if address == LOCAL:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on Linux too, this keeps Ray on loopback
@@ -38,6 +39,11 @@ def connected(ray: Any, address: str) -> Iterator[None]:
             _join(ray, address)
         _keep_quiet(ray)
         yield
+    except ray.data.exceptions.ExecutionTimeoutError as error:
+        raise SeesayError(
+            "Ray has finished no picture for a long time. Check that it has machines, with enough memory. "
+            "With --output, the same command then does the rest."
+        ) from error
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
         raise SeesayError(
@@ -55,6 +61,7 @@ def _start(ray: Any) -> None:
         ray.init(
             LOCAL,
             include_dashboard=False,
+            resources={"TPU": 0},  # Ray would ask a metadata address about one
             object_store_memory=_LOCAL_STORE_BYTES,
             logging_level=logging.ERROR,
             log_to_driver=False,
@@ -63,11 +70,11 @@ def _start(ray: Any) -> None:
 
 def _join(ray: Any, address: str) -> None:
     host, _, port = address.rpartition(":")
-    if address != "auto" and not (host and port.isdecimal() and int(port) < 2**16 and "/" not in host):
-        raise UsageError(f"--ray takes local, auto or the head node's HOST:PORT, not '{address}'.")
+    if not (host and port.isdecimal() and int(port) < 2**16 and "/" not in host):
+        raise UsageError(f"--ray takes local or the head node's HOST:PORT, not '{address}'.")
     try:
-        if host:  # Ray itself would keep trying for many minutes
-            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        # Ray itself would keep trying for many minutes.
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError) as error:
         cause = str(error).strip().splitlines()[0]

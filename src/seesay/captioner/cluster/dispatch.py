@@ -14,6 +14,7 @@ from seesay.captioner.outputs import Run
 from seesay.description import Description
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.audio import Audio
+from seesay.speech.voice_names import is_voice_name
 
 
 class Cluster:
@@ -30,10 +31,10 @@ class Cluster:
         if self._address == LOCAL:  # a first download happens here, where the user sees it
             _ = captioner.encoder, aloud and captioner.narrator.voice
         is_folder = captioner.folder.path == Path(self._model)
-        is_file = self._voice and Path(self._voice).exists()
+        voice = self._voice
         job = Job(
             model=str(Path(self._model).absolute()) if is_folder else self._model,
-            voice=str(Path(self._voice).absolute()) if self._voice and is_file else self._voice,
+            voice=str(Path(voice).expanduser().absolute()) if voice and not is_voice_name(voice) else voice,
             search=captioner.search,
             any_kind=captioner.any_kind,
             best=run.best,
@@ -41,14 +42,18 @@ class Cluster:
             rate=run.rate if aloud else None,
             fingerprint=fingerprint(captioner, run.best, run.read),
         )
-        warned = set()
+        waiting, warned = iter(pictures), set()
         with connected(self._ray, self._address):
             for done in self._batches(pictures, job):
-                for warning in dict.fromkeys(done.warnings):
+                for warning in done.warnings:
                     if warning not in warned:
                         warned.add(warning)
                         warn(warning)
-                yield from (_with_audio(*result) for result in done.results)
+                for result, picture in zip(done.results, waiting, strict=False):
+                    if result:
+                        yield _with_audio(*result)
+                    else:  # so its outcome is that of a plain run
+                        yield from captioner.describe_many([picture], run.best, run.read)
                 if done.failure:
                     raise SeesayError(f"On {done.machine}: {done.failure}")
 

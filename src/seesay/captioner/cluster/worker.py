@@ -6,6 +6,7 @@ import os
 import pickle
 import platform
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -16,10 +17,12 @@ from seesay.captioner.fingerprint import fingerprint
 from seesay.description import Description
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio
-from seesay.files.pictures import PictureError, unreadable
 from seesay.search.settings import SearchSettings
 
 Row = dict[str, bytes]  # Ray Data's row. Its one column, "batch", is a pickle
+File = tuple[str, bytes | None]  # a picture's name, and its content if that can be sent
+
+_LARGEST_FILE = 2**26
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,9 @@ class Job:
 
 @dataclass
 class Done:
-    """One batch's results. `failure` came after them, and ends the run."""
+    """One batch's results, with None for a picture that is left to the command. A `failure` ends the run."""
 
-    results: list[tuple[Description, Audio | None]] = field(default_factory=list)
+    results: list[tuple[Description, Audio | None] | None] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None
     machine: str = field(default_factory=platform.node)
@@ -50,45 +53,43 @@ def read_files(row: Row) -> Iterator[Row]:
     """From the command's folder and all its pictures' names, to batches of names with their bytes."""
     folder, names = pickle.loads(row["batch"])
     for start in range(0, len(names), BATCH):
-        files = [(name, _content(folder, name)) for name in names[start : start + BATCH]]
+        files = [(name, _content(folder / name)) for name in names[start : start + BATCH]]
         yield {"batch": pickle.dumps(files)}
 
 
-def _content(folder: Path, name: str) -> bytes | PictureError:
-    try:
-        return (folder / name).read_bytes()
-    except (OSError, MemoryError) as error:
-        return unreadable(name, error)
+def _content(path: Path) -> bytes | None:
+    """A pipe can be read only by the command, and a huge file would fill Ray's store."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= _LARGEST_FILE:
+            return path.read_bytes()
+    return None
 
 
 def describe_files(row: Row, job: Job) -> Row:
     done = Done()
     log, heard = logging.getLogger("seesay"), BufferingHandler(capacity=2**20)
     heard.setLevel(logging.WARNING)
-    log.addHandler(heard)
     try:
-        for description in _descriptions(pickle.loads(row["batch"]), job):
-            audio = description.speak(job.rate) if job.rate and not description.error else None
-            done.results.append((description, audio))
-    except SeesayError as error:
-        done.failure = str(error)
+        captioner = _captioner(job)  # the command has given the model's own warnings
+        log.addHandler(heard)
+        for found in _descriptions(captioner, pickle.loads(row["batch"]), job):
+            done.results.append((found, found.speak(job.rate) if job.rate else None) if found else None)
+    except Exception as error:  # Ray would hide what it says
+        done.failure = str(error) if isinstance(error, SeesayError) else repr(error)
     finally:
         log.removeHandler(heard)
     done.warnings = [record.getMessage() for record in heard.buffer]
     return {"batch": pickle.dumps(done)}
 
 
-def _descriptions(files: list[tuple[str, bytes | PictureError]], job: Job) -> Iterator[Description]:
-    readable = [content for _, content in files if isinstance(content, bytes)]
-    described = _captioner(job).describe_many(readable, job.best, job.read)
+def _descriptions(captioner: Captioner, files: list[File], job: Job) -> Iterator[Description | None]:
+    described = captioner.describe_many([content for _, content in files if content], job.best, job.read)
     for name, content in files:
-        if isinstance(content, bytes):
-            description = next(described)
-            description.error = description.error and description.error.replace("the picture", name, 1)
+        if content and not (description := next(described)).error:
+            description.id, description.image = Path(name).name, name
+            yield description
         else:
-            description = Description(error=str(content))
-        description.id, description.image = Path(name).name, name
-        yield description
+            yield None
 
 
 @functools.cache
