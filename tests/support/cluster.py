@@ -55,8 +55,8 @@ class Sandbox:
 
         (self.folder / "ray_bootstrap_config.yaml").write_text("{}")
         self.environment |= {"HOME": str(self.folder), "HF_HOME": HF_HOME, "SEESAY_CACHE": str(cache_home())}
-        self.environment |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "f00d" * 16}
-        self.environment |= {"PYTHONUNBUFFERED": "1"}
+        self.environment |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "none"}
+        self.environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "f00d" * 16, "PYTHONUNBUFFERED": "1"}
         head = ["--head", "--port=6379", "--include-dashboard=false"]
         for address, role in (("127.0.0.2", head), ("127.0.0.3", [f"--address={HEAD}"])):
             options = ["--num-cpus=1", f"--node-ip-address={address}", f"--object-store-memory={2**28}", "--block"]
