@@ -1,9 +1,9 @@
 """What decoding a large JPEG at a reduced size costs: a model's CIDEr with it and without.
 
-    python -m benchmarks.describing.reduced_decoding CORPUS [--model en] [--split test]
+    python -m benchmarks.describing.reduced_decoding CORPUS [--model MODEL] [--split test]
 
 Each picture is enlarged to 3 megapixels and given a sensor's grain. The encoder runs in float, so that int8's
-rounding does not hide the difference.
+rounding does not hide the difference. The default model is `en`'s network alone.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.describing.int8_quality import estimate
+from benchmarks.describing.real_pictures import network_alone
 from seesay.arrays import unit_length
 from seesay.captioner import Captioner
 from seesay.corpus.read import read_corpus
@@ -33,10 +34,11 @@ def enlarged(path, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--model", default="en")
+    parser.add_argument("--model")
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
-    captioner, pictures = Captioner(arguments.model), read_corpus(arguments.corpus).split(arguments.split)
+    captioner = Captioner(arguments.model) if arguments.model else network_alone()
+    pictures = read_corpus(arguments.corpus).split(arguments.split)
     encoder, chance = load_encoder(captioner.folder.info.encoder.at("float32")), np.random.default_rng(0)
     cosines, captions = [], []
     for picture in pictures:
