@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from seesay.language.vocabulary import END, START, UNKNOWN
-from seesay.search.beam import beam_search
+from seesay.search.beam import _best, beam_search
 from seesay.search.choice import measure_agreement, rank
 from seesay.search.graphs import Candidate
 from seesay.search.guards import learn_guards
@@ -126,3 +126,12 @@ def test_the_check_prefers_a_short_true_caption_to_a_long_doubtful_one():
     (steered,) = beam_search(network, started, SearchSettings(beam=2, steer=0.5))
     assert [candidate.ids for candidate in steered] == [[3, 4], [3, 4, 5]]
     assert steered[1].log_prob == pytest.approx(candidates[0].log_prob, abs=1e-5)
+
+
+@pytest.mark.parametrize(("length", "count"), [(1, 1), (8, 8), (129, 8), (1000, 3), (49264, 8)])
+def test_the_best_of_a_row_are_those_of_a_full_sort(length, count):
+    scores = np.random.default_rng(0).normal(size=(5, length))
+    scores[1] = np.sort(scores[1])  # all in the last part
+    scores[2] = scores[2].round()  # ties
+    scores[3, 1:] = -np.inf  # fewer allowed than wanted
+    assert _best(scores, count).tolist() == np.argsort(-scores, kind="stable")[:, :count].tolist()

@@ -10,12 +10,19 @@ from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import Guard
 from seesay.search.settings import SearchSettings
 
+_PARTS = 16  # of a row of scores, for each one that is wanted
+
 
 def _best(scores: np.ndarray, count: int) -> np.ndarray:
     """The columns of each row's `count` highest scores, best first."""
-    top = np.argpartition(scores, -count, axis=1)[:, -count:]
-    order = np.argsort(-np.take_along_axis(scores, top, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(top, order, axis=1)
+    # A row is long, and few of its scores matter: none below the peaks of its `count` best parts.
+    starts = np.arange(0, scores.shape[1], max(scores.shape[1] // (_PARTS * count), 1))
+    floors = np.sort(np.maximum.reduceat(scores, starts, axis=1))[:, -count]
+    best = np.empty((len(scores), count), np.int64)
+    for top, row, floor in zip(best, scores, floors, strict=True):
+        high = np.flatnonzero(~(row < floor))  # a damaged network may give NaN
+        top[:] = high[np.argsort(-row[high], kind="stable")[:count]]
+    return best
 
 
 class _Finished:

@@ -32,7 +32,8 @@ class Tokens:
     def merge(self, x: str, looks: list[str], attention: str, count: int) -> str:
         """`x` [N, T, D] with `count` tokens fewer. They are compared by each of `looks`, [N, T, D]."""
         add = self._add
-        received = add("ReduceMean", add("Reshape", attention, ints(0, -1, self.count)), axes=[1])
+        mean = np.full((1, self.count), 1 / self.count, np.float32)  # a product is quicker than ReduceMean
+        received = add("ReduceMean", add("MatMul", mean, attention), axes=[1], keepdims=0)  # [N, 1, T]
         heeded = add("Add", self._attention, received) if self._attention else received
         members = self._members(self._costs(looks, heeded), count)  # [N, T - count, T]
         shares = add("Mul", members, add("Sqrt", add("Mul", heeded, self._sizes)))
@@ -54,7 +55,8 @@ class Tokens:
         add = self._add
         distance: str | np.ndarray = np.array(len(looks), np.float32)
         for look in looks:
-            even, odd = self._halves(add("Div", look, add("ReduceL2", look, axes=[2])), axis=1)
+            length = add("Sqrt", add("ReduceSum", add("Mul", look, look), ints(2)))  # quicker than ReduceL2
+            even, odd = self._halves(add("Div", look, length), axis=1)
             distance = add("Sub", distance, add("MatMul", even, add("Transpose", odd, perm=[0, 2, 1])))
         even, odd = self._halves(add("Reciprocal", heeded), axis=2)
         lightness = add("Add", add("Transpose", even, perm=[0, 2, 1]), odd)
