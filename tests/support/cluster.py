@@ -31,7 +31,7 @@ class Sandbox:
     def start(self, *command, **options):
         trace = self.folder / f"{len(self.started)}.trace"
         watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace]
-        whole = [*self.enter, f"--wd={Path.cwd()}", *watch, *command]
+        whole = [*self.enter, f"--wd={Path.cwd()}", "setsid", "--wait", *watch, *command]  # Ray signals whole groups
         self.started.append(subprocess.Popen(list(map(str, whole)), env=self.environment, text=True, **options))
         return self.started[-1]
 
