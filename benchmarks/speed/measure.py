@@ -184,7 +184,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pictures", type=Path)
     parser.add_argument("--rows", default="photo,folder,others,ray,large,imports,scale,install")
-    parser.add_argument("--rounds", type=int, default=3, help="of the row `folder`")
+    parser.add_argument("--rounds", type=int, default=5, help="of the row `folder`")
     arguments = parser.parse_args()
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(
