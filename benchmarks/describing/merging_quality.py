@@ -1,6 +1,6 @@
-"""What merging tokens costs `en`, beside the same model on the whole encoder.
+"""What merging tokens costs a bundled model, beside the same model on the whole encoder.
 
-python -m benchmarks.describing.merging_quality [--splits dev]
+python -m benchmarks.describing.merging_quality [--model en] [--splits dev]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from benchmarks.describing.int8_quality import estimate
 from benchmarks.describing.real_pictures import describe
 from benchmarks.describing.real_sets import holds_a_name, rows
 from seesay.corpus.read import read_corpus
+from seesay.language.pronounce import pronounce_all
 from seesay.language.words import tokenize_words
 from seesay.metrics.cider import cider
 from seesay.model.folder import ModelFolder, open_model
@@ -25,13 +26,19 @@ def report(title, merged, whole):
     return merged - whole
 
 
+def reference_tokens(picture, model):
+    texts = [caption.text for caption in picture.captions]
+    return pronounce_all(texts, "en") if model == "en-phones" else list(map(tokenize_words, texts))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--model", default="en", choices=("en", "en-phones"))
     parser.add_argument("--splits", default="dev")
     arguments = parser.parse_args()
-    model = open_model("en")
+    model = open_model(arguments.model)
     unmerged = model.info.model_copy(update={"encoder": model.info.encoder.whole()})
-    sides = seesay.load(), seesay.load(ModelFolder(model.path, unmerged))
+    sides = seesay.load(model), seesay.load(ModelFolder(model.path, unmerged))
 
     things = rows("things")
     named = [
@@ -43,11 +50,11 @@ def main():
     changes = []
     for split, name in product(arguments.splits.split(","), ("coco/captions.tsv", "flickr8k")):
         pictures = read_corpus(Path(os.environ["SEESAY_DATA"], name)).split(split)
-        references = [[tokenize_words(caption.text) for caption in picture.captions] for picture in pictures]
+        references = [reference_tokens(picture, arguments.model) for picture in pictures]
         found = [describe(side, [picture.path for picture in pictures]) for side in sides]
         scores = [100 * cider([one.tokens for one in said], references) for said in found]
         changes.append(report(f"{name} {split}, CIDEr", *scores))
-        same = np.mean([a.text == b.text for a, b in zip(*found, strict=True)])
+        same = np.mean([a.tokens == b.tokens for a, b in zip(*found, strict=True)])
         print(f"  the same caption for {same:.0%} of {len(pictures)}")
     print(f"All together: {estimate(np.concatenate(changes))}")
 

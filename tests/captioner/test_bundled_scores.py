@@ -1,27 +1,20 @@
-"""The bundled models' scores on a few dozen dev photos. Change a figure only along with a model."""
+"""The bundled models' scores on some dev photos. Change a figure only along with a model."""
 
 import pytest
 
 import seesay
 from seesay.corpus.read import read_corpus
 from seesay.language.pronounce import pronounce_all
+from seesay.model.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
 
-EACH = 24  # pictures from each corpus
-POINTS = 4  # int8 rounds differently on other processors, which changes a few captions
 
-
-@pytest.fixture(scope="module")
-def pictures(data):
+def dev_pictures(data, each):
     corpora = map(read_corpus, (data / "flickr8k", data / "coco" / "captions.tsv"))
-    return [picture for corpus in corpora for picture in corpus.split("dev")[:EACH]]
+    return [picture for corpus in corpora for picture in corpus.split("dev")[:each]]
 
 
-@pytest.mark.parametrize(
-    ("model", "unit", "bleu4", "cider"), [("en", "words", 34.2, 125.5), ("en-phones", "phones", 67.3, 139.8)]
-)
-def test_a_bundled_model_keeps_its_scores(pictures, model, unit, bleu4, cider):
-    captioner = seesay.load(model)
+def bleu4_and_cider(captioner, pictures, unit):
     features = cached_features([picture.path for picture in pictures], captioner.folder.info.encoder)
     descriptions = captioner.describe_features(features.take(range(len(pictures))))
     said, references = {}, {}
@@ -30,4 +23,24 @@ def test_a_bundled_model_keeps_its_scores(pictures, model, unit, bleu4, cider):
         said[picture.id] = " ".join(description.tokens)
         references[picture.id] = texts if unit == "words" else list(map(" ".join, pronounce_all(texts, "en")))
     scores = seesay.score(said, references, unit=unit, metrics="bleu4,cider").scores
-    assert [scores["bleu4"], scores["cider"]] == pytest.approx([bleu4, cider], abs=POINTS)
+    return [scores["bleu4"], scores["cider"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "expected"), [("en", "words", [34.2, 125.5]), ("en-phones", "phones", [67.3, 139.8])]
+)
+def test_a_bundled_model_keeps_its_scores_on_the_whole_encoder(data, name, unit, expected):
+    model = open_model(name)
+    info = model.info.model_copy(update={"encoder": model.info.encoder.whole()})
+    found = bleu4_and_cider(seesay.load(ModelFolder(model.path, info)), dev_pictures(data, 24), unit)
+    # int8 rounds differently on other processors, which changes a few captions.
+    assert found == pytest.approx(expected, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "expected"), [("en", "words", [32.4, 109.1]), ("en-phones", "phones", [65.7, 118.7])]
+)
+def test_a_bundled_model_keeps_its_scores_with_merged_tokens(data, name, unit, expected):
+    # Rounding also decides which tokens merge, so this takes more pictures and a wider margin.
+    found = bleu4_and_cider(seesay.load(name), dev_pictures(data, 100), unit)
+    assert found == pytest.approx(expected, abs=6)
