@@ -1,4 +1,5 @@
-// What every page does alike: wording, spoken prompts, notices that are seen and heard, and requests that give up.
+// What every page does alike: wording, spoken prompts, notices that are seen and heard, one step for a double tap,
+// and requests that give up.
 // The server puts `WORDING` (texts by key) and `PROMPTS` (their sounds' addresses) in front of this.
 
 document.documentElement.classList.add("scripted");
@@ -8,8 +9,12 @@ const kit = (() => {
   const TONES = { wait: [520], done: [660, 880], doubt: [520, 440, 520], fail: [330, 220] };
   const NOTE_SECONDS = 0.14;
   const SHORT_WAIT = 600; // milliseconds, after which a wait is sounded
+  const TONE_RATE = 16000;
+  const DOUBLE_TAP = 500; // milliseconds
   const voice = new Audio();
-  let context, ticking;
+  const signal = new Audio();
+  const toneAddresses = {};
+  let ticking;
   let turn = 0; // a new sound ends those that were still to come
   let prompting = true;
 
@@ -27,20 +32,39 @@ const kit = (() => {
     document.querySelectorAll(".hear.playing").forEach((button) => button.classList.remove("playing"));
   }
 
+  // A WAV file of one channel, from samples between -1 and 1, with `size` bytes for each.
+  function wav(samples, rate, size) {
+    const bytes = new Uint8Array(44 + size * samples.length);
+    const full = 2 ** (8 * size - 1);
+    let at = 0;
+    const number = (value, length) => {
+      for (let byte = 0; byte < length; byte++) bytes[at++] = value >> (8 * byte);
+    };
+    const word = (text) => [...text].forEach((letter) => number(letter.charCodeAt(0), 1));
+    word("RIFF");
+    number(bytes.length - 8, 4);
+    word("WAVEfmt ");
+    for (const field of [[16, 4], [1, 2], [1, 2], [rate, 4], [size * rate, 4], [size, 2], [8 * size, 2]]) number(...field);
+    word("data");
+    number(size * samples.length, 4);
+    for (const sample of samples) number(Math.max(-full, Math.min(full - 1, Math.round(sample * full))), size);
+    return bytes.buffer;
+  }
+
+  function toneAddress(state) {
+    const length = Math.round(NOTE_SECONDS * TONE_RATE);
+    const samples = TONES[state].flatMap((pitch) => Array.from({ length }, (_, at) => {
+      const level = (state === "wait" ? 0.08 : 0.3) * Math.min((3 * at) / length, 1.5 * (1 - at / length));
+      return (level * Math.asin(Math.sin((2 * Math.PI * pitch * at) / TONE_RATE))) / (Math.PI / 2);
+    }));
+    return URL.createObjectURL(new Blob([wav(samples, TONE_RATE, 2)], { type: "audio/wav" }));
+  }
+
   // These three resolve when their sound is over, or could not be played.
+  // A tone comes from an audio element, since an iPhone's silent switch mutes Web Audio.
   function tone(state) {
-    context ??= new AudioContext();
-    context.resume();
-    TONES[state].forEach((pitch, place) => {
-      if (context.state !== "running" && !navigator.userActivation?.hasBeenActive) return;
-      const start = context.currentTime + place * NOTE_SECONDS;
-      const note = new OscillatorNode(context, { frequency: pitch, type: "triangle" });
-      const level = new GainNode(context, { gain: 0 });
-      level.gain.setValueCurveAtTime([0, state === "wait" ? 0.08 : 0.3, 0.05, 0], start, NOTE_SECONDS);
-      note.connect(level).connect(context.destination);
-      note.start(start);
-      note.stop(start + NOTE_SECONDS);
-    });
+    signal.src = toneAddresses[state] ??= toneAddress(state);
+    signal.play().catch(() => {});
     return new Promise((resolve) => setTimeout(resolve, 1000 * NOTE_SECONDS * TONES[state].length));
   }
 
@@ -84,8 +108,8 @@ const kit = (() => {
     if (mine === turn && prompting) await hear(key);
   }
 
-  function clear() {
-    hush();
+  function clear(spared) {
+    hush(spared);
     const notice = document.getElementById("notice");
     delete notice.dataset.state;
     notice.setAttribute("role", "status");
@@ -118,6 +142,34 @@ const kit = (() => {
     }
   }
 
+  // The second of two quick taps lands on an unseen cover, and not on whatever has taken the button's place.
+  function cover({ left, top, width, height, until }) {
+    if (!(until > Date.now())) return;
+    const sheet = document.createElement("div");
+    sheet.style.cssText = `position: fixed; z-index: 9; touch-action: manipulation; cursor: pointer;
+      left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`;
+    sheet.addEventListener("mousedown", (event) => event.preventDefault()); // the focus stays where it is
+    document.documentElement.append(sheet);
+    setTimeout(() => sheet.remove(), Math.min(DOUBLE_TAP, until - Date.now()));
+  }
+
+  // The button may lead to another page, which goes on covering its place.
+  function lastTap(tap) {
+    try {
+      if (tap) sessionStorage.setItem("seesay tap", JSON.stringify(tap));
+      return JSON.parse(sessionStorage.getItem("seesay tap")) ?? {};
+    } catch {
+      return tap ?? {}; // the browser forbids storage
+    }
+  }
+
+  cover(lastTap());
+  document.addEventListener("click", ({ target, detail }) => {
+    // Safari lets an element play by itself only once it was loaded during a tap.
+    for (const sound of [voice, signal]) if (sound.paused) sound.load();
+    const button = target.closest(".button:not(.hear, .player *)");
+    if (button && detail) cover(lastTap({ ...button.getBoundingClientRect().toJSON(), until: Date.now() + DOUBLE_TAP }));
+  }, true);
   document.addEventListener("click", async (event) => {
     const button = event.target.closest(".hear, .player button");
     if (!button) return;
@@ -146,7 +198,7 @@ const kit = (() => {
   });
 
   return {
-    say, hear, hush, tone, clear, request, keep,
+    say, hear, hush, tone, clear, request, keep, wav, DOUBLE_TAP,
     wait: (key = "waiting", text) => notify("wait", key, text),
     fail: (key, text) => notify("fail", key, text),
     doubt: (key, text) => notify("doubt", key, text),
