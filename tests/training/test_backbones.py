@@ -10,8 +10,9 @@ from support.vision import cosines, write_vgg16
 from torch.nn import functional
 
 from seesay.errors import SeesayError
+from seesay.files.downloads import fetch
 from seesay.training import backbones
-from seesay.training.backbones import caption_vectors, training_features
+from seesay.training.backbones import TorchEncoder, caption_vectors, training_features
 from seesay.training.export import export_encoder
 from seesay.vision.cache import cached_features
 from seesay.vision.encoder import prepare_picture
@@ -47,20 +48,38 @@ def check_training_and_export(settings, folder, pooled, grid):
         np.testing.assert_allclose(features.grid, grid, rtol=2e-3, atol=2e-3)
 
 
-def test_vgg16_gives_fc7_and_the_last_convolution(models):
-    settings = encoder_settings("vgg16", grid=14)
-    weights = {name: torch.tensor(array) for name, array in write_vgg16(models / settings.name).items()}
+def plain_vgg16(weights, x):
+    """fc7 and the last convolution, layer by layer as Simonyan and Zisserman's table gives them."""
 
     def layer(x, name, padding=0):
         return functional.conv2d(x, weights[f"{name}.weight"], weights[f"{name}.bias"], padding=padding).relu()
 
-    x = normalised(settings)
     for block in ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28)):
         for index in block:
             x = last = layer(x, f"features.{index}", padding=1)
         x = functional.max_pool2d(x, 2)
-    fc7 = layer(layer(x, "pre_logits.fc1"), "pre_logits.fc2")
-    check_training_and_export(settings, models / "model", fc7, last.flatten(2).mT)
+    return layer(layer(x, "pre_logits.fc1"), "pre_logits.fc2"), last.flatten(2).mT
+
+
+def test_vgg16_on_its_published_weights(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
+    settings = encoder_settings("vgg16", grid=14)
+    stored = load_file(fetch(settings.name, "model.safetensors", settings.revision))
+    weights = {name: torch.from_numpy(array) for name, array in stored.items()}
+    fc7, last = plain_vgg16(weights, normalised(settings))
+    check_training_and_export(settings, tmp_path / "model", fc7, last)
+    classes = functional.linear(fc7.flatten(1), weights["head.fc.weight"], weights["head.fc.bias"])
+    assert classes.argmax() in (281, 282, 285)  # ImageNet's tabby, tiger cat and Egyptian cat
+
+
+def test_vgg16_gives_the_same_for_a_full_batch(models):
+    """From 16 pictures on, PyTorch convolves in another way."""
+    settings = encoder_settings("vgg16", grid=14)
+    weights = {name: torch.tensor(array) for name, array in write_vgg16(models / settings.name).items()}
+    fc7, last = plain_vgg16(weights, normalised(settings))
+    found = TorchEncoder(settings, ONE_CPU.device).encode([prepare_picture(CAT, settings.preprocessing)] * 16)
+    np.testing.assert_allclose(found.pooled[-1:], fc7.flatten(1), rtol=2e-3, atol=2e-3)
+    np.testing.assert_allclose(found.grid[-1:], last, rtol=2e-3, atol=2e-3)
 
 
 @pytest.mark.parametrize(("name", "side"), [("resnet-50", 14), ("dinov2-small", 16)])

@@ -82,14 +82,16 @@ class Vgg16(PictureNetwork):
             for index in self.CONVOLUTIONS:
                 if index - 1 in self.POOLS:
                     self.features.append(nn.MaxPool2d(2))
-                self.features.extend([_convolution(weights, f"features.{index}", padding=1), nn.ReLU()])
+                self.features.extend([_convolution(weights, f"features.{index}", padding=1), nn.ReLU(inplace=True)])
             fc6, fc7 = (_convolution(weights, f"pre_logits.{name}", padding=0) for name in ("fc1", "fc2"))
         except (SafetensorError, KeyError) as error:
             raise wrong_weights(path, settings.name, error) from error
         self.to_fc7 = nn.Sequential(nn.MaxPool2d(2), fc6, nn.ReLU(), fc7, nn.ReLU(), nn.Flatten())
 
     def see(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        last = self.features(x)  # [N, 512, 14, 14]
+        # Without oneDNN, a CPU takes NNPACK's Winograd convolutions, which need far fewer products.
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            last = self.features(x)  # [N, 512, 14, 14]
         return self.to_fc7(last), last.flatten(2).transpose(1, 2)
 
 

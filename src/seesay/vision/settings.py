@@ -31,7 +31,9 @@ class Backbone:
 
 BACKBONES = {
     DEFAULT_ENCODER: Backbone("siglip", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed", "last+head", 14, 768, 768),
-    "timm/vgg16.tv_in1k": Backbone("vgg16", "main", "conv5_3+fc7", 14, 4096, 512, "squash-224-bilinear"),
+    "timm/vgg16.tv_in1k": Backbone(
+        "vgg16", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f", "conv5_3+fc7", 14, 4096, 512, "squash-224-bilinear"
+    ),
     "microsoft/resnet-50": Backbone(
         "resnet-50", "34c2154c194f829b11125337b98c8f5f9965ff19", "stage3+pool", 14, 2048, 1024
     ),
