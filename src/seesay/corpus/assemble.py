@@ -50,8 +50,9 @@ class FileFinder:
         return self.find(str(entry.caption.audio.path), entry) if entry.caption.audio else None
 
     def warnings(self) -> list[str]:
+        elsewhere = "Put the list in a folder above the files, or write their paths from it, as in ../folder/name."
         problems = (
-            (self.missing, f"not found in {self._folder.path}", "Put the files there, or mend the names."),
+            (self.missing, f"not found in {self._folder.path}", elsewhere),
             (self._ambiguous, "whose name fits several files", "Write the folder and the suffix too."),
         )
         return [
@@ -106,7 +107,7 @@ def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
     kept = (path for path in entries if captions[path])
     pictures = (Picture(ids[path], path, splits[path], captions[path], path in held_out) for path in kept)
     missing = (*files.missing, *recordings.missing)
-    return Corpus(name, listing.layout, tuple(pictures), tuple(warnings), missing)
+    return Corpus(name, listing.layout, tuple(pictures), tuple(warnings), missing, listing.writing_systems)
 
 
 def _settle_splits(entries: dict[Path, list[Entry]], folder: Folder, warnings: list[str]) -> dict[Path, str]:

@@ -1,9 +1,10 @@
 """Pictures with their captions, whatever layout they were read from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 SPLITS = ("train", "dev", "test")
+NO_PICTURE = Path()  # the path of speech that describes no picture, which only `check` reads
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Caption:
     translation: str | None = None
     consent: frozenset[str] | None = None  # the uses that its speaker allows; None if not recorded
     corrected: bool = False  # it comes from a table of corrections
+    credit: str | None = None  # who made the picture or the words
+    licence: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Corpus:
     pictures: tuple[Picture, ...]
     warnings: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # each file that was named but not found, and where it was named
+    writing_systems: dict[str, str] = field(default_factory=dict, compare=False)  # LIFT's tags, by role
 
     @property
     def captions(self) -> list[Caption]:

@@ -33,6 +33,7 @@ class Listing:
     entries: list[Entry]
     warnings: list[str] = field(default_factory=list)
     discarded: list[str] = field(default_factory=list)  # for each discarded caption, its picture
+    writing_systems: dict[str, str] = field(default_factory=dict)  # LIFT's language tags, by role
 
 
 def is_discarded(record: Mapping[str, Any]) -> bool:

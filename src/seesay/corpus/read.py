@@ -12,6 +12,7 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
 from seesay.corpus.names import NameMatcher, plain_path
+from seesay.corpus.other_captions import keep_from_corpus
 from seesay.corpus.speakers import carry_over, read_consent_table
 from seesay.corpus.table_columns import Side
 from seesay.errors import SeesayError, counted, first_few, warn
@@ -53,6 +54,7 @@ def captions_by_id(path: Path, side: Side = None, apart: Collection[str] = ()) -
 
 def _with_captions(corpus: Corpus, path: Path, folder: Folder) -> Corpus:
     listing = read_listing(path)
+    keep_from_corpus(corpus, listing, path)
     recordings = recording_finder(Folder(path.parent), listing)
     # The table of consent may name speakers whom only the other captions have.
     carry_over(corpus.captions + read_consent_table(folder, []), listing, recordings.of_entry)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count, takewhile, zip_longest
 from typing import Literal, NamedTuple
 
-from seesay.files.columns import Columns, took_and_left
+from seesay.files.columns import ELAN_UNITS, Columns, took_and_left
 from seesay.files.roles import column_key
 from seesay.files.tables import Table
 
@@ -50,8 +50,8 @@ ALIASES = {
     "caption": (*_CAPTIONS, *_SIDES["hypothesis"], *_SIDES["reference"], "comment", "raw"),
     "phones": _names("ipa, phonemes, phonetic, phonemic, ipa transcription, phonetic transcription, xsampa, units"),
     "audio": _names("recording, wav, sound, audio file, audio path, audio file name, sound file, wav file"),
-    "start": _names("begin, start time, begin time, start s"),
-    "end": _names("stop, end time, end s"),
+    "start": (*_names("begin, start time, begin time, start s"), *(f"begin time {unit}" for unit in ELAN_UNITS)),
+    "end": (*_names("stop, end time, end s"), *(f"end time {unit}" for unit in ELAN_UNITS)),
     "speaker": _names("speaker id, speaker name, participant, consultant, spk"),
     "split": _names("set, subset, partition"),
     "auto split": (),
@@ -60,6 +60,8 @@ ALIASES = {
         "consented, consent given, consent status, has consent, speaker consent, informed consent, "
         "permission, permissions"
     ),
+    "credit": _names("credits, attribution"),
+    "licence": _names("license"),
     "tokens": (),
     "error": (),
 }

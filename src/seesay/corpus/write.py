@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from seesay.corpus.consent import format_consent
-from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.corpus.corpus import NO_PICTURE, Caption, Corpus, Picture
 from seesay.corpus.names import seen_from
 from seesay.files.tables import write_table
 
@@ -20,7 +20,7 @@ def write_corpus(corpus: Corpus, path: Path) -> None:
 def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> dict[str, Any]:
     audio = caption.audio
     return {
-        "image": seen_from(table, picture.path),
+        "image": None if picture.path == NO_PICTURE else seen_from(table, picture.path),
         "split": picture.split,
         "speaker": caption.speaker,
         "audio": audio and seen_from(table, audio.path),
@@ -29,6 +29,8 @@ def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> 
         "phones": caption.phones,
         "caption": caption.text,
         "translation": caption.translation,
+        "credit": caption.credit,
+        "licence": caption.licence,
         "consent": format_consent(caption.consent),
         "corrected": "yes" if caption.corrected else None,
         # While `split` equals this, the split is seesay's doing, and the picture is not held out.

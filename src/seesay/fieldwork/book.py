@@ -10,6 +10,7 @@ import numpy as np
 from seesay.captioner import Captioner
 from seesay.corpus.consent import with_consent
 from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.credits import credit_lines, folder_credits
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.fieldwork.cut import pictures_in_order
 from seesay.fieldwork.made import note_made, require_shareable
@@ -39,6 +40,7 @@ class Saying:
 class Page:
     picture: str  # a data: URL
     sayings: list[Saying]
+    credits: list[str]
 
 
 def check_book_path(out: Path) -> None:
@@ -56,7 +58,7 @@ def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | 
     corpus = with_consent(corpus, "share")
     narrator = Narrator(None, "words", language) if language else None
     pages = _pages(
-        (picture.path, [_saying(caption, narrator) for caption in picture.captions])
+        (picture.path, [_saying(caption, narrator) for caption in picture.captions], credit_lines(picture.captions))
         for picture in track(corpus.pictures, "Making pages")
     )
     _write(pages, out, wording, language or "", by_model=False)
@@ -71,8 +73,9 @@ def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Word
     """What the model says of each picture."""
     require_shareable(captioner.folder)
     paths, declined = pictures_in_order(pictures), []
+    credits = folder_credits(pictures)
 
-    def described() -> Iterator[tuple[Path, list[Saying]]]:
+    def described() -> Iterator[tuple[Path, list[Saying], list[str]]]:
         pairs = zip(paths, captioner.describe_many(paths), strict=True)
         for path, said in track(pairs, "Making pages", len(paths)):
             if said.error:
@@ -80,7 +83,8 @@ def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Word
             elif said.declined:
                 declined.append(path.name)
             else:
-                yield path, [Saying(said.text or said.ipa, _sound(said.speak()), unsure=said.unsure)]
+                saying = Saying(said.text or said.ipa, _sound(said.speak()), unsure=said.unsure)
+                yield path, [saying], credits.get(path.resolve(), [])
 
     pages = _pages(described())
     if declined:
@@ -112,13 +116,13 @@ def _sound(audio: Audio) -> str | None:
     return data_uri(stream.getvalue(), "audio/mpeg")
 
 
-def _pages(described: Iterable[tuple[Path, list[Saying]]]) -> list[Page]:
+def _pages(described: Iterable[tuple[Path, list[Saying], list[str]]]) -> list[Page]:
     """Each picture is coded anew, which drops its GPS position and all other metadata."""
     pages = []
-    for path, sayings in described:
+    for path, sayings, credits in described:
         try:
             if sayings := [saying for saying in sayings if saying.text or saying.sound]:
-                pages.append(Page(data_uri(picture_bytes(path, _PICTURE_SIDE), "image/jpeg"), sayings))
+                pages.append(Page(data_uri(picture_bytes(path, _PICTURE_SIDE), "image/jpeg"), sayings, credits))
         except PictureError as error:
             warn(f"Left out: {error}")
     return pages

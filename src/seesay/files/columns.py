@@ -9,8 +9,11 @@ from seesay.errors import UsageError, first_few
 from seesay.files.delimited import MAX_COLUMNS
 from seesay.files.roles import asked_for, chosen, column_key
 
+ELAN_UNITS = ("ss.msec", "hh:mm:ss.ms", "msec", "PAL", "NTSC")  # it exports each time in any of them
+
 # These serve when nothing better is there. Beside a better one they mean something else.
-_LAST_RESORTS = ("id", "comment", "raw", "file", "path", "set", "label")
+_LAST_RESORTS: tuple[str, ...] = ("id", "comment", "raw", "file", "path", "set", "label")
+_LAST_RESORTS += tuple(column_key(f"{edge} time {unit}") for edge in ("begin", "end") for unit in ELAN_UNITS)
 
 
 @dataclass(frozen=True)

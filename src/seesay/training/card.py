@@ -27,6 +27,7 @@ class Card:
     summary: str
     sources: list[tuple[str, int | str, int]]  # name, pictures, captions
     remarks: list[str] = field(default_factory=list)  # what anyone who gets the model must know
+    credits: list[str] = field(default_factory=list)
     scores: list[str] = field(default_factory=list)
     confidence: str = "`confidence` is null. Pictures unlike those that it learnt from are unsure."
 
@@ -54,6 +55,7 @@ def card_text(request: Request, names: list[str], info: ModelInfo, card: Card, v
         _TERMS_HEADING,
         table(["Source", "Pictures", "Captions"], card.sources),
         *(request.terms or [_NO_TERMS]),
+        *(["## Credits", "\n".join(f"    {line}" for line in card.credits)] if card.credits else []),
         "## Scores",
         str(verdict or "The model was not scored: that takes some written sentences."),
         *card.scores,

@@ -9,6 +9,7 @@ import numpy as np
 
 from seesay.corpus.consent import may_share
 from seesay.corpus.corpus import Caption, Corpus
+from seesay.corpus.credits import credit_lines
 from seesay.fieldwork.made import note_made
 from seesay.files.atomic import write_text
 from seesay.model.folder import open_model, write_info
@@ -59,6 +60,7 @@ def complete(
         refuse_losing_voice(request)
     captions = [*all_captions(corpora), *bare]
     names = [corpus.name for corpus in corpora]
+    card.credits = credit_lines(captions)
     write_text(draft / CARD_FILE, card_text(request, names, info, card, verdict))
     files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
     shareable = may_share(captions)

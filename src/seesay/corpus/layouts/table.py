@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -69,6 +70,7 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
         return [Caption("")]  # `describe` declined the picture, and its text says why
     speaker = row.get("speaker") or None
     consent = parse_consent(row.get("consent", ""), table.path, row.line)
+    credit, licence = row.get("credit") or None, row.get("licence") or None
     captions: list[Caption] = []
     for slot in slots:
         text, phones = row.get(slot.caption, ""), row.get(slot.phones, "")
@@ -84,7 +86,7 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
             if not (written or sounds or audio):  # an empty caption stays visible
                 written, sounds = ("", None) if slot.caption else (None, "")
             caption = Caption(written, sounds, audio, speaker, None, translation, consent, corrected)
-            captions.append(caption)
+            captions.append(replace(caption, credit=credit, licence=licence) if credit or licence else caption)
             audio = None
     return captions
 
@@ -118,5 +120,6 @@ def _seconds(table: Table, row: Row, column: str) -> float:
     """Seconds, or a clock time such as ELAN's 00:01:02.500."""
     clock = re.fullmatch(r"(?:(\d{1,3}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)", row[column])
     if not clock:
-        return table.number(row, column)
+        in_milliseconds = column_key(table.headers.get(column, "")).endswith("timemsec")
+        return table.number(row, column) / (1000 if in_milliseconds else 1)
     return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
