@@ -74,7 +74,7 @@ COLUMNS = Columns(
     quiet=True,
 )
 
-_NO_CAPTIONS = re.compile(r"note|comment|remark|url|licen[cs]e|credit|source|writing|prompt|question")
+_NO_CAPTIONS = re.compile(r"note|comment|remark|url|licen[cs]e|credit|source|writing|prompt|question|heard")
 _SENTENCE = re.compile(r"[^\W\d_]\S* +[^\W\d_]\S* +[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
 
 

@@ -38,6 +38,7 @@ class Utterance:
     auto_split: bool = False  # seesay chose its split, and not the user
     is_draft: bool = False  # a learnt recogniser wrote its transcription
     given: str | None = None  # the transcription that it had before that
+    heard: str | None = None  # the draft of a dev row, which keeps its own transcription
 
     @classmethod
     def of(cls, caption: Caption) -> "Utterance":
