@@ -7,23 +7,23 @@ import string
 from pathlib import Path
 
 import seesay.language
-from seesay.language.dates import MONTHS
-from seesay.language.english_text import CURRENCIES, SIGNS
+from seesay.language.english_text import CURRENCIES, MARKS, MONTHS, SIGNS
 from seesay.language.inventories import packaged_table
 from seesay.language.lexicon import voice_forms
 from seesay.language.pronounce import spoken_words
 
 OTHERS = (
-    "-1.5 1-2 2x2 24/7 #1 1:05 1:00 9:00:05 1am 1pm 1 May 5 mg/kg Dr. Lee, Elm Dr., St. Paul, Elm St. "
-    "100 1,000 1,000,000 1,000,000,000 1,000,000,000,000 100th 1000th 1900s 2000s 1½"
+    "-1.5 1-2 mg 2x2 #1 20 5 1:05pm 1:00am <1 year >1 year ~1 2² 5 mg/kg Dr. Lee, Elm Dr., St. Paul, Elm St. "
+    "100 1,000 1,000,000 1,000,000,000 1,000,000,000,000 100th 1000th 1½"
 )
 
 
 def samples():
-    yield from (OTHERS, *MONTHS, *SIGNS, *string.ascii_lowercase)
+    yield from (OTHERS, *MONTHS, *SIGNS, *MARKS.values(), *string.ascii_lowercase)
+    yield from (f"1{mark}1" for mark in string.punctuation)
     yield from (f"{number} {number}th" for number in range(100))
-    yield from (f"{number}s" for number in range(1910, 2000, 10))
-    yield from (f"1/{below}, 2/{below}" for below in (*range(2, 11), 16))
+    yield from (f"{number}s" for number in range(20, 100, 10))
+    yield from (f"1⁄{below}, 3⁄{below}" for below in (*range(2, 11), 16))
     yield from (" ".join(names) for names in CURRENCIES.values())
     for table in ("english_units", "english_abbreviations"):
         yield from (" ".join(row[1:]) for row in packaged_table(table))

@@ -1,4 +1,4 @@
-"""Numbers as English words."""
+"""Numbers as English words: the ways to write one, and how each is said."""
 
 import re
 
@@ -10,13 +10,30 @@ _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _POWERS = {10**12: "trillion", 10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth"}
 _ORDINALS |= {"eight": "eighth", "nine": "ninth", "twelve": "twelfth"}
-_LONGEST = 6  # digits without commas; more are a code or a telephone number
+_LONGEST = 6  # digits in one group; more are a code or a telephone number
 
+NUMBER_WORDS = frozenset([*_SMALL, *_TENS, *_POWERS.values()])
+
+_FIRST = r"(?<!\d[.,'])"  # not the tail of 1,2,3
+_ALONE = r"(?<![a-z])(?<![a-z]-)(?<!\d[.,/:])"  # nor of B12, omega-3 or 1/2/3
+_FRACTION = r"(?:1/[2348]|2/3|3/[48]|[57]/8|(?:1?[135]|[79])/16|\d⁄[1-9]\d?)(?![.,/]?\d)"
+
+# These mean the same wherever they stand.
 NUMBER = (
-    r"(?:[1-9]\d{0,2}(?:,\d{3}){1,4}(?!\d)(?:\.\d+)?"  # 1,200.50
-    r"|(?<!,)\d+,\d\d?(?!,?\d)"  # 2,5, with the comma as the decimal sign
-    r"|\d+(?:\.\d+)?"  # 3.5
-    r"|(?<![\w.])\.\d+)"  # .5
+    rf"(?:(?:{_ALONE}[1-9]\d{{0,2}} |(?=\d⁄)){_FRACTION}"  # 1 1/2 and ½
+    rf"|{_FIRST}[1-9]\d{{0,2}}(?:,\d{{3}}){{1,4}}(?:\.\d+)?(?![.,]?\d)"  # 1,200.50
+    rf"|{_FIRST}0,\d+(?![.,]?\d)"  # 0,125
+    r"|(?:(?<!\d\.)\d+|(?<![\w.]))\.\d+(?!\.?\d)"  # 3.5 and .5
+    r"|\d+(?!\d))"
+)
+# These are one number only beside a unit or a currency.
+AMOUNT = (
+    rf"(?:{_ALONE}(?:[1-9]\d?-)?{_FRACTION}"  # 1/2 and 1-1/2
+    rf"|{_ALONE}(?<!\d )[1-9]\d{{0,2}}(?:[ ']\d{{3}}){{1,4}}(?:[.,]\d\d?)?(?![.,]?\d)"  # 10 000
+    rf"|{_FIRST}(?:[1-9]\d{{0,2}}(?:\.\d{{3}}){{1,4}}(?:\.\d{{3}}|,\d\d?)"  # 1.200,50
+    r"|[1-9]\d?(?:,\d\d){1,3},\d{3}"  # 1,00,000
+    r"|\d+,(?:\d\d?|\d{4,}))(?![.,]?\d)"  # 2,5
+    rf"|{NUMBER})"
 )
 
 
@@ -40,34 +57,36 @@ def digits(text: str) -> str:
     return " ".join(_SMALL[int(digit)] for digit in text)
 
 
-def pair(number: int) -> str:
-    """The minutes of a time, or the second half of a year."""
-    return cardinal(number) if number > 9 else f"oh {cardinal(number)}"
+def _whole_and_decimals(text: str) -> tuple[str, str]:
+    """The digits of an `AMOUNT` that is no fraction, before and after its decimal sign."""
+    if re.fullmatch(r"[1-9][\d,]*,\d{3}|\d+(?:\.\d{3}){2,}|[\d ']+", text):
+        return re.sub(r"\D", "", text), ""
+    *groups, decimals = re.split(r"\D", text)
+    return "".join(groups), decimals
 
 
-def year(number: int) -> str:
-    century, rest = divmod(number, 100)
-    if century % 10 == 0 and rest < 10:
-        return cardinal(number)
-    return f"{cardinal(century)} {pair(rest) if rest else 'hundred'}"
+def _fraction(text: str) -> tuple[int, int, int] | None:
+    """The whole part, and the numbers above and below the line."""
+    match = re.fullmatch(r"(?:(\d+)[ -])?(\d+)[/⁄](\d+)", text)
+    return (int(match[1] or 0), int(match[2]), int(match[3])) if match else None
 
 
-def fraction(above: int, below: int) -> str:
-    one, many = {2: ("half", "halves"), 4: ("quarter", "quarters")}.get(below, ("", ""))
-    name = (one or ordinal(below)) if above == 1 else (many or ordinal(below) + "s")
-    return f"{cardinal(above)} {name}"
-
-
-def whole_and_decimals(text: str) -> tuple[str, str]:
-    """The digits of a `NUMBER` before and after its decimal sign."""
-    whole, _, decimals = re.sub(r",(?=\d{3})", "", text).replace(",", ".").partition(".")
-    return whole, decimals
+def value(text: str) -> float:
+    """Of an `AMOUNT`."""
+    if parts := _fraction(text):
+        return parts[0] + parts[1] / parts[2]
+    return float(".".join(_whole_and_decimals(text)))
 
 
 def amount(text: str) -> str:
-    """Whatever fits `NUMBER`."""
-    whole, decimals = whole_and_decimals(text)
-    is_round = "," in text or whole.endswith("000")
-    is_code = len(whole) > (15 if is_round else _LONGEST) or (len(whole) > 1 and whole[0] == "0")
+    """The words for an `AMOUNT`. Zeros at either end are said."""
+    if parts := _fraction(text):
+        ones, above, below = parts
+        name = {2: "half", 4: "quarter"}.get(below) or ordinal(below)
+        share = f"{cardinal(above)} {name}{'s' * (above != 1)}"
+        return f"{cardinal(ones)} and {share.replace('one half', 'a half')}" if ones else share
+    whole, decimals = _whole_and_decimals(text)
+    is_counted = whole.endswith("000") or not text.startswith(whole)
+    is_code = len(whole) > (15 if is_counted else _LONGEST) or whole.startswith("0")
     words = digits(whole) if is_code or not whole else cardinal(int(whole))
     return f"{words} point {digits(decimals)}".strip() if decimals else words
