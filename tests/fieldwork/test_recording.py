@@ -72,6 +72,8 @@ def test_faults_of_sound():
         hum(seconds=121, rate=8000).to_wav_bytes(): "too_long",
         b"": "not_sound",
         WAV[:30]: "not_sound",
+        WAV[:-2]: "broke_off",
+        WAV[: len(WAV) // 2]: "broke_off",
     }
     for data, key in refused.items():
         with pytest.raises(RefusedError) as refusal:
@@ -137,13 +139,20 @@ def test_pictures_of_one_name_stay_apart(tmp_path):
     assert len({picture.path.read_bytes() for picture in read_corpus(tmp_path / "takes").pictures}) == 2
 
 
-def test_edits_in_a_spreadsheet_stay(recorder):
-    speak(recorder, 1)
-    table = recorder.store.folder / TAKES
-    header, row = table.read_text().replace(",", ";").splitlines()
-    table.write_text(f"{header};village\r\n{row.replace(';yes;', ';yes;niño')};Edou\r\n", encoding="utf-8-sig")
-    speak(recorder, 1)
-    assert [(row["caption"], row["village"]) for row in recorder.store.rows(TAKES)] == [("niño", "Edou"), ("", "")]
+@pytest.mark.parametrize("described_by_another", [False, True])
+def test_a_take_arrives_after_a_restart_with_other_pictures(recorder, tmp_path, described_by_another):
+    key = speak(recorder, 0)
+    picture = recorder.next_picture(key).id
+    content = recorder.offers.paths[picture].read_bytes()
+    if described_by_another:
+        recorder.keep(speak(recorder, 0), "b" * 12, picture, WAV)
+    shutil.rmtree(tmp_path / "pictures")
+    (tmp_path / "pictures").mkdir()
+    draw_shape("orange", "square", 5).save(tmp_path / "pictures/new.png")
+    open_recorder(tmp_path).keep(key, "a" * 12, picture, WAV)
+    (kept,) = read_corpus(tmp_path / "takes").pictures
+    assert kept.path.read_bytes() == content and len(kept.captions) == 1 + described_by_another
+    assert not list(recorder.store.private.rglob("*.png"))
 
 
 def test_a_new_name_leaves_a_typed_refusal(recorder):
@@ -209,6 +218,9 @@ def test_the_likeliest_address_comes_first(monkeypatch):
     adapters = [ifaddr.Adapter(ip, ip, [ifaddr.IP(ip, 24, ip)]) for ip in own]
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
     assert addresses("0.0.0.0") == ["192.168.43.7", "172.17.0.1"]
+    machines = {"vboxnet0": "192.168.56.1", "VMware Network Adapter VMnet8": "192.168.17.1", "wlan0": "10.42.0.1"}
+    adapters[1:] = [ifaddr.Adapter(name, name, [ifaddr.IP(ip, 24, name)]) for name, ip in machines.items()]
+    assert addresses("0.0.0.0")[0] == "10.42.0.1"
     del adapters[1:]
     with pytest.raises(SeesayError, match="no network"):
         addresses("0.0.0.0")
@@ -253,14 +265,6 @@ def test_a_row_whose_sound_is_gone_can_be_deleted(recorder):
     (recorder.store.folder / first["audio"]).unlink()
     review.delete_take(recorder.store, first["audio"])
     assert recorder.store.rows(TAKES) == [second]
-
-
-def test_deleting_a_doubled_row_keeps_the_other_s_sound(recorder):
-    speak(recorder, 1)
-    (row,) = recorder.store.rows(TAKES)
-    recorder.store.save_rows(TAKES, [row, row])
-    review.delete_take(recorder.store, row["audio"])
-    assert (recorder.store.folder / row["audio"]).is_file()
 
 
 def test_a_new_speaker_never_gets_another_s_folder(recorder):

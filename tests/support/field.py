@@ -6,10 +6,12 @@ import secrets
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
+import uvicorn
 from PIL import Image
 from support.models import COLOURS, SHAPES, draw_shape
 
@@ -18,6 +20,9 @@ from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.recording import Recorder
 from seesay.fieldwork.store import Store
 from seesay.files.audio import Audio
+from seesay.reports.kit.wording import default_wording
+from seesay.web.record_app import record_app
+from seesay.web.server import listen
 
 EVERYTHING = ["train", "voice", "share"]
 PLACE = "Oyo-Edou"
@@ -73,6 +78,22 @@ def record_server(*arguments):
 
 
 @contextmanager
+def serving(recorder, wording=None):
+    """The pages, from a thread, which is quicker. Yields the speakers' link and the linguist's."""
+    listener, address = listen("127.0.0.1", 0)
+    app = record_app(recorder, wording or default_wording("seesay.fieldwork", "record.toml"), address)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=1))
+    thread = threading.Thread(target=server.run, args=([listener],))
+    thread.start()
+    try:
+        register = recorder.store.register()
+        yield f"{address}r/{register.link}/", f"{address}linguist/{register.token}/"
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
 def chromium_with_microphone(sound_file):
     """Each take hears `sound_file` as it is at that moment, from its start."""
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
@@ -96,12 +117,14 @@ def chromium_with_microphone(sound_file):
 class Phone:
     """The recording page on a screen 360 pixels wide."""
 
-    def __init__(self, browser, link, microphone, **device):
+    def __init__(self, browser, link, microphone, script=None, **device):
         device = device or {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
         self.page = browser.new_context(ignore_https_errors=True, **device).new_page()
         self.page.set_default_timeout(60_000)
         self.microphone, self.errors = microphone, []
         self.page.on("pageerror", lambda error: self.errors.append(error))
+        if script:
+            self.page.add_init_script(script)
         self.page.goto(link)
 
     def touch(self, *actions):
@@ -124,9 +147,16 @@ class Phone:
         self.touch("start", *answers, "go_on")
         self.page.wait_for_selector("main:not([data-screen=agree])")
 
-    def say(self, audio):
+    def come_back(self, number=1):
+        self.reaches("who")
+        self.page.get_by_label(f"Speaker {number}").click()
+
+    def begin_to_say(self, audio):
         audio.save(self.microphone)
         self.touch("record")
         self.page.wait_for_selector("main[data-screen=recording]")
         self.page.wait_for_timeout(1000 * audio.seconds + 200)
+
+    def say(self, audio):
+        self.begin_to_say(audio)
         self.touch("stop")

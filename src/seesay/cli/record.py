@@ -1,11 +1,15 @@
 """`seesay record`."""
 
+import io
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, secho
 
 from seesay.cli.page_options import Port, Prompts, WordingFile, print_wording_option
+
+_WHITE, _BLACK = 231, 16  # of a terminal's 256 colours, which themes leave alone
 
 
 def record(
@@ -65,11 +69,14 @@ def record(
 
 
 def _show_to_phones(link: str, other_names: list[str]) -> None:
-    import sys
-
     import segno
 
-    segno.make(link).terminal(sys.stdout, compact=True)
+    code = io.StringIO()
+    segno.make(link).terminal(code, compact=True)
+    for line in code.getvalue().splitlines():
+        # The letters are the code's light squares. Some phones cannot read it inverted, as on a light terminal.
+        secho(line, fg=_WHITE, bg=_BLACK, color=True)
+    print("Turn mobile data off on each phone, or it may look for this computer on the internet.")
     print("A phone warns once that it does not know the certificate. Choose Advanced (or Details), and go on.")
     if other_names:
         print(f"If phones cannot connect, give --host another of this computer's addresses: {', '.join(other_names)}")

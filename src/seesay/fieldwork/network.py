@@ -2,6 +2,7 @@
 
 import hashlib
 import ipaddress
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from seesay.errors import SeesayError, require
 from seesay.files.atomic import write_bytes
 
 _VALID = timedelta(days=800)  # Apple's devices refuse more than 825
+# What the hotspots of Android, iPhones, Windows and Linux hand out; then routers.
+_LIKELY = ("192.168.43.", "172.20.10.", "192.168.137.", "10.42.", "192.168.", "10.", "")
+# Virtual machines, containers and VPNs, by their adapter's name or their usual addresses.
+_VIRTUAL_NAME = re.compile(r"(?i)vbox|virtualbox|vmnet|vmware|hyper-v|vpn|^(virbr|docker|br-|veth|lx|vnic|u?tun|wg)")
+_VIRTUAL_ADDRESSES = ("192.168.56.", "192.168.64.", "192.168.122.", "10.211.55.", "10.37.129.")
 
 
 def addresses(host: str) -> list[str]:
@@ -16,14 +22,20 @@ def addresses(host: str) -> list[str]:
     if host not in ("0.0.0.0", "::"):
         return [host]
     adapters = require("ifaddr", "web", "seesay record --host").get_adapters()
-    own = [ip.ip if ip.is_IPv4 else ip.ip[0] for adapter in adapters for ip in adapter.ips]
-    parsed = [one for one in map(ipaddress.ip_address, own) if one.version == (6 if host == "::" else 4)]
-    usable = [str(one) for one in parsed if not (one.is_loopback or one.is_link_local)]
-    if not usable:
+    ranks = {}
+    for adapter in adapters:
+        for ip in adapter.ips:
+            parsed = ipaddress.ip_address(ip.ip if ip.is_IPv4 else ip.ip[0])
+            if parsed.version == (6 if host == "::" else 4) and not (parsed.is_loopback or parsed.is_link_local):
+                ranks[str(parsed)] = _rank(str(parsed), adapter.nice_name)
+    if not ranks:
         raise SeesayError("This computer is on no network. Join the phones' Wi-Fi or a hotspot, or leave out --host.")
-    # Routers and hotspots hand out the first three. Other addresses are mostly a VPN's or a container's.
-    likely = ("192.168.", "172.20.10.", "10.", "")
-    return sorted(usable, key=lambda one: next(n for n, start in enumerate(likely) if one.startswith(start)))
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _rank(address: str, adapter: str) -> tuple[bool, int]:
+    is_virtual = bool(_VIRTUAL_NAME.search(adapter)) or address.startswith(_VIRTUAL_ADDRESSES)
+    return is_virtual, next(n for n, start in enumerate(_LIKELY) if address.startswith(start))
 
 
 def certificate(folder: Path, address: str) -> Path:

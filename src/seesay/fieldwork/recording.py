@@ -16,11 +16,14 @@ from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, is_by, now, picture_id, safe_stem
 from seesay.fieldwork.take_sound import checked_sound
+from seesay.files.atomic import write_bytes
+from seesay.files.drafts import discard
 from seesay.files.pictures import PictureError, picture_bytes
 from seesay.model.learnt import picture_key
 
 _SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
 _LEAST_FREE = 100e6  # bytes that uploads leave on the disk
+_SHOWN = "shown"  # in the hidden folder: pictures that were shown, and may still get a take from a phone that waits
 
 
 @dataclass(frozen=True)
@@ -68,10 +71,24 @@ class Recorder:
             if chosen is None:
                 return None
             try:
-                return self._show(chosen, self._path(speaker, chosen))
+                shown = self._show(chosen, self._path(speaker, chosen))
+                self._hold(chosen)
+                return shown
             except PictureError as error:
                 self.offers.leave_out(chosen, error)
                 self._showing.pop(speaker.id, None)
+
+    def _hold(self, picture: str) -> None:
+        """Copy a picture on offer, since its take may come after a restart with other pictures."""
+        path = self.offers.paths.get(picture)
+        if path and not self._held(picture):
+            write_bytes(self.store.private / _SHOWN / picture / path.name, path.read_bytes())
+
+    def _held(self, picture: str) -> Path | None:
+        described = (row["image"] for row in self.store.rows(TAKES) if not row["image"].startswith(f"{PHOTOS}/"))
+        if name := next((name for name in described if self.id_of(name) == picture), None):
+            return self.store.folder / name
+        return next((self.store.private / _SHOWN / picture).glob("[!.]*"), None)
 
     def _choose(self, register: Register, speaker: Speaker) -> str | None:
         rows, entries = self.store.rows(TAKES), register.same_person(speaker)
@@ -110,8 +127,10 @@ class Recorder:
         return self.store.folder / PHOTOS / speaker.id / f"photo-{picture}.jpg"
 
     def _find(self, speaker: Speaker, picture: str) -> Path | None:
-        own = self._photo(speaker, picture)
-        return own if own.is_file() else self.offers.paths.get(picture)
+        own, offered = self._photo(speaker, picture), self.offers.paths.get(picture)
+        if own.is_file():
+            return own
+        return offered if offered and offered.is_file() else self._held(picture) or offered
 
     def _path(self, speaker: Speaker, picture: str) -> Path:
         if path := self._find(speaker, picture):
@@ -149,6 +168,14 @@ class Recorder:
             if picture in self.offers.paths and picture not in speaker.skipped:
                 speaker.skipped.append(picture)
 
+    def unskip(self, key: str, picture: str) -> None:
+        """It becomes their next picture again."""
+        with self.store.turn() as register:
+            speaker = _recording(register, key)
+            if picture in speaker.skipped:
+                speaker.skipped.remove(picture)
+                self._showing[speaker.id] = picture
+
     def judge(self, key: str, picture: str, verdict: str) -> None:
         """Note whether the model's description is right. Their last word on a picture stands."""
         path = self._path(_recording(self.store.register(), key), picture)
@@ -162,7 +189,7 @@ class Recorder:
             row = which | {"verdict": verdict, "said": text, "recorded": now()}
             self.store.save_rows(VERDICTS, [*others, row])
 
-    def keep(self, key: str, take: str, picture: str, data: bytes, verdict: str = "") -> None:
+    def keep(self, key: str, take: str, picture: str, data: bytes, verdict: str = "", fault: str = "") -> None:
         """Store a take. The page gave it the id `take`, so one that is sent again is stored once."""
         sound = checked_sound(data)
         with self.store.turn() as register:
@@ -173,9 +200,10 @@ class Recorder:
             path = self._path(speaker, picture)
             audio = f"{AUDIO}/{speaker.id}/{safe_stem(path)}-{take}.wav"
             row = {"image": self.store.adopt(path), "audio": audio} | speaker_cells(speaker)
-            row |= {"verdict": verdict, "note": sound.fault, "recorded": now()}
+            row |= {"verdict": verdict, "note": fault or sound.fault, "recorded": now()}
             self.store.save_file(audio, sound.wav)
             self.store.save_rows(TAKES, [*rows, row])
+            discard(self.store.private / _SHOWN / picture)
             if self._showing.get(speaker.id) == picture:
                 del self._showing[speaker.id]
 

@@ -86,8 +86,7 @@ def write_cell(store: Store, audio: str, column: str, text: str) -> None:
 def delete_take(store: Store, audio: str) -> None:
     with store.turn():
         rows = store.rows(TAKES)
-        rows.remove(_row_of(rows, audio))
-        store.save_rows(TAKES, rows)
-        is_shared = any(row["audio"] == audio for row in rows)
-        if not is_shared and (path := _own_sound(store, audio)):
+        _row_of(rows, audio)
+        store.save_rows(TAKES, [row for row in rows if row["audio"] != audio])
+        if path := _own_sound(store, audio):
             path.unlink()

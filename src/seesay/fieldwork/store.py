@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from seesay.corpus.table_columns import ALIASES
+from seesay.corpus.take_table import TAKES, TakeTable
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.fieldwork.made import AUDIO, PRIVATE
 from seesay.fieldwork.speakers import Register, Speaker
@@ -20,7 +20,6 @@ from seesay.files.atomic import cannot_write, write_bytes
 from seesay.files.locks import locked
 from seesay.files.tables import read_table, write_table
 
-TAKES = "captions.csv"
 VERDICTS = "verdicts.csv"
 HISTORY = "consent/history.csv"
 PICTURES, PHOTOS, CONSENT = "pictures", "photos", "consent"
@@ -29,7 +28,6 @@ Row = dict[str, str]
 
 _REGISTER = "speakers.json"
 _COLUMNS = {
-    TAKES: ("image", "audio", "speaker", "consent", "caption", "translation", "verdict", "note", "recorded"),
     VERDICTS: ("shown", "by", "verdict", "model", "said", "recorded"),
     HISTORY: ("recorded", "by", "consent", "set by"),
 }
@@ -79,11 +77,15 @@ class Store:
                 raise cannot_write(folder, error) from error
             Register.new().save(register)
         store = cls(folder)
+        with store.turn():
+            if (table := TakeTable(store.folder)).is_stale:
+                store.save_rows(TAKES, table.rows())
         store._warn_of_strays()
         return store
 
     def _warn_of_strays(self) -> None:
-        listed = {row["audio"] for row in self.rows(TAKES)}
+        table = TakeTable(self.folder)
+        listed = table.ever_added() | {row["audio"] for row in table.rows()}
         files = map(self.name_of, sorted(self.folder.glob(f"{AUDIO}/*/[!.]*.wav")))
         if strays := [name for name in files if name not in listed]:
             warn(
@@ -107,16 +109,20 @@ class Store:
 
     def rows(self, table: str) -> list[Row]:
         """With every usual column, and those that the user has added."""
+        if table == TAKES:
+            return TakeTable(self.folder).rows()
         path, usual = self.folder / table, _COLUMNS[table]
         if not path.exists():
             return []
-        wanted = {name: ALIASES.get(name, ()) for name in usual}
-        found = read_table(path, wanted, required=usual[:2], others=True)
+        found = read_table(path, dict.fromkeys(usual, ()), required=usual[:2], others=True)
         return [dict.fromkeys(usual, "") | row for row in found]
 
     def save_rows(self, table: str, rows: Sequence[Row]) -> None:
-        header = list(dict.fromkeys([*_COLUMNS[table], *(name for row in rows for name in row)]))
-        write_table(self.folder / table, header, ([row.get(name) for name in header] for row in rows))
+        if table == TAKES:
+            TakeTable(self.folder).save(rows)
+        else:
+            header = list(dict.fromkeys([*_COLUMNS[table], *(name for row in rows for name in row)]))
+            write_table(self.folder / table, header, ([row.get(name) for name in header] for row in rows))
         _flush_name(self.folder / table)
 
     def save_file(self, name: str, content: bytes) -> None:
@@ -128,7 +134,7 @@ class Store:
 
     def adopt(self, picture: Path) -> str:
         """The picture's name in the folder. One from outside is copied in, so that the folder is whole."""
-        if picture.is_relative_to(self.folder):
+        if picture.is_relative_to(self.folder) and not picture.is_relative_to(self.private):
             return self.name_of(picture)
         content, stem = picture.read_bytes(), safe_stem(picture)
         name = f"{PICTURES}/{stem}{picture.suffix}"

@@ -40,12 +40,25 @@ def checked_sound(data: bytes) -> TakeSound:
             samples = file.read(dtype="int32")
     except soundfile.SoundFileError as error:
         raise not_sound from error
+    if _is_cut_short(data):
+        raise RefusedError("broke_off", "The take is shorter than its header says. Send it again.")
     fault = _fault(samples / 2**31, rate)
     if fault == "silent":
         raise RefusedError("silent", "The take is silent, or too short.")
     stream = io.BytesIO()
     soundfile.write(stream, samples, rate, subtype, format="WAV")
     return TakeSound(stream.getvalue(), fault)
+
+
+def _is_cut_short(wav: bytes) -> bool:
+    """libsndfile reads such a file without complaint."""
+    start = 12
+    while start + 8 <= len(wav):
+        size = int.from_bytes(wav[start + 4 : start + 8], "little")
+        if wav[start : start + 4] == b"data":
+            return start + 8 + size > len(wav)
+        start += 8 + size + size % 2
+    return True
 
 
 def _fault(samples: np.ndarray, rate: int) -> str:

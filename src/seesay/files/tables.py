@@ -275,7 +275,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
     else:
         stream = io.StringIO()
         writer = csv.writer(stream, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n")
-        writer.writerows(map(_guarded, row) for row in chain([header], rows))
+        writer.writerows(map(guarded, row) for row in chain([header], rows))
         text = stream.getvalue()
         # Without a byte-order mark, Excel opens a CSV file in the local code page and garbles IPA.
         write_text(path, text if text.isascii() or suffix == ".tsv" else "\ufeff" + text)
@@ -288,7 +288,12 @@ def check_table_suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _guarded(value: Any) -> Any:
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def guarded(value: Any) -> Any:
+    """The value as a cell of a CSV file, which no spreadsheet takes for a formula."""
     if value is None or isinstance(value, int | float):
         return value
     text = re.sub(r"[\t\r\n]+", " ", str(value)).strip()  # one row is one line

@@ -134,6 +134,10 @@ def _speaker_routes(recorder: Recorder, wording: Wording) -> APIRouter:
     def skip(key: Key, picture: PictureId) -> None:
         recorder.skip(key, picture)
 
+    @routes.delete("/skips/{picture}")
+    def unskip(key: Key, picture: PictureId) -> None:
+        recorder.unskip(key, picture)
+
     @routes.put("/verdicts/{picture}")
     def judge(key: Key, picture: PictureId, verdict: Verdict) -> None:
         recorder.judge(key, picture, verdict)
@@ -145,7 +149,8 @@ def _speaker_routes(recorder: Recorder, wording: Wording) -> APIRouter:
         picture: Annotated[str, Query(pattern=_PICTURE_ID)],
         data: Upload,
         verdict: Verdict | None = None,
+        fault: Literal["interrupted", "cut_off"] | None = None,  # what only the phone can know
     ) -> None:
-        recorder.keep(key, take, picture, data, verdict or "")
+        recorder.keep(key, take, picture, data, verdict or "", fault or "")
 
     return routes

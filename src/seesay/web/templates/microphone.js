@@ -8,6 +8,7 @@ const LEAST_CONTRAST = {{ limits.LEAST_CONTRAST }};
 const FULL_SCALE = {{ limits.FULL_SCALE }};
 const CLIPPED_ABOVE = {{ limits.CLIPPED_ABOVE }};
 const MOST_SAMPLES = Math.floor(({{ most_bytes }} - 44) / 3);
+const LONGEST_GAP = 1; // seconds of a take for which no sound came
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, channelCount: 1 };
 
 // Fetched now, so that a take can begin while the laptop is out of reach.
@@ -15,15 +16,25 @@ const samplesScript = fetch("scripts/samples.js")
   .then(async (response) => URL.createObjectURL(await response.blob()))
   .catch(() => "scripts/samples.js");
 
+// The browser asks for the microphone now, if it has not yet.
+export async function askForMicrophone() {
+  (await navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED })).getTracks().forEach((track) => track.stop());
+}
+
 // Resolves once sound comes in, with a function that ends the take and gives { wav, fault }.
 // `onLevel` gets the loudness from 0 to 1, and whether it clips. `onEnd` is called if the take cannot go on.
 export async function startRecording(onLevel, onEnd) {
   const stream = await navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED });
   const [track] = stream.getAudioTracks();
   const blocks = [];
+  const awake = navigator.wakeLock?.request("screen").catch(() => null); // recording alone lets the screen go off
+  const watching = new AbortController();
   let context, limit;
   let length = 0;
+  let interrupted = false;
   const release = () => {
+    watching.abort();
+    awake?.then((lock) => lock?.release());
     track.stop();
     context?.close();
   };
@@ -34,7 +45,6 @@ export async function startRecording(onLevel, onEnd) {
     const tap = new AudioWorkletNode(context, "samples", { channelCount: 1, channelCountMode: "explicit" });
     context.createMediaStreamSource(stream).connect(tap).connect(context.destination);
     context.resume();
-    track.onended = onEnd;
     await new Promise((resolve, reject) => {
       setTimeout(reject, 8000);
       tap.port.onmessage = ({ data }) => {
@@ -50,13 +60,27 @@ export async function startRecording(onLevel, onEnd) {
     release();
     throw error;
   }
+  // A call mutes the track and suspends the context, and neither of them ends.
+  const breaks = [
+    [track, "mute", () => true],
+    [track, "ended", () => true],
+    [context, "statechange", () => context.state !== "running"],
+    [document, "visibilitychange", () => document.hidden],
+  ];
+  for (const [source, event, isBroken] of breaks) {
+    source.addEventListener(event, () => isBroken() && ((interrupted = true), onEnd()), { signal: watching.signal });
+  }
+  const began = performance.now();
   return () => {
     release();
+    interrupted ||= length < limit && (performance.now() - began) / 1000 - length / context.sampleRate > LONGEST_GAP;
     const samples = new Float32Array(length);
     blocks.reduce((at, block) => (samples.set(block, at), at + block.length), 0);
     const kept = samples.subarray(0, limit);
-    const fault = faultOf(kept, context.sampleRate) ?? (length >= limit ? "cut_off" : null);
-    return { wav: asWav(kept, context.sampleRate), fault };
+    const heard = faultOf(kept, context.sampleRate);
+    const broken = interrupted ? "interrupted" : length >= limit ? "cut_off" : null;
+    const fault = heard === "silent" ? heard : broken ?? heard;
+    return { wav: kit.wav(kept, context.sampleRate, 3), fault };
   };
 }
 
@@ -78,22 +102,4 @@ function faultOf(samples, rate) {
   const clipped = samples.filter((value) => Math.abs(value) >= FULL_SCALE);
   if (clipped.length > CLIPPED_ABOVE * samples.length) return "clipped";
   return loudest < LEAST_CONTRAST * levels[Math.floor(levels.length / 10)] ? "faint" : null;
-}
-
-// One channel of 24 bits.
-function asWav(samples, rate) {
-  const bytes = new Uint8Array(44 + 3 * samples.length);
-  let at = 0;
-  const number = (value, size) => {
-    for (let byte = 0; byte < size; byte++) bytes[at++] = value >> (8 * byte);
-  };
-  const word = (text) => [...text].forEach((letter) => number(letter.charCodeAt(0), 1));
-  word("RIFF");
-  number(bytes.length - 8, 4);
-  word("WAVEfmt ");
-  for (const [value, size] of [[16, 4], [1, 2], [1, 2], [rate, 4], [3 * rate, 4], [3, 2], [24, 2]]) number(value, size);
-  word("data");
-  number(3 * samples.length, 4);
-  for (const sample of samples) number(Math.max(-(2 ** 23), Math.min(2 ** 23 - 1, Math.round(sample * 2 ** 23))), 3);
-  return bytes.buffer;
 }

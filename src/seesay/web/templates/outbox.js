@@ -1,28 +1,44 @@
 // Takes wait in the browser's database from the moment they end until the laptop has them on its disk.
 
-const opened = new Promise((resolve, reject) => {
-  const request = indexedDB.open(`seesay ${location.pathname}`, 1);
-  request.onupgradeneeded = () => request.result.createObjectStore("takes", { keyPath: "id" });
-  request.onsuccess = () => resolve(request.result);
-  request.onerror = reject;
-});
+const NO_ANSWER = 5000; // milliseconds, after which the database is given up
+const unsafe = new Map(); // the takes that the database did not accept, which last only while the page is open
 
-// Without a database, as when the phone is full, a take is still sent. It only does not outlast a reload.
+// Each use opens the database anew, since a phone closes that of a page in the background. Null if it fails.
 function transact(work) {
-  const done = opened.then((database) => new Promise((resolve, reject) => {
-    const transaction = database.transaction("takes", "readwrite", { durability: "strict" });
-    const request = work(transaction.objectStore("takes"));
-    transaction.oncomplete = () => resolve(request.result);
-    transaction.onabort = reject;
-  }));
-  return done.catch(() => null);
+  return new Promise((resolve, reject) => {
+    setTimeout(reject, NO_ANSWER);
+    const opening = indexedDB.open(`seesay ${location.pathname}`, 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("takes", { keyPath: "id" });
+    opening.onerror = reject;
+    opening.onsuccess = () => {
+      try {
+        const transaction = opening.result.transaction("takes", "readwrite", { durability: "strict" });
+        const request = work(transaction.objectStore("takes"));
+        transaction.oncomplete = () => resolve(request.result);
+        transaction.onabort = reject;
+      } catch (error) {
+        reject(error);
+      }
+      opening.result.close(); // once the transaction is over
+    };
+  }).catch(() => null);
 }
 
 export const outbox = {
-  put: (take) => transact((takes) => takes.put(take)),
-  remove: (take) => transact((takes) => takes.delete(take.id)),
-  all: async () => (await transact((takes) => takes.getAll())) ?? [],
+  async put(take) {
+    unsafe.set(take.id, take);
+    if (await transact((takes) => takes.put(take))) unsafe.delete(take.id);
+  },
+  remove(take) {
+    unsafe.delete(take.id);
+    return transact((takes) => takes.delete(take.id));
+  },
+  async all() {
+    const stored = (await transact((takes) => takes.getAll())) ?? [];
+    return [...unsafe.values(), ...stored.filter((take) => !unsafe.has(take.id))];
+  },
 };
+addEventListener("beforeunload", (event) => unsafe.size && event.preventDefault());
 
 // Ask the laptop until it answers. If it refuses, the error's `key` is the wording that says why.
 export async function ask(method, address, key, body) {
@@ -32,12 +48,12 @@ export async function ask(method, address, key, body) {
   let told;
   for (;;) {
     const response = await kit.request(address, { method, headers, body }, seconds).catch(() => null);
-    if (response && response.status < 500) {
-      const answer = await response.json().catch(() => null);
-      if (response.ok) return answer;
+    const answer = await response?.json().catch(() => null);
+    if (response?.ok) return answer;
+    if (response?.status < 500 && answer?.key !== "broke_off") {
       throw Object.assign(new Error(answer?.detail), { key: answer?.key ?? "not_allowed" });
     }
-    const trouble = response ? "cannot_save" : "will_retry";
+    const trouble = response?.status >= 500 ? "cannot_save" : unsafe.size ? "stay_open" : "will_retry";
     if (trouble !== told) await kit.doubt((told = trouble));
     kit.wait(trouble);
     await new Promise((resolve) => setTimeout(resolve, 2000));
@@ -49,7 +65,8 @@ const HOPELESS = ["silent", "too_long", "not_sound", "withdrawn"];
 
 export async function deliver(take) {
   const verdict = take.verdict ? `&verdict=${take.verdict}` : "";
-  const address = take.shown ? `takes/${take.id}?picture=${take.shown.id}${verdict}` : `consent/${take.id}`;
+  const fault = ["interrupted", "cut_off"].includes(take.fault) ? `&fault=${take.fault}` : "";
+  const address = take.shown ? `takes/${take.id}?picture=${take.shown.id}${verdict}${fault}` : `consent/${take.id}`;
   try {
     await ask("PUT", address, take.key, take.wav);
   } catch (error) {

@@ -1,22 +1,25 @@
 // The recording page: one screen at a time, and one action for each button.
 
-import { startRecording } from "./microphone.js";
+import { askForMicrophone, startRecording } from "./microphone.js";
 import { ask, deliver, outbox } from "./outbox.js";
 
 const USES = ["train", "voice", "share"];
 const MOST_BYTES = {{ most_bytes }};
-const DOUBLE_TAP = 500; // milliseconds for which a question takes no answer
+const LONG_PAUSE = 10 * 60_000; // milliseconds without a touch, after which somebody else may hold the phone
 const STORED = `seesay ${location.pathname}`;
 const part = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-// The people of this phone, by key, and whose turn it is.
-const phone = JSON.parse(localStorage.getItem(STORED)) ?? { people: {}, key: null };
-const remember = () => localStorage.setItem(STORED, JSON.stringify(phone));
 const explained = new Set(); // the screens whose prompt this person has heard
-let screen, me, answers, shown, verdict, take, endRecording;
+let key; // of whoever is speaking. It is never stored, so a page that opens has to ask
+let screen, me, answers, shown, verdict, take, endRecording, photo, skipped;
 let busy = false;
+let touched = Date.now();
+
+// The numbers of this phone's people, by key. They are read anew each time, since another tab may have added some.
+const people = () => JSON.parse(localStorage.getItem(STORED))?.people ?? {};
+const remember = (key, number) => localStorage.setItem(STORED, JSON.stringify({ people: { ...people(), [key]: number } }));
 
 function randomId(bytes) {
   return [...crypto.getRandomValues(new Uint8Array(bytes))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -36,6 +39,7 @@ function show(name) {
     part("frame").hidden = true; // spoken consent is about the answers, not a picture
     part("answers").hidden = false;
   }
+  if (!skipped) part("unskip").hidden = true;
   part("stage").classList.toggle("alone", part("frame").hidden);
   part("prompt").textContent = WORDING[name] ?? "";
   part("hear").dataset.hear = name;
@@ -54,8 +58,7 @@ async function explain(name, always = false) {
 
 function showMe(found) {
   me = found;
-  phone.people[phone.key] = me.number;
-  remember();
+  remember(key, me.number);
   part("sign").replaceChildren(signOf(me.number));
   part("count").textContent = me.count;
   for (const row of all("[data-use]")) row.classList.toggle("allowed", me.consent.includes(row.dataset.use));
@@ -72,7 +75,7 @@ function showPicture(found) {
 const readyScreen = () => (shown ? { right: "confirm", wrong: "correct" }[verdict] ?? "ready" : "agree");
 
 async function nextPicture() {
-  const found = await ask("POST", "next", phone.key);
+  const found = await ask("POST", "next", key);
   verdict = null;
   showPicture(found);
   if (!shown?.said) return void explain(shown ? "ready" : "finished");
@@ -89,7 +92,7 @@ async function nextPicture() {
 function review() {
   URL.revokeObjectURL(part("take").src);
   part("take").src = URL.createObjectURL(new Blob([take.wav], { type: "audio/wav" }));
-  const doubtful = ["clipped", "faint"].includes(take.fault);
+  const doubtful = ["clipped", "faint", "interrupted"].includes(take.fault);
   document.querySelector("[data-do=keep]").classList.toggle("plain", doubtful);
   document.querySelector("[data-do=again]").classList.toggle("plain", !doubtful);
   if (!take.fault) return void explain("review");
@@ -99,25 +102,56 @@ function review() {
   kit.doubt(take.fault);
 }
 
-// A take that was not kept goes when its speaker leaves it, so that the next person cannot hear it.
-async function dropTake() {
-  for (const one of await outbox.all()) if (one.key === phone.key && !one.kept) await outbox.remove(one);
+function putTakeAway() {
   take = null;
   part("take").removeAttribute("src");
   part("take").load();
 }
 
-async function become(key) {
+async function dropTake() {
+  if (take) await outbox.remove(take);
+  putTakeAway();
+}
+
+async function sendTake() {
+  take.kept = true;
+  await outbox.put(take);
+  show("sending");
+  kit.wait("saving");
+  await deliver(take).finally(putTakeAway);
+  if (shown) part("count").textContent = ++me.count;
+  await Promise.race([kit.done("saved"), pause(1200)]);
+}
+
+// A take that was not kept stays in the outbox, and comes back when its speaker does.
+function askWho() {
+  putTakeAway();
+  key = me = skipped = null;
+  explained.clear();
+  part("people").replaceChildren(...Object.entries(people()).map(([theirs, number]) => {
+    const button = Object.assign(document.createElement("button"), { className: "button plain" });
+    button.append(signOf(number), number);
+    button.setAttribute("aria-label", kit.say("speaker", { number }));
+    button.addEventListener("click", () => act(() => become(theirs)));
+    return button;
+  }));
+  explain(part("people").children.length ? "who" : "welcome");
+}
+
+async function become(theirs) {
   kit.wait();
-  const found = await ask("GET", "me", key);
+  const found = await ask("GET", "me", theirs);
   if (!found) {
-    delete phone.people[key];
-    return actions.who();
+    remember(theirs, undefined);
+    return askWho();
   }
-  phone.key = key;
+  key = theirs;
   showMe(found);
-  if (me.withdrawn) return void explain("withdrawn");
   take = (await outbox.all()).find((one) => one.key === key && !one.kept);
+  if (me.withdrawn) {
+    await dropTake();
+    return void explain("withdrawn");
+  }
   if (!take) return nextPicture();
   verdict = take.verdict;
   showPicture(take.shown);
@@ -127,18 +161,18 @@ async function become(key) {
 async function askNext() {
   if (answers.length < USES.length) {
     explain(`ask_${USES[answers.length]}`, true);
-    return pause(DOUBLE_TAP);
+    return pause(kit.DOUBLE_TAP);
   }
   kit.wait();
   const consent = USES.filter((_, index) => answers[index]);
-  showMe(await ask("PUT", "consent", phone.key, JSON.stringify({ consent })));
+  showMe(await ask("PUT", "consent", key, JSON.stringify({ consent })));
   shown = null;
   explain("agree", true);
 }
 
 async function judge(given) {
   kit.wait();
-  await ask("PUT", `verdicts/${shown.id}?verdict=${given}`, phone.key);
+  await ask("PUT", `verdicts/${shown.id}?verdict=${given}`, key);
   verdict = given;
   explain(readyScreen());
 }
@@ -151,22 +185,11 @@ function showLevel(level, clips) {
 // Buttons.
 
 const actions = {
-  async who() {
-    await dropTake();
-    phone.key = me = null;
-    remember();
-    explained.clear();
-    part("people").replaceChildren(...Object.entries(phone.people).map(([key, number]) => {
-      const button = Object.assign(document.createElement("button"), { className: "button plain" });
-      button.append(signOf(number), number);
-      button.setAttribute("aria-label", kit.say("speaker", { number }));
-      button.addEventListener("click", () => act(() => become(key)));
-      return button;
-    }));
-    explain(part("people").children.length ? "who" : "welcome");
-  },
+  who: () => (take ? void explain("unkept", true) : askWho()),
+  keep_and_leave: () => sendTake().then(askWho),
+  drop_and_leave: () => dropTake().then(askWho),
   start() {
-    phone.key = randomId(16);
+    key = randomId(16);
     return actions.change();
   },
   change() {
@@ -176,23 +199,23 @@ const actions = {
   yes: () => askNext(answers.push(true)),
   no: () => askNext(answers.push(false)),
   back() {
-    if (!answers.length) return me ? actions.me() : actions.who();
+    if (!answers.length) return me ? actions.me() : askWho();
     answers.pop();
     return askNext();
   },
   async me() {
     kit.wait();
-    showMe(await ask("GET", "me", phone.key));
+    showMe(await ask("GET", "me", key));
     explain(me.withdrawn ? "withdrawn" : "me", true);
   },
-  go_on: () => become(phone.key),
+  go_on: () => become(key),
   leave() {
     explain("leave", true);
-    return pause(DOUBLE_TAP);
+    return pause(kit.DOUBLE_TAP);
   },
   async withdraw() {
     kit.wait();
-    showMe(await ask("DELETE", "consent", phone.key));
+    showMe(await ask("DELETE", "consent", key));
     await dropTake();
     explain("withdrawn", true);
   },
@@ -201,10 +224,12 @@ const actions = {
   async record() {
     kit.clear();
     try {
+      if (PROMPTS.recording && !explained.has("recording")) await sayToSpeak();
       endRecording = await startRecording(showLevel, () => screen === "recording" && act(actions.stop));
     } catch {
       return void kit.fail("no_microphone");
     }
+    skipped = null;
     show("recording");
     navigator.vibrate?.(20);
   },
@@ -215,7 +240,7 @@ const actions = {
       show(readyScreen());
       return void kit.fail("silent");
     }
-    take = { id: randomId(6), key: phone.key, shown, verdict, kept: false, ...sound };
+    take = { id: randomId(6), key, shown, verdict, kept: false, ...sound };
     await outbox.put(take);
     review();
   },
@@ -224,34 +249,49 @@ const actions = {
     explain(readyScreen());
   },
   async keep() {
-    take.kept = true;
-    await outbox.put(take);
-    show("sending");
-    kit.wait("saving");
-    try {
-      await deliver(take);
-    } finally {
-      await dropTake();
-    }
-    if (shown) part("count").textContent = ++me.count;
-    await Promise.race([kit.done("saved"), pause(1200)]);
+    await sendTake();
     kit.wait();
     await nextPicture();
   },
   async skip() {
     kit.wait();
-    await ask("PUT", `skips/${shown.id}`, phone.key);
+    await ask("PUT", `skips/${shown.id}`, key);
+    skipped = { id: shown.id, photo: photo?.id === shown.id && photo.bytes };
+    await Promise.all([nextPicture(), pause(kit.DOUBLE_TAP)]);
+  },
+  async unskip() {
+    const { id, photo: bytes } = skipped;
+    skipped = null;
+    if (bytes) return sendPhoto(bytes); // the laptop deletes a photo that is skipped
+    kit.wait();
+    await ask("DELETE", `skips/${id}`, key);
     await nextPicture();
   },
   photo: () => part("camera").click(),
   reload: () => location.reload(),
 };
 
-async function sendPhoto(file) {
-  if (file.size > MOST_BYTES) return void kit.fail("too_long");
+// Before the take, so that the prompt is not in it.
+async function sayToSpeak() {
+  await askForMicrophone();
+  explained.add("recording");
+  part("prompt").textContent = WORDING.recording;
+  await Promise.race([kit.hear("recording"), pause(10_000)]);
+  kit.hush();
+}
+
+async function sendPhoto(bytes) {
   kit.wait();
-  await ask("POST", "photo", phone.key, await file.arrayBuffer());
+  await ask("POST", "photo", key, bytes);
   await nextPicture();
+  photo = { id: shown?.id, bytes };
+}
+
+// True if the page has turned to asking who is speaking.
+function askAfterPause() {
+  if (!key || busy || screen === "recording" || Date.now() - touched < LONG_PAUSE) return false;
+  act(askWho);
+  return true;
 }
 
 // One action at a time. The buttons are off until it is over.
@@ -263,7 +303,7 @@ async function act(action) {
   try {
     await action();
   } catch (error) {
-    if (error.key === "withdrawn") return await become(phone.key);
+    if (error.key === "withdrawn") return await become(key);
     if (error.key !== "not_picture") show("stuck");
     kit.fail(error.key ?? "no_answer");
     if (!error.key) throw error;
@@ -288,16 +328,25 @@ async function begin() {
   for (const waiting of (await outbox.all()).filter((one) => one.kept)) {
     await deliver(waiting).catch((error) => (refusal = error.key));
   }
-  await (invited ?? phone.key ? become(invited ?? phone.key) : actions.who());
+  await (invited ? become(invited) : askWho());
   if (refusal) kit.fail(refusal);
-  kit.keep("will_retry", "saved", "silent", "clipped", "faint", "review");
+  kit.keep("recording", "will_retry", "stay_open", "saved", "silent", "clipped", "faint", "interrupted", "review");
 }
 
 for (const button of all("[data-do]")) button.addEventListener("click", () => act(actions[button.dataset.do]));
 part("camera").addEventListener("change", () => {
   const [file] = part("camera").files;
-  if (file) act(() => sendPhoto(file)).finally(() => (part("camera").value = ""));
+  part("camera").value = "";
+  if (file?.size > MOST_BYTES) kit.fail("too_long");
+  else if (file && key) act(async () => sendPhoto(await file.arrayBuffer()));
 });
-document.addEventListener("visibilitychange", () => screen === "recording" && document.hidden && act(actions.stop));
+// A sleeping phone runs no timers, so the first touch after a pause is checked too.
+document.addEventListener("click", (event) => {
+  if (askAfterPause()) event.stopPropagation();
+  touched = Date.now();
+}, true);
+document.addEventListener("visibilitychange", askAfterPause);
+setInterval(askAfterPause, 5000);
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("hashchange", () => location.reload());
 act(begin);
