@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.files.audio import Audio, read_audio
-from seesay.speech.effects import after_doubt, at_rate, check_rate, joined
+from seesay.speech.effects import advice_sound, after_doubt, at_rate, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.narrator import Narrator
 from seesay.speech.phrasing import Words
@@ -20,6 +20,7 @@ class Speech:
     recording: Path | None = None
     unsure: bool = False
     remarks: str = ""
+    advice: str | None = None  # it has a sound, for a model that cannot say the remarks
 
     def __call__(self, rate: float) -> Audio:
         return joined(self.phrases(rate))
@@ -33,6 +34,8 @@ class Speech:
             yield self.narrator.speak(self.pieces, rate, self.unsure)
         if self.remarks:
             yield from self.narrator.stream_text(self.remarks, rate)
+        elif self.advice:
+            yield advice_sound(self.advice, rate)
 
 
 def with_doubt(sentence: str, english: bool) -> str:

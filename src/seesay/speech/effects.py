@@ -1,4 +1,4 @@
-"""What is done to any speech, whoever says it: its rate, the signal of doubt, joining and saving."""
+"""What is done to any speech, whoever says it: its rate, the signals of doubt and advice, joining and saving."""
 
 import wave
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,13 @@ from seesay.speech.recorded.signal import change_speed
 SLOWEST, FASTEST = 0.25, 4.0
 
 _RATE = 22_050
+# Notes as hertz and seconds. Blur shakes, glare is high, darkness is low, and a covered lens knocks.
+_ADVICE_NOTES = {
+    "blurred": [(520, 0.07), (590, 0.07)] * 4,
+    "glare": [(1760, 0.6)],
+    "dark": [(262, 0.6)],
+    "covered": [(350, 0.05), (0, 0.15)] * 3,
+}
 
 
 def check_rate(rate: float, slowest: float = SLOWEST, fastest: float = FASTEST) -> None:
@@ -31,10 +38,20 @@ def at_rate(audio: Audio, rate: float) -> Audio:
 
 def after_doubt(audio: Audio, rate: float = 1.0) -> Audio:
     """Two soft falling notes, and then the speech, which is already at `rate`."""
-    time = np.arange(round(0.14 * audio.rate / rate)) / audio.rate
-    envelope = 0.25 * np.hanning(len(time))
-    notes = [envelope * np.sin(2 * np.pi * pitch * time) for pitch in (660, 440)]
-    return Audio(np.concatenate([*notes, 0 * time, audio.samples]).astype(np.float32), audio.rate)
+    return joined([_notes([(660, 0.14), (440, 0.14), (0, 0.14)], rate, audio.rate), audio])
+
+
+def advice_sound(advice: str, rate: float = 1.0) -> Audio:
+    """What spoilt a photo, in no language."""
+    return _notes(_ADVICE_NOTES[advice], rate, _RATE)
+
+
+def _notes(notes: Iterable[tuple[int, float]], rate: float, sampling_rate: int) -> Audio:
+    samples = []
+    for pitch, seconds in notes:
+        time = np.arange(round(seconds * sampling_rate / rate)) / sampling_rate
+        samples.append(0.25 * np.hanning(len(time)) * np.sin(2 * np.pi * pitch * time))
+    return Audio(np.concatenate(samples).astype(np.float32), sampling_rate)
 
 
 def joined(parts: Iterable[Audio]) -> Audio:

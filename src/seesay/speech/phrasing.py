@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from seesay.arrays import regrouped
 from seesay.language import ipa
 from seesay.language.arpabet import as_arpabet
+from seesay.language.numbers import NUMBER_WORDS
 from seesay.language.phones import to_ipa
 
 Words = Sequence[Sequence[str]]
@@ -24,11 +25,17 @@ def phrases(text: str) -> Iterator[str]:
         while len(sentence) > _LONGEST_PHRASE:
             head = sentence[:_LONGEST_PHRASE]
             clauses = [mark.end() for mark in _CLAUSE_END.finditer(head)]
-            cut = clauses[-1] if clauses else head.rfind(" ") + 1 or _LONGEST_PHRASE
+            cut = clauses[-1] if clauses else _last_break(head)
             yield head[:cut].strip() + ("" if clauses else ",")
             sentence = sentence[cut:]
         if any(char.isalnum() for char in sentence):
             yield sentence
+
+
+def _last_break(text: str) -> int:
+    """After a word, but not within a number: a pause would make two numbers of it."""
+    ends = [word.end() for word in re.finditer(r"(\S+) ", text) if word[1] not in (*NUMBER_WORDS, "point", "and", "a")]
+    return ends[-1] if ends else text.rfind(" ") + 1 or len(text)
 
 
 def split_into_pieces(phones: Sequence[str], pieces: Collection[str]) -> list[list[str]]:

@@ -1,0 +1,26 @@
+from itertools import combinations
+
+import numpy as np
+
+from seesay.captioner.sight import ADVICE
+from seesay.captioner.speech import Speech
+from seesay.speech.narrator import Narrator
+from seesay.speech.phrasing import phrases
+
+
+def test_each_advice_has_a_sound_of_its_own_after_the_notes_of_doubt():
+    narrator = Narrator(None, "words", "sw")
+    doubt = Speech(narrator, unsure=True)(1).samples
+    pitches = []
+    for advice in ADVICE:
+        audio = Speech(narrator, unsure=True, advice=advice)(1)
+        start, sound = np.split(audio.samples, [len(doubt)])
+        assert np.array_equal(start, doubt) and sound.max() > 0.2
+        pitches.append(np.abs(np.fft.rfft(sound)).argmax() * audio.rate / len(sound))
+    assert all(abs(np.log2(one / other)) > 0.25 for one, other in combinations(pitches, 2))
+
+
+def test_a_long_sentence_is_never_cut_within_a_number():
+    number = "one thousand two hundred fifty point five milligrams"
+    for words in range(15, 30):
+        assert any(number in phrase for phrase in phrases(f"{'word ' * words}{number} daily"))
