@@ -2,7 +2,9 @@ import pytest
 
 from seesay.language.inventories import load_inventory
 from seesay.language.letters import graphemes, is_in_sounds, letter_phones, spell
+from seesay.language.pieces import word_entries
 from seesay.language.spelling import Spelling
+from seesay.language.vocabulary import JOIN
 
 FIELD = ["'ó:kwa ts'i' ka'", "!xóõ ǂ'an", "kuTa ma˧˥", "Ta ma55 ka: m+k+", "?a?a ha?"]
 INVENTORY = {"ny": "ɲ", "y": "j", "j": "dʒ", "aa": "aː", "ö": "o", "\u0331": "\u0303", "mb": "mb", "7": "ʔ"}
@@ -22,6 +24,62 @@ def test_every_sign_of_a_field_orthography_is_a_letter(text):
 def test_punctuation_comes_back(text):
     spelling = Spelling.learn([text, "Der Hund.", "Ein Mann.", "Ein Kind."], "de")
     assert spelling.sentence(spelling.tokens(text)) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Baalya bakona” kumutikhinyi waloma” Wanesilikhe ebise.”",
+        'Waloma bakona" kumutikhinyi, "ali" bwa " ni.',
+        "Il dit « non » et »ja«, puis ”nej” et“si”.",
+        "“ Ali?”, waloma.",
+    ],
+)
+def test_quotation_marks_keep_their_spaces(text):
+    spelling = Spelling.learn([text, *["Imbwa yaba.", "Ipaka."] * 200])
+    tokens = spelling.tokens(text)
+    assert spelling.sentence(tokens) == text
+    assert all(word.isalpha() for word in spelling.words(text))
+    entries = " ".join(word_entries([tokens], 2)[0])
+    assert entries.replace(f" {JOIN}", "").split() == tokens
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "phones"),
+    [
+        ("letter,ipa\nrz,ʐ\nż,ʐ\ny,ɨ", "drży rzyma", "d r ʐ ɨ | ʐ ɨ m a"),
+        ("Grapheme\tIPA\tFrequency\nh\tNULL\t2\n-\t+\t9\ná\tá/a\t1", "ho-má", "o m a"),
+        ("Grapheme,IPA\n^,NULL\n$,NULL\n^k,x\nn$,ŋ\n^a$,ə", "kakanan a", "x a k a n a ŋ | ə"),
+        ("Grapheme,IPA\n^,ʔ", "ana", "ʔ a n a"),
+        ("letter,ipa\n$,ʃ", "$a", "ʃ a"),
+        ("Orth,Phon\nll,ʎ\ny,j\nh,", "hoya", "o j a"),
+        ("in,out\ny,j\nh,", "mina hoya", "m i n a | o j a"),
+        ("in,ɛ̃\nh,", "hin", "h ɛ̃"),
+        ("NY,ɲ\nY,j\nMB,", "Nyamba ya", "ɲ a mb a | j a"),
+        ("x,k s\nny ɲ", "xanya", "k s a ɲ a"),
+    ],
+)
+def test_tables_as_people_and_other_tools_write_them(tmp_path, caplog, table, text, phones):
+    (tmp_path / "letters.csv").write_text(table, encoding="utf-8")
+    inventory = load_inventory(tmp_path / "letters.csv")
+    assert " | ".join(map(" ".join, letter_phones(text, inventory))) == phones
+    assert "WARNING" not in caplog.text
+    assert all("".join(graphemes(word, inventory)) == word for word in text.split())
+
+
+@pytest.mark.parametrize(
+    ("table", "doubt"),
+    [("Zeichen,Laut\ny,j", "If it is a header"), ("Zeichen,IPA\ny,j", "letter=Zeichen"), ("Y,j", "only capitals")],
+)
+def test_a_table_that_may_be_misread_says_so(tmp_path, caplog, table, doubt):
+    (tmp_path / "letters.csv").write_text(table, encoding="utf-8")
+    load_inventory(tmp_path / "letters.csv")
+    assert doubt in caplog.text
+
+
+def test_a_profile_s_word_ends_are_not_spelled(tmp_path):
+    (tmp_path / "letters.csv").write_text("Grapheme,IPA\nn$,ŋ\nng,ŋ\n^k,x", encoding="utf-8")
+    assert spell(["x", "a", "ŋ", "a"], load_inventory(tmp_path / "letters.csv")) == "kanga"
 
 
 def test_only_a_sentences_capital_is_dropped():

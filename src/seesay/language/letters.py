@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from seesay.language import ipa
-from seesay.language.inventories import SILENT, Inventory
+from seesay.language.inventories import SILENT, WORD_END, WORD_START, Inventory
 from seesay.language.words import APOSTROPHES
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _USUAL_SOUNDS = {"'": "ʔ", "ʻ": "ʔ", "?": "ʔ", "!": "ǃ", "+": "ɨ", ":": "�
 _ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _TONE_AND_LENGTH = re.compile("([\u0300-\u0302\u0304\u030c]+)ː")
 _SILENT = '/[]|‖#_"'
+_EDGES = WORD_START + WORD_END
 
 _Items = tuple[tuple[str, str], ...]  # an inventory that can be a cache's key
 
@@ -30,7 +31,7 @@ class _Letter(NamedTuple):
 
 def graphemes(word: str, inventory: Inventory | None = None) -> list[str]:
     """A word's letters as typed, each with its marks. An entry of the inventory is one letter."""
-    return [letter.typed for letter in _letters(word, tuple((inventory or {}).items()))]
+    return [letter.typed for letter in _letters(word, tuple((inventory or {}).items())) if letter.typed]
 
 
 def word_phones(word: str, inventory: Inventory | None = None) -> list[str]:
@@ -55,7 +56,8 @@ def letter_phones(
 
 def spell(phones: Sequence[str], inventory: Inventory) -> str:
     """The way back from `word_phones`. Of two letters for one sound, the first listed is taken."""
-    back = {sound: letter for letter, sound in reversed(inventory.items())}
+    anywhere_first = sorted(inventory.items(), key=lambda entry: entry[0] != entry[0].strip(_EDGES))
+    back = {sound: letter.strip(_EDGES) for letter, sound in reversed(anywhere_first)}
     entries = _entries(tuple(back.items()))
     # A tone mark goes after the mark of length, so that an entry for the long vowel fits.
     plain = (ipa.decompose(phone.lstrip(ipa.STRESS_MARKS)) for phone in phones)
@@ -79,7 +81,7 @@ def is_in_sounds(rows: Sequence[str], inventory: Inventory) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _letters(word: str, inventory: _Items) -> tuple[_Letter, ...]:
-    matches = list(_matches(word, _entries(inventory)))
+    matches = list(_matches(word, _entries(inventory), WORD_START, WORD_END))
     letters: list[_Letter] = []
     for at, (typed, sound, is_listed) in enumerate(matches):
         before = letters[-1].sound if letters else ""
@@ -128,30 +130,34 @@ def _entries(inventory: _Items) -> dict[str, str]:
     return {_key(letter): unicodedata.normalize("NFD", sound) for letter, sound in inventory}
 
 
-def _matches(word: str, entries: dict[str, str]) -> Iterator[tuple[str, str, bool]]:
+def _matches(word: str, entries: dict[str, str], *edges: str) -> Iterator[tuple[str, str, bool]]:
     """Each stretch as typed, its sound, and whether it is listed. The longest entry is taken."""
-    clusters = _clusters(word)
+    clusters = [*edges[:1], *_clusters(word), *edges[1:]]
     longest = max(map(len, entries), default=1)
     at = 0
     while at < len(clusters):
         for size in range(min(longest, len(clusters) - at), 0, -1):
             if (sound := _sound(clusters[at : at + size], entries)) is not None:
                 break
-        typed = "".join(clusters[at : at + size])
-        if sound is None:
+        typed = "".join(clusters[max(at, len(edges[:1])) : min(at + size, len(clusters) - len(edges[1:]))])
+        if sound is not None:
+            yield typed, sound, True
+        elif typed:
             own = ipa.decompose(typed.translate(_ONE_APOSTROPHE))
             yield typed, own[0] + "".join(entries.get(mark, mark) for mark in own[1:]), False
-        else:
-            yield typed, sound, True
         at += size
 
 
 def _sound(clusters: Sequence[str], entries: dict[str, str]) -> str | None:
-    """The entry for these letters. Marks of the last one that the entry lacks, such as tone, are kept."""
+    """The entry for these letters. Marks of the last one that the entry lacks, such as tone, are kept.
+
+    But a mark that makes it another listed letter is no tone: where ż is listed, rz does not fit rż.
+    """
     stem, marks = _key("".join(clusters[:-1]) + clusters[-1][0]), _key(clusters[-1][1:])[:4]
+    needed = {mark for mark in marks if clusters[1:] and stem[-1:] + mark in entries}
     for count in range(len(marks), -1, -1):
         for own in combinations(marks, count):
-            if (sound := entries.get(stem + "".join(own))) is not None:
+            if needed <= set(own) and (sound := entries.get(stem + "".join(own))) is not None:
                 others = "".join(entries.get(mark, mark) for mark in marks if mark not in own)
                 short = sound.rstrip("ːˑ")
                 return short + others + sound[len(short) :]

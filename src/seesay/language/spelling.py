@@ -21,6 +21,7 @@ _INNER_SIGNS = ':?-"!.‐‑‿'
 _EDGE_SIGNS = ':?-"'
 _STOPS = ".。।۔።։។။"
 _QUOTES = '"“”„«»‹›'
+_SPACING = "⁀⁔"  # no space and a space: on both sides of a quotation mark that was typed against the rule
 _TURKIC = ("tr", "az", "crh", "gag")
 _RARE = 0.005  # a share of the captions: what is rarer is taken for a typing error
 _INVISIBLE = str.maketrans(dict.fromkeys("\u00ad\ufeff\u2060\u200e\u200f", "") | {"\u200b": " "})
@@ -72,7 +73,7 @@ class Spelling(BaseModel):
 
     def tokens(self, text: str) -> list[str]:
         """The words and the punctuation as typed, but for the first capital and the last stop."""
-        tokens = _split(_cleaned(text), self.signs)
+        tokens = self._with_spacing(_cleaned(text))
         while tokens and tokens[-1] in _STOPS and not self.is_word(tokens[-1]):
             tokens.pop()
         first = self._first_word(tokens)
@@ -90,19 +91,43 @@ class Spelling(BaseModel):
         first = self._first_word(tokens)
         if self.first_capital and first is not None:
             tokens[first] = self._upper(tokens[first][0]) + tokens[first][1:]
-        text, space, is_quoting = "", "", False
+        shown = [token if self.is_word(token) else token.strip(_SPACING) for token in tokens]
+        text = "".join(" " * spaced + token for spaced, token in zip(self._spaces(tokens), shown, strict=True))
+        last = next((token for token in reversed(shown) if token not in _QUOTES), ".")
+        has_end = last[-1] in "!?…！？" + _STOPS and not self.is_word(last)
+        return text if has_end else text + self.stop
+
+    def _spaces(self, tokens: Sequence[str]) -> list[bool]:
+        """Whether a space stands before each token."""
+        spaces, after, is_quoting, is_typed = [], False, False, False
         for token in tokens:
             kind = "" if self.is_word(token) else unicodedata.category(token[0])
+            if kind and len(token) == 3 and token[1] in _QUOTES:
+                spaces.append(token[0] == _SPACING[1])
+                after, is_typed = token[2] == _SPACING[1], True
+                is_quoting = not after and (spaces[-1] or not is_quoting)
+                continue
             if kind and token in _QUOTES:
-                is_quoting = not is_quoting
-                opens = is_quoting
+                opens = is_quoting = not is_quoting and (token != "”" or not spaces)
             else:
                 opens = kind == "Ps" or token in "¿¡"
             closes = kind not in ("", "Pd") and not opens
-            text += token if closes else space + token
-            space = "" if opens else " "
-        has_end = not text or (text[-1] in "!?….！？" and not self.is_word(tokens[-1]))
-        return text if has_end else text + self.stop
+            spaces.append(after and (is_typed or not closes))
+            after, is_typed = not opens, False
+        return [False, *spaces[1:]][: len(tokens)]
+
+    def _with_spacing(self, text: str) -> list[str]:
+        """The tokens. A quotation mark may open or close, so it keeps its spaces where `_spaces` would err."""
+        tokens = _split(text, self.signs)
+        quotes = [at for at, token in enumerate(tokens) if token in _QUOTES]
+        if not quotes:
+            return tokens
+        typed = [not at for chunk in text.split() for at in range(len(_split_chunk(chunk, self.signs)))]
+        typed[0] = False
+        for at in quotes:
+            if self._spaces(tokens[: at + 2])[at:] != typed[at : at + 2]:
+                tokens[at] = _SPACING[typed[at]] + tokens[at] + _SPACING[[*typed, True][at + 1]]
+        return tokens
 
     def is_word(self, token: str) -> bool:
         return not all(map(_is_punctuation, token))
