@@ -47,6 +47,15 @@ def test_every_format_gives_the_same_sound_whole_and_in_part(tmp_path, name, rat
     assert read_audio(path).rate == rate
 
 
+def test_what_simple_phones_record(tmp_path):
+    frames = (b"\x3c" + np.random.default_rng(n).bytes(31) for n in range(100))  # 20 ms each, at 12.2 kbit/s
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + b"".join(frames))
+    sound = read_audio(tmp_path / "a.amr")
+    assert sound.seconds == pytest.approx(2) and not sound.silent
+    assert hear(read_audio(write_stereo(tmp_path / "a.m4a", 44_100, "aac").rename(tmp_path / "a.3gp"))) == SOUNDS
+    assert {".amr", ".3gp"} <= module.AUDIO_SUFFIXES
+
+
 def test_the_content_decides_the_format_not_the_name(tmp_path):
     assert hear(read_audio(write_stereo(tmp_path / "a.m4a", 44_100, "aac").rename(tmp_path / "é.wav"))) == SOUNDS
 

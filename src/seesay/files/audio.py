@@ -15,15 +15,13 @@ import numpy as np
 from seesay.errors import SeesayError, require
 from seesay.files.atomic import write_bytes
 
-AUDIO_SUFFIXES = frozenset(
-    {".wav", ".flac", ".mp3", ".opus", ".ogg", ".oga", ".m4a", ".aac", ".aif", ".aiff", ".webm", ".mp4"}
-)
+_NEEDS_FFMPEG = frozenset({".m4a", ".aac", ".webm", ".mp4", ".amr", ".awb", ".3gp", ".3gpp", ".3ga"})
+AUDIO_SUFFIXES = _NEEDS_FFMPEG | {".wav", ".flac", ".mp3", ".opus", ".ogg", ".oga", ".aif", ".aiff"}
 LONGEST_READ = 3600  # seconds held in memory at once; `read_pieces` has no limit
 _MOST_SAMPLES = LONGEST_READ * 48_000 * 2  # of all channels: a small file of silence may unpack to any size
 _RATES = range(1000, 768_001)
 _SILENCE = 1e-4  # a peak of -80 dB: three steps of 16-bit sound
-_NEEDS_FFMPEG = {".m4a", ".aac", ".webm", ".mp4"}
-_CONTAINER = re.compile(rb".{4}ftyp|\x1aE\xdf\xa3", re.S)  # how MP4 and WebM files begin
+_CONTAINER = re.compile(rb".{4}ftyp|\x1aE\xdf\xa3|#!AMR", re.S)  # how MP4, WebM and AMR files begin
 
 
 class AudioError(SeesayError):
@@ -152,7 +150,7 @@ class _SoundFile:
 
 
 class _Container:
-    """M4A, WebM and the sound of videos, through FFmpeg."""
+    """M4A, WebM, AMR and the sound of videos, through FFmpeg."""
 
     def __init__(self, container: Any, av: Any) -> None:
         self.container, self.stream = container, container.streams.audio[0]
@@ -205,7 +203,7 @@ def _open(path: Path) -> Iterator[_SoundFile | _Container]:
                 raise AudioError(broken)
         av = require("av", "media", f"Reading {path}")
         try:
-            formats = {"format_whitelist": "mov,mp4,m4a,matroska,webm,aac,ogg,flac,wav,mp3"}  # no playlists
+            formats = {"format_whitelist": "mov,mp4,m4a,matroska,webm,aac,ogg,flac,wav,mp3,amr"}  # no playlists
             with (
                 path.open("rb") as content,
                 av.open(content, "r", options=formats, metadata_errors="ignore") as media,
