@@ -11,8 +11,9 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import transcribed
 from seesay.corpus.names import NameMatcher
 from seesay.corpus.read import read_corpus
-from seesay.errors import UsageError
+from seesay.errors import SeesayError, UsageError
 from seesay.files.roles import mapped
+from seesay.listening.timed_labels import transcribed_speech
 
 SESSION = {"picture": [(0, 5, "dog.jpg")]}
 
@@ -34,6 +35,57 @@ def said(folder, tiers, roles=None, name="s.eaf"):
     with mapped(roles):
         corpus = read_corpus(folder)
     return [caption for picture in corpus.pictures for caption in picture.captions], " ".join(corpus.warnings)
+
+
+def test_an_elan_label_with_no_times_is_skipped_and_named(folder):
+    text = elan_text(SESSION | {"tx": [(0, 1, "a dog"), (7, 8, "it runs"), (2, 9, "it sits")]})
+    for time in (7000, 8000, 9000):
+        text = text.replace(f' TIME_VALUE="{time}"', "")
+    child = (
+        '<REF_ANNOTATION ANNOTATION_ID="f" ANNOTATION_REF="a4"><ANNOTATION_VALUE>x</ANNOTATION_VALUE></REF_ANNOTATION>'
+    )
+    tier = f'<TIER TIER_ID="ft" PARENT_REF="tx"><ANNOTATION>{child}</ANNOTATION></TIER>'
+    corpus = read_corpus(make_file(folder / "s.eaf", text.replace("</ANNOTATION_D", f"{tier}</ANNOTATION_D")))
+    assert [(caption.text, caption.translation) for caption in corpus.captions] == [("a dog", None)]
+    assert "2 labels with no times in the tier 'tx': 'it runs', 'it sits'" in corpus.warnings[0]
+
+
+@pytest.mark.parametrize(("second", "taken"), [("day1_ben.wav", "day1_ben.wav"), ("left.wav", "Ana.wav")])
+def test_each_speaker_gets_their_own_microphone(folder, second, taken):
+    links = (f'<MEDIA_DESCRIPTOR MEDIA_URL="{make_recording(folder / name).name}"/>' for name in ("Ana.wav", second))
+    tiers = SESSION | {"tx@Ana": [(0, 1, "a dog")], "tx@Ben": [(2, 3, "it runs")]}
+    corpus = read_corpus(make_file(folder / "s.eaf", elan_text(tiers, "".join(links))))
+    assert [caption.audio.path.name for caption in corpus.captions] == ["Ana.wav", taken]
+    assert ("of Ben, and left left.wav" in " ".join(corpus.warnings)) == (second != taken)
+
+
+def test_a_session_whose_times_were_not_read_is_named(folder):
+    table = make_file(folder / "t.csv", "image,caption,audio,von,bis\ndog.jpg,a,s.wav,0,1\ndog.jpg,b,s.wav,1,2\n")
+    assert "each get the whole of s.wav" in read_corpus(table).warnings[0]
+
+
+def test_a_recording_in_an_unknown_format_is_named(folder):
+    make_file(folder / "dog.txt", "a dog"), make_picture(folder / "cat.jpg"), make_file(folder / "cat.wma", "")
+    assert "Not read: cat.wma" in read_corpus(folder).warnings[0]
+
+
+def test_pictures_in_a_neighbouring_folder(tmp_path):
+    table = make_file(tmp_path / "lists/words.csv", "picture,caption\ndog.jpg,mbwa\n")
+    make_picture(tmp_path / "scans/dog.jpg")
+    with pytest.raises(SeesayError, match="Put the list in a folder above the files"):
+        read_corpus(table)
+    (tmp_path / "scans").rename(tmp_path / "Pictures")
+    assert [picture.path for picture in read_corpus(table).pictures] == [tmp_path / "Pictures/dog.jpg"]
+
+
+def test_the_speech_is_read_with_the_map_that_train_takes(folder):
+    table = make_file(folder / "t.csv", "Bild,Wort,Deutsch,audio\ndog.jpg,mbwa,Hund,s.wav\n")
+    session = make_file(folder / "s.eaf", elan_text({"Bild": [(0, 1, "dog")], "Wort": [(0, 1, "mbwa")]}))
+    for source, roles in (table, ["picture=Bild", "caption=Wort", "translation=Deutsch"]), (session, ["image=Bild"]):
+        with mapped(roles):
+            assert [utterance.text for utterance in transcribed_speech(source)] == ["mbwa"]
+    with pytest.raises(UsageError), mapped(["image=Foto"]):
+        transcribed_speech(table)
 
 
 @pytest.mark.parametrize("content", ["id,image_id,caption\n1,7.0,a\n", '[{"id": 1, "image_id": 7, "caption": "a"}]'])

@@ -5,8 +5,10 @@ from support.field import hum
 
 from benchmarks.fieldwork import cut as benchmark
 from seesay.corpus.read import read_corpus
+from seesay.fieldwork.cut import find_items
 from seesay.files.audio import Audio
 from seesay.files.tables import read_table
+from seesay.listening.sources import find_utterances
 
 STARTS = [1.0, 4.0, 6.5, 10.0]  # each item is two notes, and lasts 1.5 s
 
@@ -36,6 +38,20 @@ def test_items_meet_the_pictures_in_order(cut, tmp_path, out):
         (caption,) = picture.captions
         assert start - 0.4 < caption.audio.start < start and start + 1.5 < caption.audio.end < start + 1.9
         assert caption.speaker == "Ana"
+
+
+@pytest.mark.parametrize("out", ["story.tsv", "story.eaf", "story.TextGrid"])
+def test_a_story_is_cut_into_utterances_to_transcribe(cut, cli, tmp_path, out):
+    done = cli("cut", "session.wav", "--out", out, "--speaker", "Ana")
+    assert "4 utterances" in done.err and "warning" not in done.err
+    found = find_utterances([tmp_path / out])
+    assert [(round(2 * u.recording.start + 0.3) / 2, u.speaker) for u in found] == [(at, "Ana") for at in STARTS]
+    assert "utterances 4 (4 recorded)" in cli("check", out).out
+
+
+def test_a_long_utterance_is_cut_at_its_widest_pause():
+    sounds = [(0, 0.1), (0.5, 6), (6.1, 12), (12.3, 18), (18.1, 20)]
+    assert [(item.start, item.end) for item in find_items(sounds, 0.5, 15)] == [(0, 12), (12.3, 20)]
 
 
 def test_counts_that_differ_are_told_and_marked(cut, tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
+from seesay.corpus.layouts.lift import lift_listing
 from seesay.corpus.layouts.table import table_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.names import base_name, plain_path, short_ids
@@ -88,6 +89,7 @@ def _doubtful_names(ids: list[str], path: Path) -> Iterator[str]:
 def read_listing(path: Path, side: Side = None) -> Listing:
     """Read one file of captions, whose layout is told from its content."""
     listing = _any_layout(path, side)
+    listing.warnings += _untimed_sessions(listing, path)
     if listing.discarded:
         listing.warnings.append(
             f"{path}: left out {counted(len(listing.discarded), 'caption')} marked is_precanned or "
@@ -96,7 +98,22 @@ def read_listing(path: Path, side: Side = None) -> Listing:
     return listing
 
 
+def _untimed_sessions(listing: Listing, path: Path) -> Iterator[str]:
+    """A whole recording cannot say several different things, so the columns of its times were missed."""
+    texts = defaultdict(set)
+    for _, caption, *_ in listing.entries:
+        if caption.audio and caption.audio.start is None and caption.audio.end is None:
+            texts[caption.audio.path.as_posix()].add(caption.text or caption.phones)
+    if sessions := [name for name, own in texts.items() if len(own - {None, ""}) > 1]:
+        yield (
+            f"{path}: different captions each get the whole of {first_few(sessions)}. "
+            "Give their times in columns called 'start' and 'end', or choose those with --map start=NAME."
+        )
+
+
 def _any_layout(path: Path, side: Side) -> Listing:
+    if path.suffix.lower() == ".lift":
+        return lift_listing(path)
     columns = columns_for(side)
     data = read_bytes(path)
     if (workbook := binary_table(data, path, columns)) is not None:

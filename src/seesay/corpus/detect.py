@@ -9,6 +9,7 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.layouts import flickr
 from seesay.corpus.layouts.aikuma import LINKER_FILES, aikuma_listing
 from seesay.corpus.layouts.annotated import NoPictureTierError, annotated_listing, own_name
+from seesay.corpus.layouts.lift import lift_listing
 from seesay.corpus.layouts.same_names import same_names_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.speakers import CONSENT_TABLES
@@ -62,6 +63,7 @@ def list_folder(folder: Folder) -> Listing:
         lambda: _caption_files(_other_tables(folder), folder, reasons, telling=False),
         lambda: aikuma_listing(folder.matching(LINKER_FILES)),
         lambda: _annotated(folder, reasons),
+        lambda: _lift(folder),
         lambda: same_names_listing(folder),
     )
     for reader in readers:
@@ -118,7 +120,9 @@ def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], tellin
         if any(folder.find(name, path, PICTURE_SUFFIXES) for name in names):
             listings[path] = _completed(listing, path, folder)
         elif names and listing.layout != "json":
-            reasons.append(f"{path} names pictures that are not here: {first_few(names)}.")
+            reasons.append(
+                f"{path} names pictures that are not here: {first_few(names)}. Put it in a folder above them."
+            )
     if len(listings) < 2:
         return next(iter(listings.values()), None)
     splits = {path: split_of_file(path, folder.path) for path in listings}
@@ -136,11 +140,25 @@ def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], tellin
     return whole
 
 
-def _annotated(folder: Folder, reasons: list[str]) -> Listing | None:
-    """A TextGrid with an ELAN file's name is usually its exported copy, and serves only if that does not."""
+def _lift(folder: Folder) -> Listing | None:
+    paths = folder.matching(r"[^/]*\.lift")
+    if len(paths) > 1:
+        names = first_few([path.name for path in paths])
+        raise SeesayError(f"{folder.path} has several LIFT files: {names}. Name the one to use, not the folder.")
+    return lift_listing(paths[0]) if paths else None
+
+
+def annotation_files(folder: Folder) -> list[Path]:
+    """A TextGrid with an ELAN file's name is usually its exported copy."""
     elan, praat = folder.matching(r"[^/]*\.eaf"), folder.matching(r"[^/]*\.textgrid")
     names = set(map(own_name, elan))
-    for paths in (elan + [path for path in praat if own_name(path) not in names], praat if elan else []):
+    return elan + [path for path in praat if own_name(path) not in names]
+
+
+def _annotated(folder: Folder, reasons: list[str]) -> Listing | None:
+    """Exported copies serve only if the ELAN files do not."""
+    files, praat = annotation_files(folder), folder.matching(r"[^/]*\.textgrid")
+    for paths in (files, praat if praat != files else []):
         try:
             if paths:
                 return annotated_listing(paths, folder)

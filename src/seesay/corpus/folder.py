@@ -20,6 +20,10 @@ _KNOWN_SUFFIXES = AUDIO_SUFFIXES | PICTURE_SUFFIXES | {".txt"}
 _BESIDE_THE_PICTURES = re.compile(
     r"annotations?|captions?|flickr.*_(text|audio)|recordings|.*_elicit|elan|praat|transcriptions?", re.I
 )
+# A word list's folder may stand beside such a one.
+_MEDIA_FOLDER = re.compile(
+    r"(pictures?|pics|images?|img|photos?|drawings?|audio|sounds?|recordings?|wavs?|media)", re.I
+)
 
 
 class Folder:
@@ -51,6 +55,11 @@ class Folder:
     def _parent(self) -> "Folder | None":
         return Folder(self.path.parent) if _BESIDE_THE_PICTURES.fullmatch(self.path.name) else None
 
+    @cached_property
+    def _neighbours(self) -> "list[Folder]":
+        paths = sorted(path for path in self.path.parent.glob("*") if _MEDIA_FOLDER.fullmatch(path.name))
+        return [Folder(path) for path in paths if path != self.path]
+
     def matching(self, pattern: str, nearby: bool = False) -> list[Path]:
         """The files whose base name fits a regular expression, in any letter case.
 
@@ -72,12 +81,18 @@ class Folder:
             for spelling in (name, plain_path(name)):
                 if os.path.isfile(path := os.path.join(start, spelling)):
                     return [Path(os.path.abspath(path))]
+        matcher = self._matcher(suffixes)
+        found = matcher.candidates(name)
+        if len(found) > 1:  # perhaps one of them is in the folder of the file that names it
+            found = matcher.candidates(f"{beside.parent.name}/{plain_path(name)}")
+        if not found and self._parent:
+            return self._parent.find(name, beside, suffixes)
+        if not matcher:  # only then, since cameras number their files alike
+            return [own.path / file for own in self._neighbours for file in own._matcher(suffixes).candidates(name)]
+        return [self.path / file for file in found]
+
+    def _matcher(self, suffixes: Collection[str]) -> NameMatcher:
         kind = frozenset(suffixes)
         if kind not in self._matchers:
             self._matchers[kind] = NameMatcher(self.with_suffix(kind))
-        found = self._matchers[kind].candidates(name)
-        if len(found) > 1:  # perhaps one of them is in the folder of the file that names it
-            found = self._matchers[kind].candidates(f"{beside.parent.name}/{plain_path(name)}")
-        if not found and self._parent:
-            return self._parent.find(name, beside, suffixes)
-        return [self.path / file for file in found]
+        return self._matchers[kind]

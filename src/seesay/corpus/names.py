@@ -66,6 +66,9 @@ class NameMatcher:
         self._by_folders: dict[str, dict[tuple[str, ...], list[str]]] = {}
         self._answers: dict[tuple[str, ...], list[str]] = {}
 
+    def __len__(self) -> int:
+        return len(self._known)
+
     @staticmethod
     def _key(name: str) -> str:
         number = _COCO_NUMBER.fullmatch(key := stem(name))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seesay.corpus.consent import USES
-from seesay.corpus.corpus import SPLITS, Caption, Corpus, Picture, Recording
+from seesay.corpus.corpus import NO_PICTURE, SPLITS, Caption, Corpus, Picture, Recording
 from seesay.errors import counted, first_few, warn
 from seesay.files.audio import AudioError, audio_seconds
 from seesay.files.pictures import PictureError, load_picture
@@ -48,13 +48,14 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
     """Count what the corpus holds. With `open_files`, also try every picture and recording."""
     captions = corpus.captions
     recordings = [caption.audio for caption in captions if caption.audio]
-    splits = Counter(picture.split for picture in corpus.pictures)
+    pictures = tuple(picture for picture in corpus.pictures if picture.path != NO_PICTURE)
+    splits = Counter(picture.split for picture in pictures)
     phones, rare = _inventory(corpus)
     found: list[str] = []
     unreadable: list[str] = []
     hours = None
     if open_files:
-        _try_pictures(corpus.pictures, unreadable, found)
+        _try_pictures(pictures, unreadable, found)
         hours = round(_total_seconds(recordings, unreadable, found) / 3600, 6)
     if unreadable:
         found.append(f"{counted(len(unreadable), 'file')} cannot be read. {' '.join(unreadable[:3])}")
@@ -69,14 +70,18 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
             "If they are not glottal stops, letters were lost in saving: "
             "save the original as 'CSV UTF-8' or .xlsx."
         )
-    if not splits["train"]:
+    if uncredited := [picture.id for picture in pictures if _lacks_credit(picture)]:
+        found.append(
+            f"The licence of {first_few(uncredited)} asks for a credit. Fill the column 'credit' before you share."
+        )
+    if pictures and not splits["train"]:
         found.append("No picture is in the train split, so this corpus serves only for evaluation.")
     for message in found:
         warn(message)
     return Survey(
         name=corpus.name,
         layout=corpus.layout,
-        pictures=len(corpus.pictures),
+        pictures=len(pictures),
         captions=len(captions),
         splits={name: splits[name] for name in SPLITS if splits[name]},
         written=sum(bool(caption.text) for caption in captions),
@@ -85,7 +90,7 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
         hours=hours,
         translated=sum(bool(caption.translation) for caption in captions),
         consent=_allowed(captions),
-        held_out=sum(picture.held_out for picture in corpus.pictures),
+        held_out=sum(picture.held_out for picture in pictures),
         speakers=len({caption.speaker for caption in captions} - {None}),
         phones=phones,
         rare_phones=rare,
@@ -97,6 +102,11 @@ def survey_corpus(corpus: Corpus, open_files: bool = True) -> Survey:
 
 def _has_lost_letters(picture: Picture) -> bool:
     return any(_LOST_LETTERS.search(own.phones or own.text or "") for own in picture.captions)
+
+
+def _lacks_credit(picture: Picture) -> bool:
+    is_owed = any(re.search(r"\bBY\b|[Aa]ttribution|/by\b|cc.by", own.licence or "") for own in picture.captions)
+    return is_owed and not any(own.credit for own in picture.captions)
 
 
 def _allowed(captions: list[Caption]) -> dict[str, int] | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from seesay.errors import first_few
+from seesay.errors import counted, first_few
 from seesay.files.columns import took_and_left
 from seesay.files.roles import asked_for, chosen, record_use
 from seesay.files.tiers import Tier
@@ -82,13 +82,24 @@ def _speakers(tiers: Sequence[Tier]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(speaker_of, tiers))))
 
 
+def untimed_labels(tiers: Sequence[Tier]) -> list[str]:
+    """A doubt for each tier with labels that have no place in the recording."""
+    return [
+        f"skipped {counted(len(tier.untimed), 'label')} with no times in the tier {tier.name!r}: "
+        f"{first_few([repr(label[:30]) for label in tier.untimed])}. Align them in ELAN."
+        for tier in tiers
+        if tier.untimed
+    ]
+
+
 def speaker_tiers(tiers: Sequence[Tier], doubts: list[str]) -> list[SpeakerTiers]:
     """Each speaker's tiers. Where several things fit, `doubts` gets what was taken and what was left.
 
     A speaker comes twice if they have two tiers of one name, as Praat allows.
     """
     choices = {role: mapped_tiers(role, tiers) for role in _MAPPED}
-    picked = [tier for own in choices.values() for tier in own or ()]
+    picked = [tier for own in (*choices.values(), mapped_tiers("image", tiers)) for tier in own or ()]
+    doubts += untimed_labels(tiers)
     free = [tier for tier in tiers if tier.intervals and not any(tier is other for other in picked)]
     candidates = _by_their_names(free, choices, doubts)
     for role, own in choices.items():

@@ -1,5 +1,6 @@
-"""Cutting one long session into items, and pairing them with the pictures in order."""
+"""Cutting one long session into items, to pair with the pictures in order, or to transcribe."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from seesay.files.tables import TABLE_SUFFIXES, write_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval
 
 _LIMITS = 0.8, 2.5  # seconds: the range of the pause that ends an item, unless the user gives it
+_STORY_PAUSE = 0.5  # seconds: the pause that ends an utterance, where there are no pictures
+_LONGEST_UTTERANCE = 15.0  # seconds; more is hard to hold in mind while transcribing
 _MARGIN = 0.25  # seconds kept on each side, for soft first and last sounds
 _SHORTEST_ITEM = 0.2  # seconds of sound; less is a knock
 _NEAR = 0.75  # a pause within this factor of the limit could have gone either way
@@ -45,7 +48,7 @@ class Item:
 
 def cut_session(
     recording: Path,
-    pictures: Path,
+    pictures: Path | None,
     out: Path,
     pause: float | None = None,
     speaker: str | None = None,
@@ -58,12 +61,16 @@ def cut_session(
         raise UsageError(f"End {out} in .eaf, .TextGrid, {', '.join(TABLE_SUFFIXES)}.")
     if out.exists() and not overwrite:
         raise SeesayError(f"{out} exists, and may hold corrections. Choose another --out, or add --overwrite.")
-    shown = pictures_in_order(pictures)
+    shown = pictures_in_order(pictures) if pictures else []
     sounds = find_sounds(recording)
-    pause = pause or usual_limit(sounds)
-    items = _amended(find_items(sounds, pause), drop, join)
+    pause = pause or (usual_limit(sounds) if shown else _STORY_PAUSE)
+    items = _amended(find_items(sounds, pause, math.inf if shown else _LONGEST_UTTERANCE), drop, join)
     if not items:
         raise SeesayError(f"No speech stands out from the noise in {recording}. Listen to it.")
+    if not shown:
+        _write(out, recording, items, shown, speaker, {})
+        note(f"Wrote {counted(len(items), 'utterance')} to {out}, cut at pauses of {pause:g} s or more.")
+        return
     doubts = _doubts(items, pause)
     _write(out, recording, items, shown, speaker, doubts)
     note(
@@ -99,15 +106,31 @@ def usual_limit(sounds: Sequence[Span]) -> float:
     return round(float(np.clip(limit, *_LIMITS)), 2)
 
 
-def find_items(sounds: Sequence[Span], pause: float) -> list[Item]:
-    """Sounds belong together until a pause of this many seconds."""
+def find_items(sounds: Sequence[Span], pause: float, longest: float = math.inf) -> list[Item]:
+    """Sounds belong together until a pause of this many seconds. What is too long is cut at its widest pause."""
     groups: list[list[Span]] = []
     for sound in sounds:
         if not groups or sound[0] - groups[-1][-1][1] >= pause:
             groups.append([])
         groups[-1].append(sound)
+    groups = [part for group in groups for part in _shortened(group, longest)]
     spoken = [group for group in groups if sum(b - a for a, b in group) >= _SHORTEST_ITEM]
     return [Item(number, tuple(group)) for number, group in enumerate(spoken, 1)]
+
+
+def _shortened(group: list[Span], longest: float) -> list[list[Span]]:
+    """No part is made so short that it would pass for a knock."""
+    parts, waiting = [], [group]
+    while waiting:
+        part = waiting.pop()
+        heard = np.cumsum([end - start for start, end in part])
+        cuts = [n for n in range(1, len(part)) if min(heard[n - 1], heard[-1] - heard[n - 1]) >= 1]
+        if part[-1][1] - part[0][0] <= longest or not cuts:
+            parts.append(part)
+        else:
+            cut = max(cuts, key=lambda n: part[n][0] - part[n - 1][1])
+            waiting += [part[cut:], part[:cut]]
+    return parts
 
 
 def _amended(items: list[Item], drop: Collection[int], join: Collection[int]) -> list[Item]:
@@ -169,7 +192,7 @@ def _write(
 ) -> None:
     spans = _with_margins(items, audio_seconds(recording))
     names = [seen_from(out, path) for path in shown[: len(items)]]
-    unchecked = "the counts differ: check the picture" if len(items) != len(shown) else ""
+    unchecked = "the counts differ: check the picture" if shown and len(items) != len(shown) else ""
     notes = ["; ".join(filter(None, (unchecked, doubts.get(item)))) for item in items]
     if out.suffix.lower() in TABLE_SUFFIXES:
         header = ["image", "audio", "start", "end", "speaker", "consent", "caption", "translation", "item", "note"]
@@ -177,7 +200,8 @@ def _write(
             [name, seen_from(out, recording), *span, speaker, None, None, None, item.number, remark]
             for name, span, item, remark in zip_longest(names, spans, items, notes)
         )
-        write_table(out, header, rows)
+        first = 0 if shown else 1
+        write_table(out, header[first:], (row[first:] for row in rows))
         return
 
     from seesay.listening.transcripts import save_tiers
@@ -194,6 +218,8 @@ def _write(
         ("translation", speaker): to_fill,
         ("note", None): tier(numbered),
     }
+    if not shown:
+        del tiers["picture", None]
     if out.suffix.lower() == ".textgrid":  # which has no other place for it
         tiers["recording", None] = [Interval(0, spans[-1][1], seen_from(out, recording))]
     save_tiers(out, tiers, recording)

@@ -16,6 +16,8 @@ from seesay.errors import UsageError
 RoleMap: TypeAlias = Mapping[str, str | Sequence[str]] | Sequence[str] | None
 
 _NOTHING = ("", "none")
+# A command that needs only the speech passes these columns by, and takes the same --map as `train`.
+_BESIDE_SPEECH = ("image", "id", "translation", "credit", "licence")
 _SAME_ROLE = {"picture": "image", "text": "caption", "transcription": "caption", "recording": "audio"}
 
 
@@ -109,7 +111,8 @@ def record_use(roles: Iterable[str], names: Sequence[str]) -> None:
 def _refuse_unused(state: _Choices) -> None:
     for role, names in state.names.items():
         for name in names:
-            if (role, name) in state.used:
+            is_there = name.lower() in _NOTHING or _positions(name, list(state.names_seen))
+            if (role, name) in state.used or (role in _BESIDE_SPEECH and "speaker" in state.roles_read and is_there):
                 continue
             if not state.roles_read:
                 why = "none of these files has named columns or tiers. Leave --map out"

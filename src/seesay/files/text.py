@@ -1,11 +1,13 @@
-"""Reading text and JSON files, however an editor or a spreadsheet saved them."""
+"""Reading text, JSON and XML files, however an editor or a spreadsheet saved them."""
 
 import codecs
+import io
 import json
 import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from seesay.errors import SeesayError, warn
 
@@ -142,3 +144,20 @@ def parse_json_lines(text: str, source: Path | str) -> list[tuple[int, Any]]:
     """Each line's number and value, without the blank lines."""
     lines = enumerate(split_lines(text), 1)
     return [(number, parse_json(line, source, number)) for number, line in lines if line.strip()]
+
+
+def read_xml(path: Path, root: str, kind: str) -> Element:
+    """The document, whose root must have this tag. `kind` is for errors: "a LIFT file"."""
+    text, depth, again = read_text(path), 0, "Save it again from the program that made it."
+    if "<!ENTITY" in text:
+        raise SeesayError(f"{path} defines XML entities, unlike {kind}. {again}")
+    try:
+        for event, element in iterparse(io.StringIO(text.lstrip()), ("start", "end")):
+            if not depth and element.tag != root:
+                raise SeesayError(f"{path} is not {kind}. {again}")
+            depth += 1 if event == "start" else -1
+            if depth > MAX_NESTING:
+                raise SeesayError(f"{path} is nested more than {MAX_NESTING} levels deep.")
+    except ParseError as error:
+        raise SeesayError(f"{path}, line {error.position[0]}: not valid XML. {again}") from None
+    return element  # the root ends last

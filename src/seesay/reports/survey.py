@@ -6,6 +6,8 @@ from seesay.corpus.consent import USES
 from seesay.corpus.survey import Survey
 from seesay.errors import first_few
 
+_NO_PICTURES = "none: it serves transcribe and voice, but trains no model"
+
 
 def format_survey(survey: Survey) -> str:
     kinds = {"with text": survey.written, "with phones": survey.transcribed, "recorded": survey.recorded}
@@ -14,8 +16,8 @@ def format_survey(survey: Survey) -> str:
     forms = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     rows = [
         ("corpus", f"{survey.name} ({survey.layout})"),
-        ("pictures", f"{survey.pictures:,} ({splits})"),
-        ("captions", f"{survey.captions:,} ({forms})"),
+        ("pictures", f"{survey.pictures:,} ({splits})" if survey.pictures else _NO_PICTURES),
+        ("captions" if survey.pictures else "utterances", f"{survey.captions:,} ({forms})"),
     ]
     if survey.hours:
         rows.append(("audio", f"{survey.hours:.2f} hours ({60 * survey.hours:,.1f} minutes)"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import split_ending
+from seesay.corpus.names import person_key, split_ending
 from seesay.corpus.tier_roles import (
     is_skipped,
     mapped_tiers,
@@ -18,6 +18,7 @@ from seesay.corpus.tier_roles import (
     speaker_of,
     speaker_tiers,
     unmet_roles,
+    untimed_labels,
 )
 from seesay.corpus.tier_speech import Speech, within
 from seesay.errors import SeesayError, counted, first_few
@@ -27,6 +28,7 @@ from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import asked_for
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
 
+_CUT_ITEM = re.compile(r"item \d+\b")
 _SAYMORE_FILE = re.compile(r"\.\w{2,4}\.annotations$", re.IGNORECASE)
 _SAYMORE_ROLE = re.compile(r"(_(source|original))?(_standardaudio)?$", re.IGNORECASE)
 
@@ -64,14 +66,31 @@ def annotated_listing(paths: Sequence[Path], folder: Folder) -> Listing:
 def transcribed(path: Path, folder: Folder, warnings: list[str]) -> list[Caption]:
     """Every utterance of a file with its stretch of the recording, whatever it is about."""
     annotations, doubts = read_tiers(path), list[str]()
-    audio, origin = find_recording(annotations, path, folder)
-    speakers = speaker_tiers(annotations.tiers, doubts)
+    speeches = [Speech(speaker, path) for speaker in speaker_tiers(annotations.tiers, doubts)]
+    items = [item for tier in annotations.tiers if tier.name == "note" for item in tier.intervals]
+    items = [item for item in items if _CUT_ITEM.match(item.label)]
+    said = [pair for speech in speeches for pair in speech.during(_whole_file(annotations))]
+    spoken = _spoken_tiers(annotations.tiers)
+    people = list({speaker_of(tier) for tier in spoken})
+    if len(people) == 1:  # what `cut` found, and nobody has transcribed yet
+        blank = [item for item in items if not any(within(tier, item) for tier in spoken)]
+        said += [(item, Caption(speaker=people[0])) for item in blank]
+    captions = _recorded(said, annotations, path, folder, doubts)
     warnings += [f"{path}: {doubt}" for doubt in doubts]
-    return [
-        replace(caption, audio=_stretch(audio, origin, span))
-        for speaker in speakers
-        for span, caption in Speech(speaker, path).during(_whole_file(annotations))
-    ]
+    return captions
+
+
+def _spoken_tiers(tiers: Sequence[Tier]) -> list[Tier]:
+    return [tier for tier in tiers if role_of(tier) in ("caption", "words", "phones")]
+
+
+def _recorded(
+    said: list[tuple[Interval, Caption]], annotations: Annotations, path: Path, folder: Folder, doubts: list[str]
+) -> list[Caption]:
+    """Each caption with its stretch of its speaker's recording."""
+    speakers = dict.fromkeys(caption.speaker for _, caption in said)
+    found = {speaker: find_recording(annotations, path, folder, speaker, doubts) for speaker in speakers}
+    return [replace(caption, audio=_stretch(*found[caption.speaker], span)) for span, caption in said]
 
 
 def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[str]) -> list[Entry]:
@@ -80,27 +99,26 @@ def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[
         shown = _pictures_shown(picture_tier)
     else:
         shown = [_picture_of_its_name(annotations, path, folder)]
-    audio, origin = find_recording(annotations, path, folder)
+    doubts += untimed_labels([picture_tier] if picture_tier else [])
     tiers = [tier for tier in annotations.tiers if tier is not picture_tier]
     speeches = [Speech(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
-    spoken = [tier for tier in tiers if role_of(tier) in ("caption", "words", "phones")]
+    spoken = _spoken_tiers(tiers)
     people = list({speaker_of(tier) for tier in spoken})
     untranscribed = Caption(speaker=people[0] if len(people) == 1 else None)
     # Stretches to skip, and those of speakers who may have been left out.
     unwanted = [speech.skipped for speech in speeches] + (spoken if len(people) > 1 else [])
-    entries = []
+    labels, captions = [], []
     for picture in shown:
         said = [item for speech in speeches for item in speech.during(picture)]
         if not said:  # it still has its stretch of the recording
             usable = not any(within(tier, picture) for tier in unwanted)
             said = [(picture if usable else Interval(0, 0, ""), untranscribed)]
-        for span, caption in said:
-            caption = replace(caption, audio=_stretch(audio, origin, span))
-            entries.append(Entry(picture.label, caption, path))
+        labels += [picture.label] * len(said)
+        captions += said
     if starts := [f"{item.start:g} s" for speech in speeches for item in speech.outside(shown)]:
-        labels = counted(len(starts), "label")
-        doubts.append(f"skipped {labels} outside every picture, at {first_few(starts)}.")
-    return entries
+        doubts.append(f"skipped {counted(len(starts), 'label')} outside every picture, at {first_few(starts)}.")
+    recorded = _recorded(captions, annotations, path, folder, doubts)
+    return [Entry(label, caption, path) for label, caption in zip(labels, recorded, strict=True)]
 
 
 def _whole_file(annotations: Annotations) -> Interval:
@@ -165,14 +183,33 @@ def _picture_of_its_name(annotations: Annotations, path: Path, folder: Folder) -
     )
 
 
-def find_recording(annotations: Annotations, path: Path, folder: Folder) -> tuple[Path | None, float]:
-    """The recording, and where in it the annotations' time 0 lies."""
+def find_recording(
+    annotations: Annotations, path: Path, folder: Folder, speaker: str | None = None, doubts: list[str] | None = None
+) -> tuple[Path | None, float]:
+    """The speaker's recording, and where in it the annotations' time 0 lies."""
+    linked: dict[str, tuple[Path, float]] = {}  # one for each microphone, in whatever formats it was saved
     for media in annotations.media:
         for name in media.names:
             if len(found := folder.find(name, path, AUDIO_SUFFIXES)) == 1:
-                return found[0], media.origin
+                linked.setdefault(found[0].stem, (found[0], media.origin))
+                break
+    named = [own for name, own in linked.items() if speaker and _name_words(speaker) <= _name_words(name)]
+    if len(named) == 1:
+        return named[0]
+    if linked:
+        first, *others = linked.values()
+        if doubts is not None and (left := [file.name for file, _ in others if file.suffix.lower() != ".mp4"]):
+            doubts.append(
+                f"took {first[0].name} as the recording{f' of {speaker}' if speaker else ''}, and left "
+                f"{first_few(left)}. If each speaker has a microphone, put their name in its file's name."
+            )
+        return first
     origin = annotations.media[0].origin if annotations.media else 0.0 - annotations.start
     if len(found := folder.find(f"{own_name(path)}.wav", path, AUDIO_SUFFIXES)) == 1:
         return found[0], origin
     missing = [name for media in annotations.media for name in media.names]
     return (Path(missing[0]) if missing else None), origin  # to be reported with the other missing files
+
+
+def _name_words(name: str) -> set[str]:
+    return set(re.split(r"[-_ .]+", person_key(name)))

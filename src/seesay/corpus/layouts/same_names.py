@@ -52,6 +52,10 @@ def same_names_listing(folder: Folder) -> Listing:
         )
     if unread := folder.with_suffix(UNREAD_SUFFIXES - AUDIO_SUFFIXES):
         listing.warnings.append(skipped_formats(unread))
+    known = (*_KINDS, *PICTURE_SUFFIXES, *UNREAD_SUFFIXES)
+    namesakes = {name: matcher.find(name) for name in folder.names if not name.lower().endswith(known)}
+    if unknown := [name for name, picture in namesakes.items() if picture and not takes[picture]]:
+        listing.warnings.append(f"Not read: {first_few(unknown)}. Save recordings as WAV, and text as .txt.")
     if strays:
         listing.warnings.append(
             f"Skipped {counted(len(strays), 'file')} whose name fits no picture, or several: {first_few(strays)}."

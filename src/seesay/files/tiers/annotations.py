@@ -17,6 +17,7 @@ class Tier:
     intervals: tuple[Interval, ...]  # in order of time, without the unlabelled ones
     speaker: str | None = None
     type: str = ""  # ELAN's linguistic type
+    untimed: tuple[str, ...] = ()  # labels that ELAN has not aligned to the recording
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,23 @@
 """ELAN's annotation format."""
 
-import io
+import math
 from collections import defaultdict
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.etree.ElementTree import Element
 
 from seesay.errors import SeesayError
-from seesay.files.text import MAX_NESTING, read_text
+from seesay.files.text import MAX_NESTING, read_xml
 from seesay.files.tiers.annotations import Annotations, Interval, Media, Tier, labelled
 
 
 def read_elan(path: Path) -> Annotations:
-    root = _parse(read_text(path), path)
+    root = read_xml(path, "ANNOTATION_DOCUMENT", "an ELAN file")
     try:
         return Annotations(_tiers(root), _media(root))
     except (KeyError, ValueError, OverflowError) as error:
         raise SeesayError(
             f"{path} is not a whole ELAN file (missing or wrong: {error}). Open it in ELAN and save it again."
         ) from None
-
-
-def _parse(text: str, path: Path) -> Element:
-    if "<!ENTITY" in text:
-        raise SeesayError(f"{path} defines XML entities, as no ELAN file does. Save it again from ELAN.")
-    depth = 0
-    try:
-        for event, element in iterparse(io.StringIO(text.lstrip()), ("start", "end")):
-            if not depth and element.tag != "ANNOTATION_DOCUMENT":
-                raise SeesayError(f"{path} is not an ELAN file. Save it again from ELAN.")
-            depth += 1 if event == "start" else -1
-            if depth > MAX_NESTING:
-                raise SeesayError(f"{path} is nested more than {MAX_NESTING} levels deep.")
-    except ParseError as error:
-        raise SeesayError(f"{path}, line {error.position[0]}: not valid XML. Save it again from ELAN.") from None
-    return element  # the root ends last
 
 
 def _media(root: Element) -> tuple[Media, ...]:
@@ -55,11 +39,16 @@ def _tiers(root: Element) -> tuple[Tier, ...]:
     }
     tiers = root.findall("TIER")
     parents = {tier.attrib["TIER_ID"]: tier.get("PARENT_REF") for tier in tiers}
+    known = {slot.get("TIME_SLOT_ID") for slot in root.iterfind("TIME_ORDER/TIME_SLOT")}
+    for item in root.iter("ALIGNABLE_ANNOTATION"):
+        if lost := {item.attrib["TIME_SLOT_REF1"], item.attrib["TIME_SLOT_REF2"]} - known:
+            raise KeyError(min(lost))
     spans: dict[str, Interval] = {}
-    intervals = {}
+    intervals, untimed = {}, {}
     for tier in sorted(tiers, key=lambda tier: _depth(tier.attrib["TIER_ID"], parents)):
         own = _aligned(tier, slots) | _referring(tier, spans)
-        intervals[tier] = labelled(own.values())
+        intervals[tier] = labelled(item for item in own.values() if not math.isnan(item.end - item.start))
+        untimed[tier] = tuple(label for start, end, label in own.values() if math.isnan(end - start) and label.strip())
         spans |= own
     return tuple(
         Tier(
@@ -67,6 +56,7 @@ def _tiers(root: Element) -> tuple[Tier, ...]:
             intervals[tier],
             tier.get("PARTICIPANT") or None,
             tier.get("LINGUISTIC_TYPE_REF", ""),
+            untimed[tier],
         )
         for tier in tiers
     )
@@ -81,18 +71,20 @@ def _depth(name: str, parents: dict[str, str | None]) -> int:
 
 
 def _aligned(tier: Element, slots: dict[str, float]) -> dict[str, Interval]:
-    """A run of slots without times gets even ones, which are added to `slots`."""
+    """A run of slots without times gets even ones, which are added to `slots`. One with an open end gets NaN."""
     items = tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
     ends = [(item.attrib["TIME_SLOT_REF1"], item.attrib["TIME_SLOT_REF2"]) for item in items]
     following = dict(ends)
     for first in [slot for slot in following if slot in slots]:
         run = [following[first]]
-        while run[-1] not in slots:
+        while run[-1] not in slots and run[-1] in following:
             run.append(following.pop(run[-1]))
+        if run[-1] not in slots:
+            continue
         step = (slots[run[-1]] - slots[first]) / len(run)
         slots |= {slot: slots[first] + index * step for index, slot in enumerate(run[:-1], 1)}
     return {
-        item.attrib["ANNOTATION_ID"]: Interval(slots[first], slots[last], _label(item))
+        item.attrib["ANNOTATION_ID"]: Interval(slots.get(first, math.nan), slots.get(last, math.nan), _label(item))
         for item, (first, last) in zip(items, ends, strict=True)
     }
 
