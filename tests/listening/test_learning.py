@@ -13,7 +13,7 @@ from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
 from seesay.listening import ctc_network
 from seesay.listening.alignment import NotAlignedError, learn_alignment
-from seesay.listening.drafting import Script
+from seesay.listening.script import Script
 from seesay.listening.sources import find_utterances
 from seesay.listening.transcripts import save_tiers
 from seesay.listening.voice import corpus_voice
@@ -194,7 +194,7 @@ def test_every_transcribed_row_stays_as_it_is(learn, folder, tmp_path, monkeypat
 
 def test_captions_that_were_taken_for_ipa_come_back_in_one_column():
     typed = Utterance(Recording(Path("a.wav")), text="ŋia sua", phones="ŋia sua")
-    kept = Script([typed]).keep(typed, typed)
+    kept = Script.of([typed]).keep(typed, typed)
     assert (kept.text, kept.phones) == (None, "ŋia sua")
 
 

@@ -10,15 +10,21 @@ from seesay.cli.options import Map, OtherCaptions
 
 def transcribe(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="AUDIO|CORPUS", help="Recordings, folders or tables of them, or corpora.")
-    ],
-    out: Annotated[Path, typer.Option(help="A .tsv, .csv, .xlsx, .jsonl, .TextGrid or .eaf file; or a folder.")],
+        list[Path] | None,
+        typer.Argument(metavar="AUDIO|CORPUS", help="Recordings, folders or tables of them, or corpora."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A .tsv, .csv, .xlsx, .jsonl, .TextGrid or .eaf file; or a folder.")
+    ] = None,
     tier_format: Annotated[
         str | None, typer.Option("--format", help="textgrid or eaf: one file a recording, in the folder --out.")
     ] = None,
     learn: Annotated[
         Path | None,
         typer.Option(metavar="CORPUS", help="Learn from these transcribed recordings, and write in their symbols."),
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep what --learn learns in this folder, for --recogniser.")
     ] = None,
     text: Annotated[str | None, typer.Option(help="The English words of a single recording.")] = None,
     recogniser: Annotated[
@@ -27,7 +33,8 @@ def transcribe(
             "--recogniser",
             "--recognizer",
             "--model",
-            help="A CTC model, on the hub or in a folder. [default: facebook/wav2vec2-lv-60-espeak-cv-ft]",
+            help="A folder that --save wrote, or a CTC model on the hub or in a folder. "
+            "[default: facebook/wav2vec2-lv-60-espeak-cv-ft]",
         ),
     ] = None,
     units: Annotated[int | None, typer.Option(help="Discover this many sound units instead of phones.")] = None,
@@ -59,5 +66,9 @@ def transcribe(
     settings = None if units is None else checked(UnitSettings, {**values, "units": units})
     learning = None if learn is None else checked(LearnSettings, values)
     method = work.Method(text, recogniser, settings, codebook, learn)
-    if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite, learning, roles):
+    if learn and save and method == work.Method(learn=learn) and not (sources or out):
+        return work.save_recogniser(learn, save, overwrite, learning, roles)
+    if not (sources and out):
+        raise UsageError("Name the recordings and where to write: seesay transcribe AUDIO --out draft.tsv")
+    if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite, learning, roles, save):
         raise SeesayError(f"Skipped {skipped} of the utterances; the others are in {out}. Mend those named above.")

@@ -26,16 +26,29 @@ class Example(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, sample: np.ndarray, parts: np.ndarray) -> None:
-        """`sample` has typical frames. `parts` [symbols, P] says what each symbol is made of."""
+    mean: torch.Tensor
+    scale: torch.Tensor
+    parts: torch.Tensor
+
+    def __init__(self, mean: np.ndarray, scale: np.ndarray, parts: np.ndarray) -> None:
+        """`mean` and `scale` are those of typical frames. `parts` [symbols, P] says what each symbol is made of."""
         super().__init__()
-        self.mean = torch.from_numpy(sample.mean(axis=0, dtype=np.float32))
-        self.scale = torch.from_numpy(sample.astype(np.float32).std(axis=0) + 1e-3)
-        self.parts = torch.from_numpy(parts).float()
-        self.entry = nn.Linear(sample.shape[1], _WIDTH)
+        for name, array in (("mean", mean), ("scale", scale), ("parts", parts)):
+            self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
+        self.entry = nn.Linear(len(mean), _WIDTH)
         self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in _DILATIONS)
         self.layers = nn.ModuleList(nn.Linear(_KERNEL * _WIDTH, _WIDTH) for _ in _DILATIONS)
         self.exit = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 2 * parts.shape[1]))
+
+    @classmethod
+    def of(cls, arrays: dict[str, np.ndarray]) -> "Network":
+        """The way back from `arrays`. Raises a KeyError or a RuntimeError if they do not fit together."""
+        network = cls(arrays["mean"], arrays["scale"], arrays["parts"])
+        network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
+        return network.eval()
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
         """[T, 2, symbols] logits: for CTC, and for the aligner's symbol, which only helps it to learn."""
@@ -76,7 +89,8 @@ def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0)
     order = np.concatenate([random.permutation(len(examples)) for _ in range(epochs)])
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
-        network = Network(np.concatenate([examples[n].frames for n in order[: 20 * size]]), parts)
+        sample = np.concatenate([examples[n].frames for n in order[: 20 * size]])
+        network = Network(sample.mean(axis=0, dtype=np.float32), sample.astype(np.float32).std(axis=0) + 1e-3, parts)
         optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.15)
         for step in track(range(steps), "Learning to transcribe"):

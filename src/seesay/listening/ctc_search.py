@@ -13,22 +13,28 @@ _WEIGHT, _BONUS = 0.5, 1.0  # of the n-grams, and for each symbol
 Symbols = tuple[int, ...]
 
 
+def count_grams(utterances: Iterable[Sequence[int]]) -> np.ndarray:
+    """[grams, order + 1] Each run of symbols, and how often it comes."""
+    padded = [(*[_EDGE] * (_ORDER - 1), *utterance, _EDGE) for utterance in utterances]
+    counts = Counter(each[start : start + _ORDER] for each in padded for start in range(len(each) - _ORDER + 1))
+    return np.array([(*gram, count) for gram, count in sorted(counts.items())], np.int32)
+
+
 class SymbolModel:
     """Interpolated Kneser-Ney n-grams of symbols and word breaks, so also of short words."""
 
-    def __init__(self, utterances: Iterable[Sequence[int]], symbols: int) -> None:
+    def __init__(self, grams: np.ndarray, symbols: int) -> None:
+        """`grams` is what `count_grams` gives."""
         self._after: dict[Symbols, Counter[int]] = defaultdict(Counter)
         self._known: dict[Symbols, np.ndarray] = {}
         self._symbols = symbols
-        for utterance in utterances:
-            padded = (*[_EDGE] * (_ORDER - 1), *utterance, _EDGE)
-            for end in range(_ORDER - 1, len(padded)):
-                for start in range(end - _ORDER + 1, end + 1):
-                    counts = self._after[padded[start:end]]
-                    counts[padded[end]] += 1
-                    # A shorter history counts each longer one only once.
-                    if counts[padded[end]] > 1:
-                        break
+        for *gram, last, count in grams.tolist():
+            for start in range(len(gram) + 1):
+                counts = self._after[tuple(gram[start:])]
+                is_new = last not in counts
+                counts[last] += 1 if start else count
+                if not is_new:  # a shorter history counts each longer one only once
+                    break
 
     def next(self, said: Symbols) -> list[float]:
         """The log probability of each symbol after these."""

@@ -1,6 +1,5 @@
 """`seesay transcribe --learn`: drafts in the symbols of a linguist's own transcriptions."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +8,8 @@ from rapidfuzz.distance import Levenshtein
 
 from seesay.corpus.consent import consenting
 from seesay.errors import SeesayError, counted, note
-from seesay.language.letters import graphemes
-from seesay.language.phones import is_unspaced, phone_tokens, split_phones
-from seesay.language.spelling import Spelling
-from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser
+from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
+from seesay.listening.script import Script
 from seesay.listening.timed_labels import transcribed_speech
 from seesay.speech.recorded.build import unbroken
 from seesay.speech.recorded.tones import split_tone
@@ -24,51 +21,6 @@ MEASURES: dict[str, Callable[[Words], list[str]]] = {
     "with tones": lambda said: [symbol for word in said for symbol in word],
     "with word breaks too": lambda said: [symbol for word in said for symbol in (" ", *word)][1:],
 }
-
-
-class Script:
-    """How a corpus is transcribed: in its spelling, in unspaced IPA, or in spaced phones."""
-
-    def __init__(self, utterances: Sequence[Utterance]) -> None:
-        cells = [phone_tokens(utterance.phones) for utterance in utterances if utterance.phones]
-        texts = [utterance.text for utterance in utterances if utterance.text]
-        self._in_phones = 2 * len(cells) > len(texts)
-        is_spaced = self._in_phones and 2 * sum(map(is_unspaced, cells)) <= len(cells)
-        self.kind = "phones" if is_spaced else "letters"
-        self._spelling = Spelling.learn(texts)
-        if cells and texts:
-            taken, other = ("phones", "caption") if self._in_phones else ("caption", "phones")
-            note(f"Learning from the {taken} and not the {other}. For the reverse, add --map {taken}=none.")
-
-    def typed(self, utterance: Utterance) -> str | None:
-        return utterance.phones if self._in_phones else utterance.text
-
-    def read(self, utterance: Utterance) -> Words:
-        typed = unicodedata.normalize("NFC", self.typed(utterance) or "")
-        if not self._in_phones:
-            words = [graphemes(self._spelling.folded(word)) for word in self._spelling.words(typed)]
-        elif self.kind == "letters":
-            words = [graphemes(word.strip("/[]")) for word in phone_tokens(typed) if split_phones(word)]
-        else:
-            parts = f" {typed} ".replace(" # ", " | ").split(" | ")
-            words = [[phone for phone in part.split() if split_phones(phone)] for part in parts]
-        return tuple(tuple(word) for word in words if word)
-
-    def keep(self, utterance: Utterance, aligned: Utterance) -> Utterance:
-        """With its own transcription, once: of two like columns, only one would be corrected."""
-        if utterance.text == utterance.phones and self._in_phones:
-            utterance = replace(utterance, text=None)
-        elif utterance.text == utterance.phones:
-            utterance = replace(utterance, phones=None)
-        return replace(utterance, sounds=aligned.sounds, words=aligned.words)
-
-    def write(self, utterance: Utterance) -> Utterance:
-        """With what it `said` as its transcription."""
-        utterance = replace(utterance, is_draft=True, given=self.typed(utterance))
-        words = list(map("".join, utterance.said))
-        if not self._in_phones:
-            return replace(utterance, text=self._spelling.sentence(words))
-        return replace(utterance, phones=" ".join(words) if self.kind == "letters" else None)
 
 
 def read_lessons(corpus: Path) -> list[Utterance]:
@@ -87,37 +39,62 @@ def read_lessons(corpus: Path) -> list[Utterance]:
     return [replace(lesson, sounds=(), words=()) for lesson in lessons]
 
 
-def draft(
-    utterances: Sequence[Utterance], lessons: Sequence[Utterance], settings: LearnSettings
-) -> tuple[str, list[Utterance]]:
-    """The kind of symbols, and the utterances transcribed. A lesson keeps its transcription."""
+def learn(lessons: Sequence[Utterance], settings: LearnSettings) -> tuple[LearntRecogniser, list[Utterance]]:
+    """A recogniser, and the lessons that it learnt from, timed."""
     allowed = consenting(lessons, "train", "The corpus")
-    script = Script(allowed)
+    script = Script.of(allowed)
+    said = [replace(lesson, said=said) for lesson in allowed if not lesson.held_out and (said := script.read(lesson))]
+    if all(lesson.held_out for lesson in allowed):
+        raise SeesayError("Every transcribed recording is marked dev or test. To learn from them: --map split=none")
+    recogniser, timed = LearntRecogniser.learn(said, script, settings)
+    rows = sorted({row_digest(lesson, script) for lesson in lessons if script.read(lesson)})
+    return replace(recogniser, info=recogniser.info.model_copy(update={"rows": rows})), timed
+
+
+def draft(
+    utterances: Sequence[Utterance],
+    recogniser: LearntRecogniser,
+    lessons: Sequence[Utterance] = (),
+    timed: Sequence[Utterance] = (),
+) -> list[Utterance]:
+    """The utterances transcribed. A row of the recogniser's corpus keeps its transcription.
+
+    `lessons` and `timed` are those of `learn`, if the recogniser was learnt just now.
+    """
+    script, rows = recogniser.info.script, set(recogniser.info.rows)
 
     def key(utterance: Utterance) -> tuple[Path, float, float | None, str | None]:
         recording = utterance.recording
         return recording.path.resolve(), recording.start or 0, recording.end, script.typed(utterance)
 
-    transcribed = {key(lesson) for lesson in lessons if script.read(lesson)}
-    lessons = [replace(lesson, said=said) for lesson in allowed if (said := script.read(lesson))]
-    if all(lesson.held_out for lesson in lessons):
-        raise SeesayError("Every transcribed recording is marked dev or test. To learn from them: --map split=none")
-    recogniser = LearntRecogniser([lesson for lesson in lessons if not lesson.held_out], settings)
-    dev = [lesson for lesson in lessons if lesson.held_out and lesson.split == "dev"]
-    _report_errors(dev, recogniser)
+    transcribed = [utterance for utterance in utterances if script.read(utterance)]
+    own = [utterance for utterance in transcribed if row_digest(utterance, script) in rows]
+    # Since the recogniser was saved, more of its corpus may have been transcribed or corrected.
+    kept = set(map(key, transcribed if own and not lessons else own))
+    new = [utterance for utterance in utterances if key(utterance) not in kept]
+    dev = {
+        key(each): each
+        for each in (*lessons, *transcribed)
+        if each.held_out and each.split == "dev" and script.read(each)
+    }
+    wanted = dev | {key(utterance): utterance for utterance in new}
+    drafts = {key(each): each for each in recogniser.transcribe(list(wanted.values()))}
+    heard = {name: drafts[name].said if name in drafts else () for name in dev}
+    _report_errors(list(map(script.read, dev.values())), list(heard.values()), bool(lessons))
 
-    timed = {key(lesson): lesson for lesson in recogniser.aligned}
-    new = [utterance for utterance in utterances if key(utterance) not in transcribed]
-    drafts = {replace(each, said=(), sounds=(), words=()): each for each in recogniser.transcribe(new)}
+    times = {key(lesson): lesson for lesson in timed}
     done = []
     for utterance in utterances:
-        if utterance in drafts:
-            done.append(script.write(drafts[utterance]))
-        elif key(utterance) in transcribed:
-            done.append(script.keep(utterance, timed.get(key(utterance), utterance)))
-    kept = len(utterances) - len(new)
-    note(f"Drafted {counted(len(drafts), 'utterance')}; {kept:,} kept their own transcription.")
-    return script.kind, done
+        name = key(utterance)
+        if name in kept:
+            utterance = script.keep(utterance, times.get(name, utterance))
+            done.append(replace(utterance, heard=script.text(heard[name]) if name in heard else None))
+        elif found := drafts.get(name):
+            done.append(script.write(replace(utterance, said=found.said, sounds=found.sounds, words=found.words)))
+    if utterances:
+        drafted = sum(utterance.is_draft for utterance in done)
+        note(f"Drafted {counted(drafted, 'utterance')}; {len(done) - drafted:,} kept their own transcription.")
+    return done
 
 
 def error_rates(meant: Sequence[Words], heard: Sequence[Words]) -> dict[str, float]:
@@ -130,11 +107,9 @@ def error_rates(meant: Sequence[Words], heard: Sequence[Words]) -> dict[str, flo
     return rates
 
 
-def _report_errors(dev: Sequence[Utterance], recogniser: LearntRecogniser) -> None:
-    if not dev:
+def _report_errors(meant: Sequence[Words], heard: Sequence[Words], is_new: bool) -> None:
+    if meant:
+        listed = "; ".join(f"{rate:.1f}% {name}" for name, rate in error_rates(meant, heard).items())
+        note(f"Errors in the symbols of {counted(len(meant), 'dev utterance')}: {listed}.")
+    elif is_new:
         note("To see how often the drafts are wrong, mark some transcribed rows dev in a column called split.")
-        return
-    heard = {each.recording: each.said for each in recogniser.transcribe(dev)}
-    rates = error_rates([each.said for each in dev], [heard.get(each.recording, ()) for each in dev])
-    listed = "; ".join(f"{rate:.1f}% {name}" for name, rate in rates.items())
-    note(f"Errors in the symbols of {counted(len(dev), 'dev utterance')}: {listed}.")

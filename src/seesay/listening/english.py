@@ -29,7 +29,7 @@ _QUICK_AND_THOROUGH = (_Search(1e-60, False, -20), _Search(1e-160, True, -60))
 
 class EnglishAligner:
     def __init__(self) -> None:
-        self._sphinx = require("pocketsphinx", "train", "Aligning English")
+        self._sphinx = require("pocketsphinx", "align", "Aligning English")
         self._decoders: dict[_Search, Any] = {}
 
     def align(self, utterance: Utterance) -> Utterance:

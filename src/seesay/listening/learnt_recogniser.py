@@ -1,19 +1,35 @@
 """A recogniser that is learnt from a corpus's own transcriptions, and writes in their symbols."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
-from seesay.errors import note
+from seesay.errors import SeesayError, first_fault, note
+from seesay.files.atomic import atomic_folder
 from seesay.files.audio import Audio, AudioError
-from seesay.listening.alignment import learn_alignment
-from seesay.listening.ctc_search import SymbolModel, best_symbols
-from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames
+from seesay.files.source_names import never_a_path, portable_name
+from seesay.files.text import read_bytes, read_json
+from seesay.listening.alignment import Aligner, learn_alignment
+from seesay.listening.ctc_search import SymbolModel, best_symbols, count_grams
+from seesay.listening.hmm import Gaussians
+from seesay.listening.script import Script
+from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames, require_networks
 from seesay.speech.recorded.signal import mfcc, near_speech, pitch, running_median
 from seesay.speech.recorded.tones import split_tone, tone_of
 from seesay.speech.utterances import Utterance, Words, each_usable
+
+if TYPE_CHECKING:
+    from seesay.listening.ctc_network import Network
+
+INFO_FILE, ARRAYS_FILE = "recogniser.json", "recogniser.safetensors"
 
 _BLANK, _BREAK = "", " "
 
@@ -26,29 +42,99 @@ class LearnSettings(BaseModel):
     seed: int = Field(0, ge=0, lt=2**31)
 
 
+class RecogniserInfo(BaseModel):
+    """What `recogniser.json` holds."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1] = 1
+    speech_model: str
+    speech_layer: int
+    speech_width: int
+    script: Script
+    symbols: list[str]  # the network's
+    sounds: dict[str, int]  # the aligner's
+    arrays_sha256: str = ""
+    rows: list[str] = []  # a `row_digest` for each transcribed row of its corpus
+
+
+def row_digest(utterance: Utterance, script: Script) -> str:
+    """Tells a row from others, also after its folder is moved."""
+    recording = utterance.recording
+    row = recording.path.name, float(recording.start or 0), script.typed(utterance)
+    return hashlib.sha256(ascii(row).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, eq=False)
 class LearntRecogniser:
     """The aligner finds the rows that fit and times them; a CTC network then learns from those."""
 
-    def __init__(self, utterances: Sequence[Utterance], settings: LearnSettings) -> None:
-        """Learn from what the utterances `said`."""
-        self._hidden = HiddenFrames(settings.speech_model, settings.speech_layer)
+    info: RecogniserInfo
+    aligner: Aligner
+    network: "Network"
+    grams: np.ndarray
+
+    @classmethod
+    def learn(
+        cls, utterances: Sequence[Utterance], script: Script, settings: LearnSettings
+    ) -> tuple["LearntRecogniser", list[Utterance]]:
+        """Learn from what the utterances `said`. Also returns those that fit their sound, timed."""
+        require_networks()
         from seesay.listening.ctc_network import Example, learn_network
 
-        self.aligner, self.aligned = learn_alignment(utterances)
-        labels = {label for each in self.aligned for label in each.labels}
-        self._symbols = [_BLANK, _BREAK, *sorted(labels)]
-        numbers = {symbol: number for number, symbol in enumerate(self._symbols)}
+        aligner, timed = learn_alignment(utterances)  # first: it refuses too little speech, with no download
+        hidden = HiddenFrames(settings.speech_model, settings.speech_layer)
+        symbols = [_BLANK, _BREAK, *sorted({label for each in timed for label in each.labels})]
+        numbers = {symbol: number for number, symbol in enumerate(symbols)}
         examples = []
-        for utterance, (times, frames) in each_usable(self.aligned, "Listening closely", self._frames):
+        for utterance, (times, frames) in each_usable(timed, "Listening closely", partial(_frames, hidden)):
             aligned = np.zeros(len(times), int)
             for start, end, label in utterance.sounds:
                 aligned[slice(*np.searchsorted(times, (start, end)))] = numbers[label]
-            symbols = [numbers[symbol] for word in utterance.said for symbol in (_BREAK, *word)][1:]
-            examples.append(Example(frames, symbols, aligned))
-        minutes = sum(len(example.frames) for example in examples) * self._hidden.frame_seconds / 60
-        note(f"Learning {len(self._symbols) - 2} symbols from {minutes:.1f} minutes of speech.")
-        self._network = learn_network(examples, _parts(self._symbols), settings.seed)
-        self._expected = SymbolModel((example.symbols for example in examples), len(self._symbols))
+            said = [numbers[symbol] for word in utterance.said for symbol in (_BREAK, *word)][1:]
+            examples.append(Example(frames, said, aligned))
+        minutes = sum(len(example.frames) for example in examples) * hidden.frame_seconds / 60
+        note(f"Learning {len(symbols) - 2} symbols from {minutes:.1f} minutes of speech.")
+        info = RecogniserInfo(
+            speech_model=portable_name(settings.speech_model),
+            speech_layer=hidden.layer,
+            speech_width=hidden.source.width,
+            script=script,
+            symbols=symbols,
+            sounds=aligner.sounds,
+        )
+        network = learn_network(examples, _parts(symbols), settings.seed)
+        return cls(info, aligner, network, count_grams(example.symbols for example in examples)), timed
+
+    def save(self, folder: Path) -> None:
+        arrays = self.network.arrays() | vars(self.aligner.model) | {"grams": self.grams}
+        data = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+        info = self.info.model_copy(update={"arrays_sha256": hashlib.sha256(data).hexdigest()})
+        with atomic_folder(folder) as draft:
+            (draft / ARRAYS_FILE).write_bytes(data)
+            (draft / INFO_FILE).write_text(info.model_dump_json(indent=1), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "LearntRecogniser":
+        require_networks()
+        from seesay.listening.ctc_network import Network
+
+        try:
+            info = RecogniserInfo.model_validate(read_json(folder / INFO_FILE))
+        except ValidationError as error:
+            where, fault = first_fault(error)
+            if where == "format":
+                raise SeesayError(f"{folder} was saved by a later seesay. Upgrade seesay.") from error
+            raise _damaged(folder, f"{where}: {fault}") from error
+        data = read_bytes(folder / ARRAYS_FILE)
+        try:
+            arrays = load(data)
+            if hashlib.sha256(data).hexdigest() != info.arrays_sha256 or len(info.symbols) != len(arrays["parts"]):
+                raise ValueError(f"{ARRAYS_FILE} does not belong to {INFO_FILE}")
+            aligner = Aligner(info.sounds, Gaussians(arrays["rotation"], arrays["weights"], arrays["firsts"]))
+            return cls(info, aligner, Network.of(arrays), arrays["grams"])
+        except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
+            raise _damaged(folder, str(error)) from error
 
     def transcribe(self, utterances: Sequence[Utterance]) -> list[Utterance]:
         """Each with what it `said`, timed. One in which nothing is heard is named and left out."""
@@ -56,28 +142,47 @@ class LearntRecogniser:
         return self.aligner.align([replace(each, said=said) for each, said in heard])
 
     def _recognise(self, utterance: Utterance) -> Words:
-        _, frames = self._frames(utterance)
+        _, frames = _frames(self._hidden, utterance)
         words: list[list[str]] = [[]]
-        for number in best_symbols(self._network.log_probabilities(frames), self._expected):
-            if self._symbols[number] == _BREAK:
+        for number in best_symbols(self.network.log_probabilities(frames), self._expected):
+            if self.info.symbols[number] == _BREAK:
                 words.append([])
             else:
-                words[-1].append(self._symbols[number])
+                words[-1].append(self.info.symbols[number])
         if not any(words):
             raise AudioError(f"The recogniser hears no speech in {utterance.name}. Check the recording.")
         return tuple(tuple(word) for word in words if word)
 
-    def _frames(self, utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
-        """The times [T] and features [T, D] of the frames that are in or near speech."""
-        times, frames = [], []
-        for at, audio in utterance.pieces(RATE, LONGEST_PIECE):
-            hidden = self._hidden(audio)
-            middles = (np.arange(len(hidden)) + 0.5) * self._hidden.frame_seconds
-            kept = near_speech(audio, 0.2).take((100 * middles).astype(int), mode="clip")
-            times.append(at + middles[kept])
-            plain = _plain_features(audio, middles[kept])
-            frames.append(np.hstack([plain, hidden[kept]], dtype=np.float16))
-        return np.concatenate(times), np.concatenate(frames)
+    @cached_property
+    def _hidden(self) -> HiddenFrames:
+        hidden = HiddenFrames(never_a_path(self.info.speech_model), self.info.speech_layer)
+        if hidden.source.width != self.info.speech_width:
+            raise SeesayError(
+                f"{self.info.speech_model} is no longer the model that this recogniser was learnt with. "
+                "Put that one back, or learn the recogniser again."
+            )
+        return hidden
+
+    @cached_property
+    def _expected(self) -> SymbolModel:
+        return SymbolModel(self.grams, len(self.info.symbols))
+
+
+def _damaged(folder: Path, fault: str) -> SeesayError:
+    return SeesayError(f"{folder} is damaged ({fault}). Copy it again, or make it again with --learn and --save.")
+
+
+def _frames(source: HiddenFrames, utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
+    """The times [T] and features [T, D] of the frames that are in or near speech."""
+    times, frames = [], []
+    for at, audio in utterance.pieces(RATE, LONGEST_PIECE):
+        hidden = source(audio)
+        middles = (np.arange(len(hidden)) + 0.5) * source.frame_seconds
+        kept = near_speech(audio, 0.2).take((100 * middles).astype(int), mode="clip")
+        times.append(at + middles[kept])
+        plain = _plain_features(audio, middles[kept])
+        frames.append(np.hstack([plain, hidden[kept]], dtype=np.float16))
+    return np.concatenate(times), np.concatenate(frames)
 
 
 def _plain_features(audio: Audio, times: np.ndarray) -> np.ndarray:

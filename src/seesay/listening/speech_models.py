@@ -21,12 +21,16 @@ RATE = 16_000
 LONGEST_PIECE = 20.0  # seconds; attention's cost grows with the square of the length
 
 
+def require_networks() -> None:
+    for module in ("torch", "transformers"):
+        require(module, "train", "Listening to recordings")
+
+
 class SpeechNetwork:
     """A network on the hub or in a folder that reads the waveform. Its weights load when first needed."""
 
     def __init__(self, name: str) -> None:
-        for module in ("torch", "transformers"):  # before a long download
-            require(module, "train", "Listening to recordings")
+        require_networks()  # before a long download
         self.name = name
         self.folder = fetch_folder(name, ["*.json", "model*.safetensors"])
         self.config = self.settings("config.json")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
 from seesay.language.identify import looks_english
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
-from seesay.listening.drafting import draft, read_lessons
+from seesay.listening.drafting import draft, learn, read_lessons
 from seesay.listening.english import EnglishAligner
-from seesay.listening.learnt_recogniser import LearnSettings
+from seesay.listening.learnt_recogniser import ARRAYS_FILE, INFO_FILE, LearnSettings, LearntRecogniser
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
 from seesay.listening.transcripts import write_tiers, write_transcript_table
@@ -50,10 +51,13 @@ def transcribe(
     overwrite: bool = False,
     learning: LearnSettings | None = None,
     map: RoleMap = None,
+    save: Path | None = None,
 ) -> int:
     """Write the transcription of all that can be read. Returns how many utterances could not."""
     if sum(choice is not None for choice in vars(method).values()) > 1:
         raise UsageError("Give only one of --text, --recogniser, --units, --codebook and --learn.")
+    if save:
+        _check_place(save, method, overwrite, out)
     with mapped(map):
         utterances = find_utterances(sources, captions)
         lessons = read_lessons(method.learn) if method.learn else []
@@ -78,7 +82,11 @@ def transcribe(
         elif method.units:
             codebook, done = _in_new_units(utterances, method.units)
         elif lessons:
-            kind, done = draft(utterances, lessons, learning or LearnSettings())
+            recogniser, timed = _learnt(lessons, learning, save)
+            kind, done = recogniser.info.script.kind, draft(utterances, recogniser, lessons, timed)
+        elif method.recogniser and _holds_recogniser(Path(method.recogniser)):
+            recogniser = LearntRecogniser.load(Path(method.recogniser))
+            kind, done = recogniser.info.script.kind, draft(utterances, recogniser)
         else:
             work = _in_phones(utterances, method)
             done = [result for _, result in each_usable(utterances, "Transcribing", work)]
@@ -88,6 +96,44 @@ def transcribe(
     also = f", and their codebook to {codebook_beside(out)}" if codebook else ""
     note(f"Wrote {counted(len(done), 'utterance')} to {out}{also}.")
     return len(utterances) - len(done)
+
+
+def save_recogniser(
+    corpus: Path, save: Path, overwrite: bool = False, learning: LearnSettings | None = None, map: RoleMap = None
+) -> None:
+    """Learn a recogniser and keep it, with nothing to draft yet."""
+    _check_place(save, Method(learn=corpus), overwrite)
+    with mapped(map):
+        lessons = read_lessons(corpus)
+    draft([], _learnt(lessons, learning, save)[0], lessons)  # for its errors on dev
+
+
+def _holds_recogniser(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (INFO_FILE, ARRAYS_FILE))
+
+
+def _check_place(save: Path, method: Method, overwrite: bool, out: Path | None = None) -> None:
+    """Saving replaces the whole folder, so nothing else may be in it."""
+    if not method.learn:
+        raise UsageError("--save keeps the recogniser that --learn makes. Add --learn CORPUS.")
+    if out and out.resolve().is_relative_to(save.resolve()):
+        raise UsageError(f"{save} is for the recogniser alone. Put --out somewhere else.")
+    names = {path.name for path in save.iterdir() if not path.name.startswith(".DS_")} if save.is_dir() else set()
+    if save.is_file() or names - {INFO_FILE, ARRAYS_FILE}:
+        raise SeesayError(f"{save} holds something other than a recogniser. Give --save a new folder.")
+    if names and not overwrite:
+        raise SeesayError(f"{save} holds a recogniser already. Use it with --recogniser, or add --overwrite.")
+
+
+def _learnt(
+    lessons: Sequence[Utterance], settings: LearnSettings | None, save: Path | None
+) -> tuple[LearntRecogniser, list[Utterance]]:
+    with sole_writer(save) if save else nullcontext():
+        recogniser, timed = learn(lessons, settings or LearnSettings())
+        if save:
+            recogniser.save(save.resolve())
+            note(f"Saved the recogniser. Draft more with: seesay transcribe AUDIO --recogniser {save} --out FILE")
+    return recogniser, timed
 
 
 def _write(done: Sequence[Utterance], targets: dict[Path, Path], kind: str) -> None:

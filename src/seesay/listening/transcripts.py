@@ -36,6 +36,8 @@ def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: st
         columns["phones"] = [u.phones for u in utterances]
     else:
         columns[kind] = [u.marked_labels or u.phones for u in utterances]
+    columns["heard"] = [u.heard for u in utterances]
+    if kind != "letters":
         columns["times"] = [" ".join(f"{round(a, 3)}-{round(b, 3)}" for a, b, _ in u.sounds) for u in utterances]
     filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     write_table(path, list(filled), zip(*filled.values(), strict=True))
@@ -56,6 +58,8 @@ def write_tiers(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
             tiers["phones", utterance.speaker].append(Interval(start, end, utterance.phones))
         if utterance.given:
             tiers["given", utterance.speaker].append(Interval(start, end, utterance.given))
+        if utterance.heard:
+            tiers["draft", utterance.speaker].append(Interval(start, end, utterance.heard))
         tiers["words", utterance.speaker] += utterance.words
         tiers[kind, utterance.speaker] += utterance.sounds
     save_tiers(path, {key: intervals for key, intervals in tiers.items() if intervals}, audio)
