@@ -4,6 +4,7 @@ import pytest
 from support.models import COLOURS
 
 import seesay
+from seesay.corpus.read import read_corpus
 
 
 def correlate(cli, *arguments):
@@ -46,3 +47,13 @@ def test_a_caption_is_not_its_own_reference_in_another_spelling(tmp_path, shapes
     (tmp_path / "r.csv").write_text("\n".join(["image,caption,rating", *rows]))
     result = seesay.correlate(tmp_path / "r.csv", shapes, metrics="wer")
     assert result.scores["wer"] == pytest.approx(100 * 2 / 6)
+
+
+def test_one_caption_of_40_that_carries_the_metric_gets_an_interval_around_0(cli, shapes, tmp_path):
+    pictures = sorted((picture.id for picture in read_corpus(shapes).pictures), key=lambda id: "red-circle" not in id)
+    rows = [f"{pictures[0]},the red circle on the page,6"]
+    rows += [f"{pictures[n % len(pictures)]},the {'dog ' * (n % 7)}{n},{2 + n % 5}" for n in range(1, 40)]
+    (tmp_path / "r.csv").write_text("\n".join(["image,caption,rating", *rows]))
+    record = correlate(cli, tmp_path / "r.csv", "--corpus", shapes, "--metrics", "bleu4")
+    low, high = record["intervals"]["bleu4"]["pearson"]
+    assert record["count"] == 40 and record["pearson_p"]["bleu4"] > 0.1 and low < 0 < high

@@ -4,7 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from seesay.metrics.correlation import correlation, fisher_interval
+from seesay.metrics.correlation import correlation
 from seesay.metrics.ranks import kendall_taus, mid_ranks
 from seesay.metrics.t_distribution import t_for_95_percent, t_test_p
 
@@ -49,10 +49,39 @@ def test_the_t_distribution_is_scipy_s(freedom):
         assert t_test_p(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), rel=1e-7, abs=0)
 
 
-@pytest.mark.parametrize("size", [3, 4, 50])
-def test_fisher_s_interval_is_scipy_s(size):
-    expected = stats.pearsonr(*np.random.default_rng(size).normal(size=(2, size)))
-    assert fisher_interval(expected.statistic, size) == pytest.approx(tuple(expected.confidence_interval()))
+@pytest.mark.parametrize("others", [0, 1e-4])
+def test_one_caption_that_carries_the_metric_shows_no_agreement(others):
+    ratings = np.array([6, *[2, 3, 4, 5, 6] * 7, 2, 3, 5, 6])
+    scores = others * (1 + 0.01 * ratings + 0.065 * np.sin(np.arange(40) ** 2))
+    scores[0] = 0.8
+    found = correlation(scores, ratings[:, None].tolist())
+    low, high = found.intervals["pearson"]
+    assert found.pearson_p > 0.15 and low < 0 < found.pearson < high
+
+
+SKEWS = {
+    "mostly nothing, as BLEU-4": lambda quality: np.where(quality > 1.3, quality - 1, 1e-5 * np.exp(quality)),
+    "a long tail, as CIDEr": lambda quality: np.maximum(quality, 0) ** 2,
+}
+
+
+@pytest.mark.parametrize("skew", SKEWS)
+@pytest.mark.parametrize("agreement", [0, 0.6])
+def test_intervals_cover_the_truth_on_skewed_scores(skew, agreement):
+    rng = np.random.default_rng(0)
+
+    def simulated(size):
+        quality, noise = rng.normal(size=(2, size))
+        scores = SKEWS[skew](agreement * quality + (1 - agreement**2) ** 0.5 * noise)
+        return scores, np.clip(np.round(1 + 1.2 * quality), 1, 4)
+
+    x, y = simulated(100_000)
+    truth = {"pearson": stats.pearsonr(x, y), "spearman": stats.spearmanr(x, y), "tau_b": stats.kendalltau(x, y)}
+    samples = [simulated(30) for _ in range(100)]
+    found = [correlation(x, y[:, None].tolist(), list(np.arange(30) % 10)).intervals for x, y in samples]
+    for name, true in truth.items():
+        assert sum(own[name][0] < true.statistic < own[name][1] for own in found) >= 90, name
+        assert np.median([own[name][1] - own[name][0] for own in found]) < 1
 
 
 def test_constant_scores_have_no_correlation():

@@ -177,3 +177,15 @@ def test_a_name_that_fits_two_pictures_is_a_reference_for_neither(create, tmp_pa
     assert "Could not pair dog.png" in create(tmp_path / "ours.csv", "--references", tmp_path / "r.csv").err
     with Study(tmp_path / "s") as study:
         assert [own[0].text for own in study.references().values()] == ["a cat"]
+
+
+@pytest.mark.parametrize(("count", "referenced"), [(1, 1), (2, 1), (2, 2), (3, 3), (5, 5), (5, 6)])
+def test_no_example_is_a_control_in_a_small_folder(create, tmp_path, count, referenced):
+    captions = write_inputs(tmp_path, count)
+    write_table(tmp_path / "r.csv", ["image", "caption"], [(f"p{n}", " ".join(scene(n))) for n in range(referenced)])
+    for seed in range(3):
+        create(*captions, "--references", tmp_path / "r.csv", "--list-size", 3, "--seed", seed, "--overwrite")
+        with Study(tmp_path / "s") as study:
+            controls = [item for item in study.items.values() if item.role != "pair"]
+            assert study.examples and {i.picture for i in study.examples}.isdisjoint(i.picture for i in controls)
+            assert {item.role for item in controls} == ({"good", "bad"} if count > 1 else {"good"})

@@ -7,6 +7,7 @@ from support.study import rate_list
 
 from seesay.study import pool
 from seesay.study.database import Study
+from seesay.study.raters import new_guest
 from seesay.study.records import Assignment
 
 ZOES = ["Zoë", "ZOË", "Zoe\u0308", "Ｚｏë", " zoë\u200e"]
@@ -70,3 +71,14 @@ def test_a_misspelt_question_is_named_and_can_be_mapped(study, load):
     assert "skipped 2 columns: 'objets', 'notes'" in outcome.err and "--map objects=objets" in outcome.err
     assert "1 added, 1 already" in load(table, "--map", "rater=who", "--map", "objects=objets").out
     assert load(table, "--map", "actions=none such").code == 2 and raters(study) == ["anna"]
+
+
+def test_a_guest_is_accepted_by_the_name_that_they_saw(study, cli):
+    for _ in range(2):
+        rate_list(study, new_guest(), careless=True)
+    assert "accepted" in cli("study", "accept", study.path, "guest 2").out
+    assert [work.status for work in study.assignments()] == ["rejected", "accepted"]
+    assert "'Guest 3' has no list" in cli("study", "accept", study.path, "Guest 3").err
+    rate_list(study, "Guest 1", careless=True)
+    assert study.assignments()[0].rater in cli("study", "accept", study.path, "Guest 1").err
+    assert [work.status for work in study.assignments()] == ["rejected", "accepted", "accepted"]

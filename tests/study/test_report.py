@@ -14,6 +14,7 @@ from seesay.scoring import score
 from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.database import Study
 from seesay.study.metric_scores import Scoring
+from seesay.study.records import Assignment
 from seesay.study.report import analyse
 
 QUICK = Scoring(metrics="bleu2,rouge_l,cider,wer")
@@ -75,8 +76,10 @@ def test_correlations_agree_with_scipy(rated):
         cases.append((row, [scores.per_caption[item.picture][metric] for item in items]))
     for row, x in cases:
         pearson, spearman = (test(x, np.nanmean(objects, 0)) for test in (stats.pearsonr, stats.spearmanr))
-        found = [row[name] for name in ("pearson", "p", "low", "high", "spearman", "spearman_p")]
-        assert found == pytest.approx([*pearson, *pearson.confidence_interval(), *spearman], rel=1e-6, abs=0)
+        found = [row[name] for name in ("pearson", "p", "spearman", "spearman_p")]
+        assert found == pytest.approx([*pearson, *spearman], rel=1e-6, abs=0)
+        low, high = pearson.confidence_interval()
+        assert low - 0.2 < row["low"] <= low + 1e-9 and high - 1e-9 <= row["high"] < high + 0.2
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -178,3 +181,15 @@ def test_captions_with_phones_are_scored_both_ways_or_in_words_alone_without_the
     assert units() == {"words", "phones"}
     monkeypatch.setattr("seesay.study.metric_scores.score", without_phones)
     assert units() == {"words"}
+
+
+def test_systems_whose_means_are_equal_are_rated_alike(tmp_path):
+    sums = {"a": [4, 5, 16], "b": [3, 5, 17]}  # of three ratings; as floats, the means of their thirds differ
+    with make_study(tmp_path, 3, tuple(sums), list_size=6, controls=0) as study, study.transaction():
+        items = study.items.values()
+        for rater in range(3):
+            ratings = {(i.key, "overall"): (sums[i.system][int(i.picture[1])] + rater) // 3 for i in items}
+            study.save(Assignment(f"a{rater}", f"r{rater}", 1, "accepted", ratings=ratings))
+        results = analyse(study, QUICK)
+    one, other, _ = (row["mean"] for row in results.tables["means"])
+    assert one != other and "alike. Both have 2.78" in str(results) and results.page({}, {}).count("<b>2.78</b>") == 2

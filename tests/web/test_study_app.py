@@ -199,3 +199,30 @@ def test_a_translated_study_has_no_english_left(tmp_path):
         assert '<html lang="ar" dir="rtl">' in page.text
         words = re.sub(r'(?s)<style>.*</style>|<p class="caption".*?</p>|<[^>]*>', "", page.text)
         assert not re.search("[A-Za-z]", words + "".join(re.findall(r'(?:alt|aria-label)="(.*?)"', page.text)))
+
+
+def test_back_keeps_what_is_answered_and_does_not_finish_the_list(study, client):
+    page = join(client)
+    for _ in range(5):
+        page = client.post(form_action(page.text), data=ANSWERS)
+    back = html.unescape(re.search('formaction="(.*?)"', page.text)[1])
+    for answers in ({}, {"overall": 1}, ANSWERS):
+        page = client.post(back, data=answers)
+        assert "Picture 5 of 6" in page.text
+        assert pool.answers_for(study, study.assignments()[0], 6) == answers
+    page = client.post(form_action(page.text), data=ANSWERS)
+    assert "Picture 6 of 6" in page.text and "are saved" in client.post(form_action(page.text), data=ANSWERS).text
+
+
+def test_two_studies_on_one_host_each_keep_their_rater(client, tmp_path):
+    with make_study(tmp_path / "other") as other:
+        join(client)
+        second = TestClient(study_app(other), cookies=client.cookies)
+        join(second)
+        client.cookies = second.cookies
+        assert all("Continue where you stopped" in own.get("/").text for own in (client, second))
+
+
+def test_the_plain_link_still_works_after_a_prolific_link(study, client):
+    finish(client, study, join(client, "/?PROLIFIC_PID=5f1&SESSION_ID=se"))
+    assert "C0DE" not in client.get("/").text and "Guest 1" in join(client).text

@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,9 @@ COEFFICIENTS = ("pearson", "spearman", "tau_b", "tau_c")
 
 _JACKKNIFE_GROUPS = 30
 _FEWEST_GROUPS = 5
+# Each coefficient's variance on Fisher's z scale, for n independent captions, is a / (n - b).
+# Those of the rank coefficients are by Fieller, Hartley and Pearson (1957).
+_TEXTBOOK_A, _TEXTBOOK_B = np.array([1, 1.06, 0.437, 0.437]), np.array([3, 3, 4, 4])
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,7 @@ def correlation(
 ) -> Correlation:
     """Correlate one score a caption with that caption's ratings, of which there may be several.
 
-    Pearson and Spearman use a caption's mean rating; Kendall pairs its score with each rating. The intervals
-    come from a jackknife that leaves out whole pictures, since captions of one picture are not independent.
+    Pearson and Spearman use a caption's mean rating; Kendall pairs its score with each rating.
     """
     x = np.asarray(scores, float)
     owner = np.repeat(np.arange(len(x)), [len(own) for own in ratings])  # [ratings]
@@ -63,20 +64,13 @@ def correlation(
     group = np.array([numbers[picture] % groups for picture in pictures])
     intervals = {}
     if groups >= _FEWEST_GROUPS:
-        intervals = _intervals(whole, np.array([coefficients(group != g) for g in range(groups)]))
+        left_out = np.array([coefficients(group != g) for g in range(groups)])
+        intervals = _intervals(whole, np.nan_to_num(left_out), len(x))  # what does not vary agrees with nothing
     pearson, spearman, tau_b, tau_c = whole.tolist()
     return Correlation(pearson, spearman, tau_b, tau_c, correlation_p(pearson, len(x)), intervals)
 
 
-def fisher_interval(pearson: float, pairs: int) -> tuple[float, float]:
-    """The textbook 95% interval of Pearson's coefficient, which supposes that the pairs are independent."""
-    if pairs <= 3:
-        return -1.0, 1.0
-    margin = NormalDist().inv_cdf(0.975) / math.sqrt(pairs - 3)
-    return math.tanh(_fisher_z(pearson) - margin), math.tanh(_fisher_z(pearson) + margin)
-
-
-def _fisher_z(coefficients: float | np.ndarray) -> Any:
+def _fisher_z(coefficients: np.ndarray) -> np.ndarray:
     return np.arctanh(np.clip(coefficients, -1 + 1e-12, 1 - 1e-12))
 
 
@@ -84,10 +78,15 @@ def _pearson(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.corrcoef(x / np.ptp(x), y / np.ptp(y))[0, 1])
 
 
-def _intervals(whole: np.ndarray, left_out: np.ndarray) -> dict[str, tuple[float, float]]:
-    """Jackknife intervals on Fisher's z scale, from the coefficients with each group left out."""
+def _intervals(whole: np.ndarray, left_out: np.ndarray, captions: int) -> dict[str, tuple[float, float]]:
+    """The wider of two intervals on Fisher's z scale. `left_out` has the coefficients without each group of pictures.
+
+    The textbook's is too narrow where captions share pictures, or scatter more at one end of the scale.
+    The jackknife's is too narrow where a few captions carry the metric.
+    """
     groups = len(left_out)
-    z, z_left_out = _fisher_z(whole), _fisher_z(left_out)
-    margin = t_for_95_percent(groups - 1) * np.sqrt((groups - 1) * z_left_out.var(axis=0))
-    bounds = zip(COEFFICIENTS, np.tanh(z - margin).tolist(), np.tanh(z + margin).tolist(), strict=True)
-    return {name: (low, high) for name, low, high in bounds if not math.isnan(low)}
+    jackknife = t_for_95_percent(groups - 1) * np.sqrt((groups - 1) * _fisher_z(left_out).var(axis=0))
+    textbook = NormalDist().inv_cdf(0.975) * np.sqrt(_TEXTBOOK_A / (captions - _TEXTBOOK_B))
+    z, margin = _fisher_z(whole), np.maximum(jackknife, textbook)
+    bounds = zip(np.tanh(z - margin).tolist(), np.tanh(z + margin).tolist(), strict=True)
+    return dict(zip(COEFFICIENTS, bounds, strict=True))

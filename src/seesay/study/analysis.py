@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seesay.metrics.correlation import correlation, fisher_interval
+from seesay.metrics.correlation import correlation
 from seesay.metrics.t_distribution import correlation_p, t_for_95_percent, t_test_p
 from seesay.study.alpha import alpha, alpha_interval
 from seesay.study.controls import strayed
@@ -96,7 +96,6 @@ class Analysis:
                 yield {"system": system, "unit": own.unit, "metric": own.metric, "score": score, "captions": captions}
 
     def _correlation(self, scores: dict[str, float], question: str) -> Row:
-        """Fisher's interval supposes independent captions. Where pictures recur, a jackknife over them serves."""
         given = {item: own for item, own in self._given[question].items() if item.key in scores}
         x = [scores[item.key] for item in given]
         row: Row = {"captions": len(given)}
@@ -105,10 +104,7 @@ class Analysis:
         found = correlation(x, list(given.values()), pictures) if len(given) >= 3 else None
         if found is None or found.pearson is None or found.spearman is None:
             return row
-        if len(set(pictures)) < len(pictures):
-            row["low"], row["high"] = found.intervals.get("pearson", (math.nan, math.nan))
-        else:
-            row["low"], row["high"] = fisher_interval(found.pearson, len(x))
+        row["low"], row["high"] = found.intervals.get("pearson", (math.nan, math.nan))
         tests = {"p": found.pearson_p, "spearman_p": correlation_p(found.spearman, len(x))}
         return row | found.coefficients() | tests
 

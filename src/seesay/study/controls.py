@@ -36,20 +36,23 @@ class ControlMaker:
         self._length = statistics.median(len(_spelling(pair.caption)) for pair in pairs)
         self._style = Style.of(pairs)
 
-    def can_make(self, role: Role) -> bool:
+    def can_make(self, role: Role, barred: set[str]) -> bool:
         if any(pair.role == role for pair in self._chosen):
             return True
-        return bool(self._references) if role == "good" else len(self._captions) > 1
+        if role == "good":
+            return not barred.issuperset(self._references)
+        return len(self._captions) > 1 and not barred.issuperset([*self._captions, *self._references])
 
-    def make(self, role: Role, avoid: set[str]) -> Pair:
-        """A control, on a picture outside `avoid` if there is one."""
+    def make(self, role: Role, avoid: set[str], barred: set[str]) -> Pair:
+        """A control, on a picture outside `avoid` if there is one, and never on one that is `barred`."""
+        avoid = avoid | barred
         if chosen := [pair for pair in self._chosen if pair.role == role]:
             return self._chance.choice([pair for pair in chosen if pair.picture not in avoid] or chosen)
         pictures = self._pictures[role]
         if role == "bad" and avoid.issuperset(pictures):
-            pictures = [*pictures, *self._references]
+            pictures = list(dict.fromkeys([*pictures, *self._references]))
         drawn = self._chance.sample(pictures, min(len(pictures), len(avoid) + 1))
-        picture = next((picture for picture in drawn if picture not in avoid), drawn[0])
+        picture = min(drawn, key=lambda picture: (picture in barred, picture in avoid))
         return Pair(picture, self._good(picture) if role == "good" else self._bad(picture), role=role)
 
     def _good(self, picture: str) -> Caption:

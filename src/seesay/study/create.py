@@ -102,9 +102,10 @@ def _fill_lists(inputs: Inputs, settings: Settings, presentable: Callable[[Capti
     chance, inputs = random.Random(settings.seed), replace(inputs, pairs=in_one_style(inputs.pairs))
     usable = {name: list(filter(presentable, own)) for name, own in inputs.references.items()}
     references = {picture: own for picture, own in usable.items() if own}
-    examples = inputs.examples or _examples(inputs, settings, references, presentable, chance)
     maker = ControlMaker(inputs.pairs, references, inputs.controls, chance)
-    roles = [role for role in _ENDS if maker.can_make(role)]
+    examples = inputs.examples or _examples(inputs, settings, references, maker, presentable, chance)
+    shown = {pair.picture for pair in examples}  # with their answer, so that they would test nothing
+    roles = [role for role in _ENDS if maker.can_make(role, shown)]
     if settings.controls and len(roles) < 2:
         lacking = " or ".join(f"very {role}" for role in _ENDS if role not in roles)
         instead = f"every control is a very {roles[0]} one" if roles else "the lists have no controls"
@@ -115,7 +116,7 @@ def _fill_lists(inputs: Inputs, settings: Settings, presentable: Callable[[Capti
     lists = {EXAMPLES: examples}
     for number, pairs in enumerate(deal(inputs.pairs, settings.list_size, chance), 1):
         for turn in range(settings.controls if roles else 0):
-            pairs.append(maker.make(roles[turn % len(roles)], {pair.picture for pair in pairs + examples}))
+            pairs.append(maker.make(roles[turn % len(roles)], {pair.picture for pair in pairs}, shown))
         chance.shuffle(pairs)
         lists[number] = pairs
     return lists
@@ -125,16 +126,24 @@ def _examples(
     inputs: Inputs,
     settings: Settings,
     references: dict[str, list[Caption]],
+    controls: ControlMaker,
     presentable: Callable[[Caption], bool],
     chance: random.Random,
 ) -> list[Pair]:
-    """Examples from the two ends of the scale, on pictures that nobody will rate where there are any."""
+    """Examples from the two ends of the scale, on pictures that nobody will rate where there are any.
+
+    None takes the last picture that a kind of control could have.
+    """
     maker = ControlMaker(inputs.pairs, references, [], chance)
     drawn = Pair(_DRAWING, Caption(settings.say("drawing")), role="good")
     examples: list[Pair] = []
+    needed = [role for role in _ENDS if settings.controls and controls.can_make(role, set())]
+    rated = {pair.picture for pair in inputs.pairs}
     for turn in range(settings.examples):
-        if maker.can_make(role := _ENDS[turn % 2]):
-            examples.append(maker.make(role, {p.picture for p in inputs.pairs + inputs.controls + examples}))
+        role, taken = _ENDS[turn % 2], {pair.picture for pair in inputs.controls + examples}
+        example = maker.make(role, rated, taken) if maker.can_make(role, taken) else None
+        if example and all(controls.can_make(kind, taken | {example.picture}) for kind in needed):
+            examples.append(example)
         elif turn == 0 and presentable(drawn.caption) and drawn.caption.text:
             examples.append(drawn)
     return examples

@@ -1,5 +1,6 @@
 """What a report says first: the best system, and the metric that agrees best with people."""
 
+import math
 from dataclasses import dataclass
 
 from seesay.scoring.registry import LABELS, METRICS
@@ -34,6 +35,11 @@ class Findings:
     def _on_question(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if row["question"] == self.question]
 
+    @staticmethod
+    def alike(one: float | None, other: float | None) -> bool:
+        """Equal, but for the order in which their sums ran."""
+        return one is not None and other is not None and math.isclose(one, other, abs_tol=1e-9)
+
     def all(self) -> list[Finding]:
         return [finding for finding in (self._of_systems(), self._of_metrics()) if finding]
 
@@ -57,7 +63,7 @@ class Findings:
                 f"Captions rated: {best['captions']:,}.",
             )
         second = others[0]
-        if best["mean"] == second["mean"]:
+        if self.alike(best["mean"], second["mean"]):
             return Finding(
                 f"People rated “{best['system']}” and “{second['system']}” alike.",
                 f"Both have {rating}.",
@@ -76,7 +82,7 @@ class Findings:
             return "Their ratings on the same pictures are too few or too alike for a test."
         p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
         leader = test["system"] if test["mean"] > 0 else test["minus"]
-        if leader != best["system"] and test["mean"]:
+        if leader != best["system"] and not self.alike(test["mean"], 0):
             return f"But on the {test['pictures']:,} pictures that both describe, “{leader}” is ahead ({p})."
         return f"That gap {'is unlikely to be' if test['p'] < _CHANCE else 'could be'} chance ({p})."
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from seesay.errors import SeesayError, warn
 from seesay.study.controls import strayed
 from seesay.study.database import Study
-from seesay.study.raters import Raters
+from seesay.study.raters import Raters, as_stored
 from seesay.study.records import Assignment, Item
 
 CORRECTION_MINUTES = 10  # for which a finished list can still be corrected
@@ -106,13 +106,12 @@ def first_unrated(study: Study, work: Assignment) -> int | None:
     return None
 
 
-def rate(study: Study, ticket: str, place: int, answers: dict[str, int]) -> Assignment:
-    """Store the answers for one item, in place of any earlier ones. The last answer closes the list."""
+def rate(study: Study, ticket: str, place: int, answers: dict[str, int], back: bool = False) -> Assignment:
+    """Store answers for one item, in place of any earlier ones. Going on from the last item closes the list."""
     with study.transaction():
         (work,) = study.assignments(ticket=ticket)
-        if work.status != "open":
-            return work
-        _store(study, work, place, answers)
+        if work.status == "open":
+            _store(study, work, place, answers, closing=place == len(study.lists[work.list]) and not back)
     return work
 
 
@@ -125,18 +124,18 @@ def is_correctable(work: Assignment) -> bool:
 
 
 def correct(study: Study, ticket: str, place: int, answers: dict[str, int]) -> Assignment:
-    """Change the answers for one item of a list that was just finished. The controls judge it again."""
+    """Change answers for one item of a list that was just finished. The controls judge it again."""
     with study.transaction():
         (work,) = study.assignments(ticket=ticket)
         if is_correctable(work):
-            _store(study, work, place, answers)
+            _store(study, work, place, answers, closing=True)
     return work
 
 
-def _store(study: Study, work: Assignment, place: int, answers: dict[str, int]) -> None:
+def _store(study: Study, work: Assignment, place: int, answers: dict[str, int], closing: bool) -> None:
     item = items_in_order(study, work)[place - 1]
     work.ratings |= {(item.key, question): rating for question, rating in answers.items()}
-    if first_unrated(study, work) is None:
+    if closing and first_unrated(study, work) is None:
         work.details.setdefault("finished", _now())
         if reason := strayed(study.lists[work.list], work.ratings, study.settings):
             work.status, work.reason = "rejected", reason
@@ -157,8 +156,7 @@ def items_rated(work: Assignment) -> int:
 def overrule(study: Study, rater: str, number: int | None, accept: bool, reason: str = "") -> list[Assignment]:
     """The owner's verdict on a rater's lists. Returns those that changed."""
     with study.transaction():
-        rater = Raters(study).identify(rater, str(study.path))
-        had = study.assignments(rater=rater)
+        had = study.assignments(rater=Raters(study).identify(as_stored(study, rater), str(study.path)))
         if not had:
             raise SeesayError(f"Rater '{rater}' has no list. `seesay study report` names the raters.")
         works = [work for work in had if number in (None, work.list)]

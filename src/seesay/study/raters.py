@@ -31,6 +31,16 @@ def guest_numbers(study: Study) -> dict[str, int]:
     return {name: number for number, name in enumerate(filter(is_guest, _stored(study)), 1)}
 
 
+def as_stored(study: Study, name: str) -> str:
+    """The guest whom the pages call so, such as "Guest 1". Any other name stays as it is."""
+    for guest, number in guest_numbers(study).items():
+        if person_key(name) in map(person_key, (f"Guest {number}", study.settings.say("guest", number=number))):
+            if person_key(name) not in map(person_key, _stored(study)):
+                return guest
+            note(f"{name!r} is taken to be the rater who typed that name. The nameless one is {guest}.")
+    return name
+
+
 def _stored(study: Study) -> list[str]:
     rows = study.query("SELECT rater FROM assignments GROUP BY rater ORDER BY min(rowid)")
     return [name for (name,) in rows]

@@ -1,9 +1,10 @@
 """The routes of `seesay study serve`. Its pages are plain forms with relative links."""
 
+import hashlib
 from typing import Annotated, Any
 from urllib.parse import parse_qsl, quote, unquote
 
-from fastapi import APIRouter, Cookie, Depends, FastAPI, HTTPException, Request
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
@@ -19,7 +20,6 @@ from seesay.web.server import new_app
 from seesay.web.study_results import results_routes
 
 _LONGEST_FORM = 64_000  # bytes
-_COOKIE = "seesay_rater"
 _COOKIE_SECONDS = 90 * 24 * 3600
 
 
@@ -28,7 +28,10 @@ async def _form(request: Request) -> dict[str, str]:
 
 
 Form = Annotated[dict[str, str], Depends(_form)]
-Remembered = Annotated[str, Cookie(alias=_COOKIE)]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
 class _Pages:
@@ -123,16 +126,23 @@ def study_app(
 
 def _joining_routes(pages: _Pages) -> APIRouter:
     routes, study = APIRouter(), pages.study
+    cookie = f"seesay_rater_{_digest(study.token)}"  # a host's cookies are the same on all its ports
+
+    def remembered(request: Request) -> str:
+        return tidy(unquote(request.cookies.get(cookie, "")))
 
     @routes.get("/")
-    def welcome(request: Request, person: str = "", remembered: Remembered = "") -> Response:
-        fields = _link_fields(study, request)
-        before = tidy(unquote(remembered))
-        rater = Raters(study).fitting(fields.get("rater") or ("" if person == "next" else before))[0]
+    def welcome(request: Request, person: str = "", after: str = "") -> Response:
+        fields, before = _link_fields(study, request), remembered(request)
+        # The address says whose turn ended. So the next person, if they come back to it, is not handed over again.
+        if person == "next" and not after:
+            return RedirectResponse(f"./?person=next&after={_digest(before)}", 303)
+        hand_over = after == _digest(before)
+        rater = Raters(study).fitting(fields.get("rater") or ("" if hand_over else before))[0]
         ticket, resuming = pool.way_back(study, rater, fields.get("session"))
         if ticket and not resuming:
             return _go_to(ticket)
-        if not ticket and "rater" not in fields:  # the browser remembers someone from another study
+        if not ticket and "rater" not in fields:  # the browser remembers someone who has no list
             rater = ""
         if is_guest(rater):
             fields["rater"] = rater
@@ -141,13 +151,13 @@ def _joining_routes(pages: _Pages) -> APIRouter:
         who: dict[str, Any] = {
             "rater": rater,
             "guest": guest_numbers(study).get(rater),
-            "someone_before": before and person == "next",
+            "someone_before": before and hand_over,
         }
-        return pages.show("welcome.html", fields=fields, resuming=resuming, **who)
+        return pages.show("welcome.html", fields=fields, resuming=resuming, hand_over=hand_over, **who)
 
     @routes.post("/start")
-    def start(form: Form, remembered: Remembered = "") -> Response:
-        guests = filter(is_guest, (form.get("guest", ""), remembered, new_guest()))
+    def start(request: Request, form: Form) -> Response:
+        guests = filter(is_guest, (form.get("guest", ""), remembered(request), new_guest()))
         rater = Raters(study).fitting(tidy(form.get("rater", "")) or next(guests))[0]
         details: dict[str, str] = {name: tidy(form[name]) for name in ("session", "study") if name in form}
         if ticket := pool.start(study, rater, details):
@@ -156,7 +166,8 @@ def _joining_routes(pages: _Pages) -> APIRouter:
             response = pages.done(finished, pages.work_of(finished), "full")
         else:
             return pages.show("notice.html", notice="full")
-        response.set_cookie(_COOKIE, quote(rater, safe=""), _COOKIE_SECONDS, httponly=True)
+        if "session" not in details:  # Prolific's link names its rater, and the plain link stays free for others
+            response.set_cookie(cookie, quote(rater, safe=""), _COOKIE_SECONDS, httponly=True)
         return response
 
     return routes
@@ -190,16 +201,21 @@ def _rating_routes(pages: _Pages) -> APIRouter:
         return pages.done(ticket, work, "closed")
 
     @routes.post("/rate")
-    def answer(ticket: str, place: int, form: Form) -> Response:
+    def answer(ticket: str, place: int, form: Form, back: bool = False) -> Response:
         work = pages.work_of(ticket)
         if not 0 < place <= len(study.lists[work.list]):
             raise HTTPException(404)
         answers = {q.name: p for q in questions for p in range(1, q.points + 1) if form.get(q.name) == str(p)}
-        if len(answers) < len(questions):
+        if len(answers) < len(questions) and not back:
             return pages.item(ticket, work, place, partial=answers)
-        work = (pool.rate if work.status == "open" else pool.correct)(study, ticket, place, answers)
-        if pool.answers_for(study, work, place) != answers:
+        if work.status == "open":
+            work = pool.rate(study, ticket, place, answers, back)
+        else:
+            work = pool.correct(study, ticket, place, answers)
+        if not answers.items() <= pool.answers_for(study, work, place).items():
             return pages.done(ticket, work, "closed", 409)
+        if back:
+            return _go_to(ticket, place - 1)
         return _go_to(ticket, place + 1 if work.status == "open" else 0)
 
     return routes

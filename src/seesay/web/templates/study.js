@@ -15,18 +15,19 @@ function pointOut(question) {
 
 async function send(event) {
   event.preventDefault();
-  if (unanswered()) return pointOut(unanswered());
+  const back = event.submitter?.getAttribute("formaction"); // it keeps what is answered so far
+  if (unanswered() && !back) return pointOut(unanswered());
   if (sending) return;
   sending = true;
   const slow = setTimeout(kit.wait, 400);
   const body = new URLSearchParams(new FormData(form));
-  const outcome = await kit.request(form.action, { method: "POST", body }, 45).catch((error) => error);
+  const outcome = await kit.request(back ?? form.action, { method: "POST", body }, 45).catch((error) => error);
   clearTimeout(slow);
-  sending = false;
+  sending = Boolean(outcome.redirected); // the next page is on its way
   if (outcome instanceof Error) kit.fail(outcome.key);
   else if (outcome.status >= 500) kit.fail("not_sent");
   else if (outcome.redirected) location.assign(outcome.url);
-  else form.submit(); // the answer is a page of its own, and sending twice does no harm
+  else Object.assign(form, { action: back ?? form.action }).submit(); // the answer is a page of its own, and sending twice does no harm
 }
 
 // On a list's first picture, each question is asked aloud in its turn.
@@ -54,5 +55,12 @@ if (form) {
   form.noValidate = true; // the browser's own message is neither heard nor in the study's language
   form.addEventListener("submit", send);
 }
+// The end and the hand-over speak unasked, after the notice's tone. The instructions follow, if the page has them.
+const says = document.querySelector("[data-says]")?.dataset.says.split(" ").filter((key) => PROMPTS[key]);
+async function speakPage() {
+  if (document.querySelector(".playing")) return;
+  if (await kit.hear(...says)) document.querySelector(".live")?.click();
+}
+if (says?.length) addEventListener("load", () => setTimeout(speakPage, 250));
 // A page that the browser kept may belong to the person before.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
