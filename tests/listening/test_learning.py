@@ -11,7 +11,7 @@ from support.tones import SECONDS, hear, record, write_tiny_recogniser
 from seesay.corpus.corpus import Caption, Corpus, Picture, Recording
 from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
-from seesay.listening import ctc_network
+from seesay.listening import ctc_network, speech_models
 from seesay.listening.alignment import NotAlignedError, learn_alignment
 from seesay.listening.script import Script
 from seesay.listening.sources import find_utterances
@@ -161,15 +161,81 @@ def learn(cli, folder, monkeypatch):
     return lambda *arguments: cli("transcribe", *arguments, "--set", f"speech_model={folder / 'tiny'}")
 
 
-def test_the_rest_is_drafted_in_the_corpus_own_spelling(learn, folder, tmp_path):
+def test_the_rest_is_drafted_in_the_corpus_own_spelling_also_by_the_saved_recogniser(learn, cli, folder, tmp_path):
     typed = [text.replace("u", "ú").replace("s", "+").replace("m", "ŋ") for text in SENTENCES]
     splits = ["dev"] * 2 + ["train"] * 22
-    source = table(tmp_path / "a.tsv", folder, caption=[*typed[:-2], "", ""], split=splits)
-    outcome = learn(source, "--learn", source, "--out", tmp_path / "b.tsv")
-    assert "2 dev utterances: 0.0% without tones" in outcome.err, outcome.err
+    source = table(tmp_path / "a.tsv", folder, caption=[f"{typed[0]} ŋi", *typed[1:-2], "", ""], split=splits)
+    outcome = learn(source, "--learn", source, "--save", tmp_path / "saved", "--out", tmp_path / "b.tsv")
+    assert f"2 dev utterances: {200 / (2 + len(''.join(SENTENCES[:2]).replace(' ', ''))):.1f}% without" in outcome.err
     rows = read_table(tmp_path / "b.tsv", {"audio": ()}, others=True).rows
-    assert [row["caption"] for row in rows] == typed
+    assert [row["caption"] for row in rows] == [f"{typed[0]} ŋi", *typed[1:]]
+    assert [row["heard"] for row in rows] == typed[:2] + [""] * 22
     assert [row["draft"] for row in rows] == [""] * 22 + ["yes"] * 2
+
+    moved = (tmp_path / "saved").rename(tmp_path / "moved")
+    assert str(tmp_path.parent) not in (moved / "recogniser.json").read_text("utf-8")
+    outcome = cli("transcribe", source, "--recogniser", moved, "--out", tmp_path / "c.tsv")
+    assert "Learning" not in outcome.err and (tmp_path / "c.tsv").read_bytes() == (tmp_path / "b.tsv").read_bytes()
+    corrected = table(tmp_path / "d.tsv", folder, caption=[*typed[:-2], "ŋi ŋi", ""])
+    assert (
+        "Drafted 1 utterance;" in cli("transcribe", corrected, "--recogniser", moved, "--out", tmp_path / "e.csv").err
+    )
+
+
+def test_too_little_speech_is_refused_before_a_download(cli, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(speech_models, "fetch_folder", lambda *_: pytest.fail("it downloads"))
+    source = table(tmp_path / "a.tsv", folder, caption=SENTENCES[:3] + [""] * 21)
+    assert "too little to learn" in cli("transcribe", "--learn", source, "--save", tmp_path / "saved").err
+    assert not (tmp_path / "saved").exists()
+
+
+def test_saving_replaces_nothing_but_a_recogniser(cli, folder, saved, tmp_path):
+    source = table(tmp_path / "a.tsv", folder, caption=SENTENCES)
+    for arguments, message in (
+        (["--learn", source, "--save", tmp_path, "--overwrite"], "something other than a recogniser"),
+        (["--learn", source, "--save", source, "--overwrite"], "something other than a recogniser"),
+        (["--learn", source, "--save", saved], "add --overwrite"),
+        ([source, "--learn", source, "--save", tmp_path / "new", "--out", tmp_path / "new/b.tsv"], "somewhere else"),
+        ([source, "--save", tmp_path / "new", "--out", tmp_path / "b.tsv"], "Add --learn"),
+        (["--learn", source], "--out draft.tsv"),
+    ):
+        assert message in cli("transcribe", *arguments).err
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    """A recogniser of the first format, with the speech model that it was learnt with. Never make it again."""
+    fixture = Path(__file__).parent / "recogniser-format-1"
+    monkeypatch.setenv("SEESAY_MODELS", str(fixture))
+    return shutil.copytree(fixture / "saved", tmp_path / "saved")
+
+
+def test_a_recogniser_of_format_1_drafts_speech_that_has_no_pictures(cli, saved, tmp_path):
+    write_table(tmp_path / "cut.csv", ["audio", "start", "end"], [("story.wav", 0, 2.2), ("story.wav", 2.2, 4)])
+    record(tmp_path / "story.wav", "__samimau____suamia_")
+    outcome = cli("transcribe", tmp_path / "cut.csv", "--recogniser", saved, "--out", tmp_path / "story.TextGrid")
+    assert outcome.code == 0, outcome.err
+    tiers = {tier.name: tier.intervals for tier in read_tiers(tmp_path / "story.TextGrid").tiers}
+    assert [caption.label for caption in tiers["caption"]] == ["Samí mau.", "Sua mía."]
+    assert [word.start for word in tiers["words"]] == pytest.approx([0.4, 1.2, 2.6, 3.2], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("recogniser.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade seesay"),
+        ("recogniser.json", lambda data: data.replace(b'"symbols"', b'"signs"'), "is damaged"),
+        ("recogniser.json", lambda data: data.replace(b'"u",', b'"u", "x",'), "is damaged"),
+        ("recogniser.json", lambda data: data.replace(b'"u": ', b'"u": 9'), "is damaged"),
+        ("recogniser.json", lambda data: data.replace(b'"speech_width": ', b'"speech_width": 1'), "no longer the"),
+        ("recogniser.safetensors", lambda data: data[:-9], "is damaged"),
+        ("recogniser.safetensors", lambda data: data[:-9] + b"\1" * 9, "is damaged"),
+    ],
+)
+def test_a_damaged_recogniser_is_named(cli, folder, saved, tmp_path, name, change, message):
+    (saved / name).write_bytes(change((saved / name).read_bytes()))
+    outcome = cli("transcribe", folder / "0.wav", "--recogniser", saved, "--out", tmp_path / "b.tsv")
+    assert outcome.code == 1 and message in outcome.err
 
 
 def test_phones_are_drafted_as_they_were_typed_with_times(learn, folder, tmp_path):

@@ -30,20 +30,20 @@ class Network(nn.Module):
     scale: torch.Tensor
     parts: torch.Tensor
 
-    def __init__(self, mean: np.ndarray, scale: np.ndarray, parts: np.ndarray) -> None:
+    def __init__(self, mean: np.ndarray, scale: np.ndarray, parts: np.ndarray, width: int) -> None:
         """`mean` and `scale` are those of typical frames. `parts` [symbols, P] says what each symbol is made of."""
         super().__init__()
         for name, array in (("mean", mean), ("scale", scale), ("parts", parts)):
             self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
-        self.entry = nn.Linear(len(mean), _WIDTH)
-        self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in _DILATIONS)
-        self.layers = nn.ModuleList(nn.Linear(_KERNEL * _WIDTH, _WIDTH) for _ in _DILATIONS)
-        self.exit = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 2 * parts.shape[1]))
+        self.entry = nn.Linear(len(mean), width)
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in _DILATIONS)
+        self.layers = nn.ModuleList(nn.Linear(_KERNEL * width, width) for _ in _DILATIONS)
+        self.exit = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * parts.shape[1]))
 
     @classmethod
     def of(cls, arrays: dict[str, np.ndarray]) -> "Network":
         """The way back from `arrays`. Raises a KeyError or a RuntimeError if they do not fit together."""
-        network = cls(arrays["mean"], arrays["scale"], arrays["parts"])
+        network = cls(arrays["mean"], arrays["scale"], arrays["parts"], len(arrays["entry.bias"]))
         network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
         return network.eval()
 
@@ -90,7 +90,8 @@ def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0)
     with torch.random.fork_rng([]):
         torch.manual_seed(seed)
         sample = np.concatenate([examples[n].frames for n in order[: 20 * size]])
-        network = Network(sample.mean(axis=0, dtype=np.float32), sample.astype(np.float32).std(axis=0) + 1e-3, parts)
+        mean, scale = sample.mean(axis=0, dtype=np.float32), sample.astype(np.float32).std(axis=0) + 1e-3
+        network = Network(mean, scale, parts, _WIDTH)
         optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.15)
         for step in track(range(steps), "Learning to transcribe"):

@@ -19,7 +19,7 @@ from seesay.files.source_names import never_a_path, portable_name
 from seesay.files.text import read_bytes, read_json
 from seesay.listening.alignment import Aligner, learn_alignment
 from seesay.listening.ctc_search import SymbolModel, best_symbols, count_grams
-from seesay.listening.hmm import Gaussians
+from seesay.listening.hmm import STATES, Gaussians
 from seesay.listening.script import Script
 from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames, require_networks
 from seesay.speech.recorded.signal import mfcc, near_speech, pitch, running_median
@@ -131,6 +131,8 @@ class LearntRecogniser:
             arrays = load(data)
             if hashlib.sha256(data).hexdigest() != info.arrays_sha256 or len(info.symbols) != len(arrays["parts"]):
                 raise ValueError(f"{ARRAYS_FILE} does not belong to {INFO_FILE}")
+            if not all(0 <= STATES * sound < len(arrays["firsts"]) - STATES for sound in info.sounds.values()):
+                raise ValueError("the aligner lacks a sound")
             aligner = Aligner(info.sounds, Gaussians(arrays["rotation"], arrays["weights"], arrays["firsts"]))
             return cls(info, aligner, Network.of(arrays), arrays["grams"])
         except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
