@@ -210,14 +210,15 @@ def saved(tmp_path, monkeypatch):
     return shutil.copytree(fixture / "saved", tmp_path / "saved")
 
 
-def test_a_recogniser_of_format_1_drafts_speech_that_has_no_pictures(cli, saved, tmp_path):
-    write_table(tmp_path / "cut.csv", ["audio", "start", "end"], [("story.wav", 0, 2.2), ("story.wav", 2.2, 4)])
-    record(tmp_path / "story.wav", "__samimau____suamia_")
-    outcome = cli("transcribe", tmp_path / "cut.csv", "--recogniser", saved, "--out", tmp_path / "story.TextGrid")
+@pytest.mark.parametrize("cut", ["cut.csv", "cut.eaf", "cut.TextGrid"])
+def test_a_recogniser_of_format_1_drafts_a_story_that_was_cut_with_no_pictures(cli, saved, tmp_path, cut):
+    record(tmp_path / "story.wav", "__samimausua______suasamimau___")
+    assert cli("cut", tmp_path / "story.wav", "--out", tmp_path / cut).code == 0
+    outcome = cli("transcribe", tmp_path / cut, "--recogniser", saved, "--out", tmp_path / "draft.TextGrid")
     assert outcome.code == 0, outcome.err
-    tiers = {tier.name: tier.intervals for tier in read_tiers(tmp_path / "story.TextGrid").tiers}
-    assert [caption.label for caption in tiers["caption"]] == ["Samí mau.", "Sua mía."]
-    assert [word.start for word in tiers["words"]] == pytest.approx([0.4, 1.2, 2.6, 3.2], abs=0.06)
+    tiers = {tier.name: tier.intervals for tier in read_tiers(tmp_path / "draft.TextGrid").tiers}
+    assert [caption.label for caption in tiers["caption"]] == ["Samí mau sua.", "Sua samí mau."]
+    assert [word.start for word in tiers["words"]] == pytest.approx([0.4, 1.2, 1.8, 3.6, 4.2, 5], abs=0.06)
 
 
 @pytest.mark.parametrize(

@@ -106,12 +106,13 @@ def _from_tier_files(paths: Sequence[Path], folder: Folder, inventory: Inventory
 def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts: list[str]) -> list[Utterance]:
     """A tier of single phones gives one timed utterance, and any other transcription one for each label."""
     annotations = read_tiers(path)
-    audio, origin = find_recording(annotations, path, folder)
+    audio, _ = find_recording(annotations, path, folder)
     if audio is None:
         doubts.append("skipped, for there is no recording of the same name beside it.")
         return []
     timed = []
     for own in speaker_tiers(annotations.tiers, doubts):
+        microphone, origin = find_recording(annotations, path, folder, own.speaker, doubts)
         intervals = {
             role: [Interval(a + origin, b + origin, label) for a, b, label in tier.intervals if not is_skipped(label)]
             for role, tier in own.tiers.items()
@@ -123,7 +124,7 @@ def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts:
                 doubts.append(f"skipped the labels of several phones at {first_few(long)}. Give each its interval.")
             sounds = PhoneReader([" ".join(item.label for item in single)], inventory).sounds(single)
             words = tuple(intervals.get("words", ()))
-            timed.append(Utterance(Recording(audio), own.speaker, sounds=sounds, words=words))
+            timed.append(Utterance(Recording(microphone or audio), own.speaker, sounds=sounds, words=words))
     people = {utterance.speaker for utterance in timed}
     others = [c for c in transcribed(path, folder, []) if c.audio and c.speaker not in people]
     return timed + list(map(Utterance.of, others))
