@@ -243,7 +243,9 @@ def _as_entries(pairs: list[tuple[Picture, Caption]]) -> list[tuple[list[_Sense]
 
 def _header() -> Element:
     root = Element("lift", version="0.13", producer="seesay")  # the version that FLEx reads
-    fields = SubElement(SubElement(root, "header"), "fields")
+    header = SubElement(root, "header")
+    SubElement(header, "ranges")  # some readers count on it
+    fields = SubElement(header, "fields")
     for name, meaning in _FIELDS.items():
         _add_form(SubElement(fields, "field", tag=name), "en", meaning)
     return root
