@@ -1,0 +1,220 @@
+"""The record of a folder that `seesay record` wrote: who spoke, whose each take is, and what they allow."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError, model_validator
+
+from seesay.consent.computer import NOTED, Answers, Stored, damaged, note_answers
+from seesay.consent.ids import derived
+from seesay.consent.made import PLACES, PRIVATE, Places, mark_early_models, update_notices
+from seesay.consent.uses import Ids, Use, format_consent, parse_consent, person_key
+from seesay.errors import SeesayError, warn
+from seesay.files.atomic import write_text
+from seesay.files.locks import locked
+from seesay.files.tables import read_table
+from seesay.files.text import escaped, read_json
+
+AUDIO = "audio"  # a folder for each speaker
+TAKES = "captions.csv"
+RECORD_FILE = f"{PRIVATE}/speakers.json"
+CONSENT_HEADERS = (
+    *("consented", "consent given", "consent status", "has consent", "speaker consent", "informed consent"),
+    *("permission", "permissions"),
+)
+
+_being_changed = threading.local()  # its attributes are the records that this thread has locked, by folder
+
+
+class Person(Answers):
+    number: int
+    key: str  # the secret that their phone holds
+    name: str = ""
+    first_id: str = ""  # random; it says nothing of them
+    moves: int = 0  # how often takes were moved away from them
+    before_withdrawal: list[Use] = []
+    takes_gained: list[str] = []  # which lie in another speaker's folder
+    takes_lost: list[str] = []
+
+    @property
+    def id(self) -> str:
+        """Their folders are called so, whatever their name. It means nothing outside this record."""
+        return f"S{self.number}"
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+    @property
+    def carried_id(self) -> str:
+        """What is made of their takes now carries this. Whoever was given a take shares only the earlier ones."""
+        return derived(self.first_id, self.moves) if self.moves else self.first_id
+
+    @property
+    def ids(self) -> Ids:
+        return frozenset([self.first_id, *self.other_ids])
+
+    def owns(self, audio: str) -> bool:
+        """By the take's name in the record folder. A take that was moved stays where it is on disk."""
+        audio = audio.replace("\\", "/").removeprefix("./")
+        return audio in self.takes_gained or (audio.startswith(f"{AUDIO}/{self.id}/") and audio not in self.takes_lost)
+
+    def answer(self, uses: frozenset[str], withdrawn: bool = False) -> None:
+        """It never undoes a withdrawal."""
+        if self.withdrawn:
+            return
+        if withdrawn:
+            self.before_withdrawal, self.withdrawn = self.consent, True
+        self.consent = [] if withdrawn else sorted(uses)  # type: ignore[arg-type]
+        self.stamp()
+
+    def undo_withdrawal(self) -> None:
+        self.consent, self.withdrawn, self.undone = self.before_withdrawal, False, self.undone + 1
+        self.stamp()
+
+    def give(self, audios: list[str], other: "Person") -> None:
+        """What was made so far holds these takes under this speaker's ids, so the other gets a say over it too."""
+        other.other_ids = sorted({*other.other_ids, *self.ids})
+        self.moves += 1
+        self.other_ids = [*self.other_ids, self.carried_id]
+        self.takes_gained = sorted(set(self.takes_gained) - set(audios))
+        self.takes_lost = sorted({*self.takes_lost, *audios})
+        other.takes_gained = sorted({*other.takes_gained, *audios})
+        other.stamp()
+
+
+class Record(Stored):
+    link: str  # the secret that lets a person record
+    speakers: list[Person] = []
+
+    @model_validator(mode="after")
+    def give_ids(self) -> Self:
+        """From two random secrets, so that all copies of a folder agree, whichever seesay wrote it."""
+        for one in self.speakers:
+            one.first_id = one.first_id or derived(self.link, one.key)
+        return self
+
+    def owner(self, audio: str) -> Person | None:
+        return next((one for one in self.speakers if one.owns(audio)), None)
+
+    def named(self, name: str) -> list[Person]:
+        """Somebody who used two phones has two entries, which the linguist has merged under one name."""
+        return [one for one in self.speakers if person_key(one.label) == person_key(name)]
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps(self.model_dump(), indent=1, ensure_ascii=False))
+
+    @classmethod
+    def _load(cls, folder: Path) -> Self:
+        try:
+            return cls.model_validate(read_json(folder / RECORD_FILE))
+        except ValidationError as error:
+            raise damaged(folder / RECORD_FILE, error) from error
+
+    @classmethod
+    def current(cls, folder: Path) -> Self:
+        """The record as it stands now. This computer takes note of it."""
+        if held := vars(_being_changed).get(str(folder)):
+            return held
+        record = cls._load(folder)
+        before = record.model_dump()
+        record._catch_up(folder)
+        if record.model_dump() != before:
+            with suppress(SeesayError), cls.changing(folder) as saved:  # the disk may be read-only
+                return saved
+        record._tell_computer(folder)
+        return record
+
+    @classmethod
+    @contextmanager
+    def changing(cls, folder: Path) -> Iterator[Self]:
+        """Change the folder alone, among threads and processes. The record is saved at the end."""
+        with locked(folder / PRIVATE / "lock", f"changing {folder}"):
+            record = cls._load(folder)
+            saved = record.model_dump()
+
+            def save() -> None:
+                nonlocal saved
+                if record.model_dump() != saved:
+                    record.save(folder / RECORD_FILE)
+                    saved = record.model_dump()
+                record._tell_computer(folder)
+
+            record._tell_computer(folder)
+            mark_early_models(folder, {one.id: one.first_id for one in record.speakers})
+            for message in record._catch_up(folder):
+                warn(message)
+            save()
+            vars(_being_changed)[str(folder)] = record
+            try:
+                yield record
+            finally:
+                del vars(_being_changed)[str(folder)]
+            save()
+
+    def _catch_up(self, folder: Path) -> list[str]:
+        """With later answers in another copy of the folder, and with the cells that the linguist has narrowed."""
+        noted, messages = NOTED.read().speakers, []
+        for one in self.speakers:
+            if later := noted.get(one.first_id):
+                if later.withdrawn and not one.withdrawn:
+                    one.before_withdrawal = one.consent
+                one.catch_up(later)
+        for audio, uses, withdrawn in _typed_cells(folder / TAKES):
+            owner = self.owner(audio)
+            if owner and not owner.withdrawn and (withdrawn or owner.uses - uses):
+                for one in self.named(owner.label):
+                    one.answer(one.uses & uses, withdrawn)
+                messages.append(
+                    f"{folder / TAKES} allows less than {owner.label} had answered, so their consent is now "
+                    f"'{'withdrawn' if withdrawn else format_consent(owner.uses)}'. Your view of `record` can change it."
+                )
+        return messages
+
+    def _tell_computer(self, folder: Path) -> None:
+        before, ids = NOTED.read(), frozenset[str]().union(*(one.ids for one in self.speakers))
+        note_answers({one.first_id: one for one in self.speakers})
+
+        def edit(places: Places) -> None:
+            places.records[escaped(str(folder))] = sorted(ids)
+
+        if ids and PLACES.read().records.get(escaped(str(folder))) != sorted(ids):
+            PLACES.change(edit)
+        if NOTED.read().speakers != before.speakers:
+            update_notices(folder, ids)
+
+
+def _typed_cells(table: Path) -> list[tuple[str, frozenset[str], bool]]:
+    """For each `consent` cell: its take, what it allows, and whether it says "withdrawn"."""
+    try:
+        return _cells_of(table, table.read_bytes())
+    except (OSError, SeesayError):  # whoever reads the takes is told
+        return []
+
+
+@lru_cache(maxsize=4)
+def _cells_of(table: Path, content: bytes) -> list[tuple[str, frozenset[str], bool]]:
+    cells = []
+    for row in read_table(table, {"audio": (), "consent": CONSENT_HEADERS}, required=["audio", "consent"]):
+        with suppress(SeesayError):
+            if (uses := parse_consent(row["consent"], table)) is not None:
+                cells.append((row["audio"], uses, row["consent"].casefold() == "withdrawn"))
+    return cells
+
+
+def is_record_folder(folder: Path) -> bool:
+    return os.path.isfile(folder / RECORD_FILE)
+
+
+def consult_records(ids: Ids) -> None:
+    """Look into those of these speakers' records that can be reached."""
+    for folder, own in PLACES.read().records.items():
+        if not ids.isdisjoint(own) and is_record_folder(Path(folder)):
+            with suppress(SeesayError):  # then this computer's note decides
+                Record.current(Path(folder))
