@@ -1,5 +1,6 @@
 import io
 import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,23 @@ from support.models import train_tiny, write_shapes_corpus
 
 # The tests' networks are tiny, and PyTorch's threads spin for minutes when test workers share the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# No test, and no process that one starts, reads or writes the user's own note of consent.
+_COMPUTER = tempfile.TemporaryDirectory(prefix="seesay-tests-")
+os.environ.update(XDG_DATA_HOME=f"{_COMPUTER.name}/data", XDG_STATE_HOME=f"{_COMPUTER.name}/state")
+
+
+@pytest.fixture
+def new_computer(tmp_path_factory, monkeypatch):
+    """Call it to go on at a computer that knows no speaker. It returns that computer's data folder."""
+
+    def move():
+        home = tmp_path_factory.mktemp("computer")
+        monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+        monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+        return home / "data"
+
+    return move
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Describe a picture in words, in phones and aloud, and measure how good descriptions are."""
 
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,11 +66,15 @@ def load(
     return captioner
 
 
-_last_loaded = lru_cache(maxsize=1)(load)
+_last_loaded: dict[str | Path, "Captioner"] = {}
 
 
 def describe(
     picture: "PictureSource", model: str | Path = "en", *, best: int = 1, read: "Read" = False
 ) -> "Description":
     """Describe a path, bytes, a binary file, a PIL image or an array. The model stays loaded for the next call."""
-    return _last_loaded(model).describe(picture, best, read)
+    earlier = _last_loaded.get(model)
+    captioner = earlier.latest() if earlier else load(model)
+    _last_loaded.clear()
+    _last_loaded[model] = captioner
+    return captioner.describe(picture, best, read)

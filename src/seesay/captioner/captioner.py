@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from threading import Thread
@@ -17,17 +17,21 @@ from seesay.captioner.batches import BATCH, encoded_batches
 from seesay.captioner.read_aloud import writing_remarks
 from seesay.captioner.sight import Sight, observe, out_of_kind
 from seesay.captioner.speech import Speech, with_doubt
+from seesay.consent import Use
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
+from seesay.files.audio import Audio
 from seesay.files.pictures import PictureError, PictureSource
 from seesay.language.identify import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
+from seesay.model.info import INFO_FILE
 from seesay.model.narrator import narrator_of
 from seesay.model.overrides import override
 from seesay.search.settings import SearchSettings
 from seesay.speech.narrator import Narrator
 from seesay.speech.reader import Reading
+from seesay.speech.voice_names import RECORDED
 from seesay.vision.encoder import Encoder, load_encoder
 from seesay.vision.features import Features
 from seesay.vision.kinds import picture_kind
@@ -39,6 +43,32 @@ if TYPE_CHECKING:
 Read = bool | Literal["all"]
 
 _SCENES = {"photo", "drawing"}
+
+
+@dataclass(frozen=True)
+class _Allowed:
+    """Speech that asks first, since a description may be spoken long after it was made."""
+
+    speech: Speech
+    folder: ModelFolder
+    use: Use
+
+    def __call__(self, rate: float) -> Audio:
+        self.folder.require(self.use)
+        return self.speech(rate)
+
+    def phrases(self, rate: float) -> Iterator[Audio]:
+        self.folder.require(self.use)
+        return self.speech.phrases(rate)
+
+
+def _version(folder: Path) -> tuple[int, int] | None:
+    """It changes whenever the model is written again. None while it cannot be reached."""
+    try:
+        status = (folder / INFO_FILE).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 class Captioner:
@@ -56,6 +86,8 @@ class Captioner:
         any_kind: bool = False,
     ) -> None:
         self.folder = model if isinstance(model, ModelFolder) else open_model(model)
+        self.folder.require("train")
+        self._opened_with, self._version = (voice, search, any_kind), _version(self.folder.path)
         info = self.folder.info
         self.search = search if isinstance(search, SearchSettings) else override(info.search, search or {})
         self.answerer = open_answerer(self.folder, self.search)
@@ -66,6 +98,19 @@ class Captioner:
         self._kinds = set(info.picture_kinds or ())
         if info.format > 1 and self._kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
             self._kinds |= _SCENES
+
+    def require(self, speech: bool = False) -> None:
+        """Stop unless its speakers still allow it to answer, and with `speech` to do so aloud."""
+        self.folder.require("voice" if speech and self._plays_speakers else "train")
+
+    @property
+    def _plays_speakers(self) -> bool:
+        return self.narrator.voice_name == RECORDED or self.folder.info.answerer == "nearest"
+
+    def latest(self) -> "Captioner":
+        """This one, or a new one if its folder holds another model by now."""
+        is_same = _version(self.folder.path) in (self._version, None)
+        return self if is_same else Captioner(self.folder.path, *self._opened_with)
 
     @property
     def speaker(self) -> Narrator:
@@ -157,6 +202,7 @@ class Captioner:
     def _look(self, features: Features, best: int, pixels: Sequence[np.ndarray] | None) -> list[Sight]:
         if not 1 <= best <= 100:
             raise UsageError(f"The number of best captions must be from 1 to 100, not {best}.")
+        self.require()
         sights = []
         for n, answers in enumerate(self.answerer.answer(features, best)):
             pooled, own = features.pooled[n], pixels[n] if pixels else None
@@ -207,7 +253,7 @@ class Captioner:
             phrases=answer.phrases,
             pieces=answer.pieces,
             attention=answer.attention,
-            _speak=speech,
+            _speak=_Allowed(speech, self.folder, "voice" if self._plays_speakers else "train"),
             spoken=spoken or None,
             source=answer.source,
             marked_phones=None if reading.marked_phones == reading.phones else reading.marked_phones,

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from seesay.captioner.captioner import Captioner, Read
+from seesay.consent import IDS_FILE
 from seesay.files.checksums import file_checksum
 from seesay.model.folder import ModelFolder
 from seesay.vision.encoder import running_settings
@@ -18,6 +19,7 @@ _FIRST_EN_PHONES = "0e50e1b72206"  # it had a network of its own
 def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
     folder, info = captioner.folder.path, captioner.folder.info
     files = [folder / name for name in info.files if name.endswith(_DATA_SUFFIXES) or name == ENCODER_FILE]
+    files = [file for file in files if file.name != IDS_FILE]
     if info.things:
         files.append(THINGS_FILE)
     parts = [

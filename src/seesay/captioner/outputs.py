@@ -10,6 +10,7 @@ from seesay.captioner.corrections import write_corrections
 from seesay.captioner.fingerprint import early_fingerprints, fingerprint
 from seesay.captioner.results_file import Record, ResultsFile
 from seesay.captioner.speech_files import SpeechFiles
+from seesay.consent import format_ids
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.audio import Audio
@@ -34,7 +35,8 @@ class Outputs:
     """`waiting` has the pictures that no earlier run has finished."""
 
     def __init__(self, captioner: Captioner, run: Run) -> None:
-        self.waiting, self._run = run.pictures, run
+        self.waiting, self._run, self._captioner = run.pictures, run, captioner
+        self._ids = format_ids(captioner.folder.learnt_ids)
         self._speech = SpeechFiles(run.speak, len(run.pictures)) if run.speak else None
         self._results = None
         self.rows: list[tuple[Path, Record]] = []  # for the table
@@ -48,10 +50,11 @@ class Outputs:
                 note(f"{run.output} has {len(self.rows)} pictures already; {len(self.waiting)} to go.")
 
     def add(self, description: Description, audio: Audio | None) -> None:
+        self._captioner.require(speech=bool(audio))
         picture = Path(description.image or "")
         if audio and self._speech:
             description.audio = str(self._speech.save(audio, picture))
-        record = description.to_json()
+        record = description.to_json() | ({"speaker_ids": self._ids} if self._ids else {})
         if self._results:
             self._results.add(record)
         if self._run.table and not description.error:
@@ -72,7 +75,9 @@ def open_outputs(captioner: Captioner, run: Run) -> Iterator[Outputs]:
             locks.enter_context(sole_writer(path))
         if run.table and run.table.exists():
             raise SeesayError(f"{run.table} is there already, and may hold corrections. Choose another --table.")
+        captioner.require(speech=bool(run.speak))
         outputs = Outputs(captioner, run)
         yield outputs
         if run.table:
+            captioner.require()
             write_corrections(run.table, outputs.rows, captioner.folder.info.kind, bool(run.read))

@@ -148,8 +148,8 @@ def sweep(
     from seesay.files.roles import mapped
     from seesay.reports.analyses.sweep import check_plot_path, plot_sweep, sweep_model
     from seesay.reports.score_tables import format_table
-    from seesay.scoring.consent import scored_corpus
     from seesay.scoring.outputs import check_outputs
+    from seesay.scoring.sources import scored_corpus
 
     check_format(markdown, as_json)
     check_outputs([plot], [corpus, captions])

@@ -24,7 +24,7 @@ from seesay.consent.ids import IDS, IDS_FILE, format_ids, ids_in, mark, parse_id
 from seesay.consent.made import PRIVATE, note_made
 from seesay.consent.record import AUDIO, TAKES
 from seesay.consent.settle import settled, settled_across
-from seesay.consent.uses import USES, Consent, ConsentError, Ids, Use, format_consent, parse_consent, person_key
+from seesay.consent.uses import USES, Consent, ConsentError, Ids, Need, Use, format_consent, parse_consent, person_key
 from seesay.consent.voices import ALL_SPEAKERS, NO_SPEAKER, choose_voice
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "Consent",
     "ConsentError",
     "Ids",
+    "Need",
     "Use",
     "allows",
     "choose_voice",

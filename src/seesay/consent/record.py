@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from pydantic import ValidationError, model_validator
 
@@ -89,21 +89,27 @@ class Person(Answers):
         other.stamp()
 
 
-class Record(Stored):
+P = TypeVar("P", bound=Person)
+
+
+class Record(Stored, Generic[P]):
     link: str  # the secret that lets a person record
-    speakers: list[Person] = []
+    speakers: list[P] = []
 
     @model_validator(mode="after")
-    def give_ids(self) -> Self:
-        """From two random secrets, so that all copies of a folder agree, whichever seesay wrote it."""
+    def _give_ids(self) -> Self:
         for one in self.speakers:
-            one.first_id = one.first_id or derived(self.link, one.key)
+            one.first_id = one.first_id or self.id_for(one.key)
         return self
 
-    def owner(self, audio: str) -> Person | None:
+    def id_for(self, key: str) -> str:
+        """From two random secrets, so that all copies of a folder agree, whichever seesay wrote it."""
+        return derived(self.link, key)
+
+    def owner(self, audio: str) -> P | None:
         return next((one for one in self.speakers if one.owns(audio)), None)
 
-    def named(self, name: str) -> list[Person]:
+    def named(self, name: str) -> list[P]:
         """Somebody who used two phones has two entries, which the linguist has merged under one name."""
         return [one for one in self.speakers if person_key(one.label) == person_key(name)]
 
@@ -171,9 +177,10 @@ class Record(Stored):
             if owner and not owner.withdrawn and (withdrawn or owner.uses - uses):
                 for one in self.named(owner.label):
                     one.answer(one.uses & uses, withdrawn)
+                now = "withdrawn" if withdrawn else format_consent(owner.uses)
                 messages.append(
-                    f"{folder / TAKES} allows less than {owner.label} had answered, so their consent is now "
-                    f"'{'withdrawn' if withdrawn else format_consent(owner.uses)}'. Your view of `record` can change it."
+                    f"{folder / TAKES} allows less than {owner.label} had answered, so their consent is now '{now}'. "
+                    "Only they, or your view of `seesay record`, can widen it."
                 )
         return messages
 
@@ -217,4 +224,4 @@ def consult_records(ids: Ids) -> None:
     for folder, own in PLACES.read().records.items():
         if not ids.isdisjoint(own) and is_record_folder(Path(folder)):
             with suppress(SeesayError):  # then this computer's note decides
-                Record.current(Path(folder))
+                Record[Person].current(Path(folder))

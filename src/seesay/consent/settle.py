@@ -12,7 +12,7 @@ from seesay.consent.computer import NOTED, Answers, Noted
 from seesay.consent.decide import allowed_now, who
 from seesay.consent.ids import derived, known
 from seesay.consent.made import PLACES
-from seesay.consent.record import TAKES, Record, is_record_folder
+from seesay.consent.record import TAKES, Person, Record, is_record_folder
 from seesay.consent.uses import NOTHING, Ids, S, Spoken, person_key, strictest
 from seesay.errors import counted, first_few, note
 
@@ -45,7 +45,9 @@ def settled(
         )
     found = _as_one_person(found, people)
     if has_answers and (blank := [item for item in found if item.consent is None]):
-        warnings.append(f"No consent is given for {counted(len(blank), 'caption')} of {who(blank)}, which counts as no.")
+        warnings.append(
+            f"No consent is given for {counted(len(blank), 'caption')} of {who(blank)}, which counts as no."
+        )
         found = [replace(item, consent=item.consent or NOTHING) for item in found]
     return _with_own_ids(found, table) if table and is_record else found
 
@@ -74,7 +76,7 @@ def _as_one_person(items: Sequence[S], people: dict[str, list[Spoken]]) -> list[
 
 def _looked_up(items: Sequence[S], files: Sequence[Path | None], table: Path | None, warnings: list[str]) -> list[S]:
     """By the record folder that an item's file lies in, and by the ids that it carries."""
-    record_of, plain = cache(Record.current), cache(known)
+    record_of, plain = cache(Record[Person].current), cache(known)
     saved = table.stat().st_mtime if table and table.is_file() else None
     own_table = table.resolve() if table and table.name == TAKES else None
 

@@ -88,7 +88,7 @@ def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
     named = ((entry.picture, entry) for entry in listing.entries)
     files = FileFinder(folder, "picture", PICTURE_SUFFIXES, named)
     recordings = recording_finder(folder, listing)
-    settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings))
+    settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings), is_record=True)
     entries: dict[Path, list[Entry]] = defaultdict(list)
     for entry in listing.entries:
         if path := files.find(entry.picture, entry):

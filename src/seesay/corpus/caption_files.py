@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from seesay.consent import without_withdrawn
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
@@ -28,16 +29,23 @@ class NoIdsError(MissingColumnError):
     """The file is plain text: nothing in it says which picture a line belongs to."""
 
 
-def read_captions(path: Path, side: Side = None, apart: Collection[str] = ()) -> dict[str, list[Caption]]:
+def read_captions(
+    path: Path, side: Side = None, apart: Collection[str] = (), withdrawn: bool = False
+) -> dict[str, list[Caption]]:
     """Each id's captions, in the file's order, with repeated and empty ones kept.
 
     An id is COCO's number where there is one, and else the picture's name without its folders.
     Names that differ only in case are one picture, unless they are hypotheses or stand in `apart`.
     Among references, a picture whose captions were all discarded has an empty list.
+    `withdrawn` is as for `read_corpus`.
     """
     path = Path(path)
     listing = read_listing(path, side)
     settle_speakers(listing)
+    if not withdrawn and any(entry.caption.ids for entry in listing.entries):
+        kept = set(without_withdrawn([entry.caption for entry in listing.entries], path))
+        listing.discarded += [entry.picture for entry in listing.entries if entry.caption not in kept]
+        listing.entries = [entry for entry in listing.entries if entry.caption in kept]
     names = list(dict.fromkeys(entry.picture for entry in listing.entries if not entry.id))
     spellings: dict[str, str] = {} if side == "hypothesis" else _one_spelling(names, apart, path, listing.warnings)
     ids = short_ids(spellings.get(name, name) for name in names)

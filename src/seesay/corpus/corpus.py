@@ -1,7 +1,10 @@
 """Pictures with their captions, whatever layout they were read from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from seesay.consent import Need, consenting
 
 SPLITS = ("train", "dev", "test")
 NO_PICTURE = Path()  # the path of speech that describes no picture, which only `check` reads
@@ -30,6 +33,11 @@ class Caption:
     corrected: bool = False  # it comes from a table of corrections
     credit: str | None = None  # who made the picture or the words
     licence: str | None = None
+    ids: frozenset[str] = frozenset()  # of the speakers whose takes went into it
+
+    @property
+    def audio_path(self) -> Path | None:
+        return self.audio.path if self.audio else None
 
 
 @dataclass(frozen=True)
@@ -56,3 +64,22 @@ class Corpus:
 
     def split(self, name: str) -> list[Picture]:
         return [picture for picture in self.pictures if picture.split == name]
+
+    def with_captions(self, captions: Iterable[Caption]) -> "Corpus":
+        """With another caption in the place of each."""
+        others = iter(captions)
+        pictures = (replace(p, captions=tuple(next(others) for _ in p.captions)) for p in self.pictures)
+        return replace(self, pictures=tuple(pictures))
+
+    def keeping(self, choose: Callable[[list[Caption]], list[Caption]]) -> "Corpus":
+        """With only the captions that are chosen, and without the pictures that lose all of theirs."""
+        every = self.captions
+        if len(chosen := choose(every)) == len(every):
+            return self
+        kept = set(chosen)
+        pairs = ((p, tuple(caption for caption in p.captions if caption in kept)) for p in self.pictures)
+        return replace(self, pictures=tuple(replace(p, captions=own) for p, own in pairs if own or not p.captions))
+
+    def allowing(self, use: Need) -> "Corpus":
+        """What its speakers allow to be used so."""
+        return self.keeping(lambda captions: consenting(captions, use, self.name))

@@ -74,6 +74,7 @@ def _joined(written: Caption, take: Caption) -> Caption:
         speaker=take.speaker or written.speaker,
         translation=written.translation or take.translation,
         consent=frozenset.intersection(*answers) if answers else None,
+        ids=take.ids | written.ids,
         corrected=written.corrected,
         credit=written.credit,
         licence=written.licence,

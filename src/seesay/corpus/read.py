@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.consent import without_withdrawn
 from seesay.corpus.assemble import assemble, recording_finder, usable_caption
 from seesay.corpus.caption_files import read_captions, read_listing
 from seesay.corpus.corpus import Caption, Corpus
@@ -22,10 +23,11 @@ from seesay.language.phones import is_arpabet, split_phones
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
+def read_corpus(path: Path, captions: Path | None = None, withdrawn: bool = False) -> Corpus:
     """Read the pictures, their captions and their splits, and warn of whatever was skipped.
 
     `captions` names a file whose captions replace the corpus's own, for the same pictures and splits.
+    Speakers who have withdrawn are left out, unless `withdrawn` asks for them, to hold their refusal in other sources.
     """
     path = Path(path)
     folder = Folder(path if path.is_dir() else path.parent)
@@ -42,7 +44,7 @@ def read_corpus(path: Path, captions: Path | None = None) -> Corpus:
     corpus = _named_without_speakers(_with_phones_from_text(corpus))
     for message in corpus.warnings:
         warn(message)
-    return corpus
+    return corpus if withdrawn else corpus.keeping(lambda own: without_withdrawn(own, corpus.name))
 
 
 def captions_by_id(path: Path, side: Side = None, apart: Collection[str] = ()) -> dict[str, list[Caption]]:

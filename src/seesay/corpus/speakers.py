@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.consent import parse_consent, settled
+from seesay.consent import parse_consent, person_key, settled
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import person_key, split_ending, stem
+from seesay.corpus.names import plain_path, split_ending, stem
 from seesay.corpus.table_columns import ALIASES
 from seesay.errors import first_few
 from seesay.files.roles import asked_for, record_use
@@ -96,8 +96,12 @@ def settle_speakers(
     listing: Listing,
     recording_of: Callable[[Entry], Path | None] = lambda _: None,
     earlier: Sequence[Caption] = (),
+    is_record: bool = False,
 ) -> None:
-    """Give each caption its speaker, spelt one way, and that speaker's consent."""
+    """Give each caption its speaker, spelt one way, and that speaker's id and consent.
+
+    With `is_record`, the listing and `earlier` are all that the corpus records of consent.
+    """
     captions = [entry.caption for entry in listing.entries]
     files = list(map(recording_of, listing.entries))
     if _rule():
@@ -110,14 +114,23 @@ def settle_speakers(
         pictures = {file: entry.picture for file, entry in named if file}
         listing.warnings += filter(None, [unnamed_speakers(pictures)])
 
+    if not captions:
+        return
+    sources = {entry.source for entry in listing.entries}
+    source = Path(os.path.commonpath(list(map(os.path.abspath, sources))))
+    if any(caption.speaker or caption.audio for caption in captions):
+        files = [file or _named_file(entry) for file, entry in zip(files, listing.entries, strict=True)]
     first: dict[str, str] = {}
-    names = dict.fromkeys(caption.speaker for caption in captions if caption.speaker)
-    spelling = {name: first.setdefault(person_key(name), name) for name in names}
-    consents = settled(captions, listing.warnings, earlier)
-    for index, (caption, consent) in enumerate(zip(captions, consents, strict=True)):
-        if caption.speaker or consent is not None:
-            caption = replace(caption, speaker=spelling.get(caption.speaker or ""), consent=consent)
+    for index, caption in enumerate(settled(captions, listing.warnings, earlier, source, files, is_record)):
+        if caption.speaker:
+            caption = replace(caption, speaker=first.setdefault(person_key(caption.speaker), caption.speaker))
+        if caption is not listing.entries[index].caption:
             listing.entries[index] = listing.entries[index]._replace(caption=caption)
+
+
+def _named_file(entry: Entry) -> Path:
+    """Its recording, or else its picture. Even a file that is gone may show which record folder it is from."""
+    return entry.source.parent / plain_path(str(entry.caption.audio_path or entry.picture))
 
 
 def carry_over(
@@ -131,7 +144,7 @@ def carry_over(
         own, file = entry.caption, recording_of(entry)
         if own.audio and file and (known := by_recording.get(replace(own.audio, path=file))):
             consent = known.consent if own.consent is None else own.consent
-            own = replace(own, speaker=own.speaker or known.speaker, consent=consent)
+            own = replace(own, speaker=own.speaker or known.speaker, consent=consent, ids=own.ids or known.ids)
             listing.entries[index] = entry._replace(caption=own)
     names = {entry.caption.speaker for entry in listing.entries}
     people = set(map(person_key, filter(None, names)))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count, takewhile, zip_longest
 from typing import Literal, NamedTuple
 
+from seesay.consent import IDS
+from seesay.consent.record import CONSENT_HEADERS
 from seesay.files.columns import ELAN_UNITS, Columns, took_and_left
 from seesay.files.roles import column_key
 from seesay.files.tables import Table
@@ -56,10 +58,8 @@ ALIASES = {
     "split": _names("set, subset, partition"),
     "auto split": (),
     "translation": _names("translations, free translation, ft, gloss"),
-    "consent": _names(
-        "consented, consent given, consent status, has consent, speaker consent, informed consent, "
-        "permission, permissions"
-    ),
+    "consent": CONSENT_HEADERS,
+    IDS: (),
     "credit": _names("credits, attribution"),
     "licence": _names("license"),
     "tokens": (),

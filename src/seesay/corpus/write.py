@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from seesay.corpus.consent import format_consent
+from seesay.consent import table_columns
 from seesay.corpus.corpus import NO_PICTURE, Caption, Corpus, Picture
 from seesay.corpus.names import seen_from
 from seesay.files.tables import write_table
@@ -13,6 +13,9 @@ def write_corpus(corpus: Corpus, path: Path) -> None:
     """One row a caption, without the columns that would be empty."""
     made = any(picture.split != "train" and not picture.held_out for picture in corpus.pictures)
     rows = [_row(picture, caption, path, made) for picture in corpus.pictures for caption in picture.captions]
+    for name, cells in table_columns(corpus.captions).items():
+        for row, cell in zip(rows, cells, strict=True):
+            row[name] = cell
     filled = [name for name in rows[0] if any(row[name] is not None for row in rows)]
     write_table(path, filled, ([row[name] for name in filled] for row in rows))
 
@@ -31,7 +34,7 @@ def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> 
         "translation": caption.translation,
         "credit": caption.credit,
         "licence": caption.licence,
-        "consent": format_consent(caption.consent),
+        "consent": None,  # it is asked for last of all
         "corrected": "yes" if caption.corrected else None,
         # While `split` equals this, the split is seesay's doing, and the picture is not held out.
         "auto_split": picture.split if made_splits and not picture.held_out else None,

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from seesay.captioner import Captioner
-from seesay.corpus.consent import with_consent
+from seesay.consent import Ids, ids_of, note_made, require
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.credits import credit_lines, folder_credits
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.fieldwork.cut import pictures_in_order
-from seesay.fieldwork.made import note_made, require_shareable
 from seesay.files.atomic import write_text
 from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.pictures import PictureError, picture_bytes
@@ -55,15 +54,13 @@ def check_book_path(out: Path) -> None:
 
 def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | None = None) -> None:
     """What the speakers said and allow to be shared. The voice of `language` reads what has no recording."""
-    corpus = with_consent(corpus, "share")
+    corpus = corpus.allowing("share")
     narrator = Narrator(None, "words", language) if language else None
     pages = _pages(
         (picture.path, [_saying(caption, narrator) for caption in picture.captions], credit_lines(picture.captions))
         for picture in track(corpus.pictures, "Making pages")
     )
-    _write(pages, out, wording, language or "", by_model=False)
-    captions = [caption for picture in corpus.pictures for caption in picture.captions]
-    note_made("book", out, (caption.audio.path for caption in captions if caption.audio))
+    _write(pages, ids_of(corpus.captions), out, wording, language or "", by_model=False)
     if silent := [saying for page in pages for saying in page.sayings if not saying.sound]:
         advice = "" if language else " With --language, a synthetic voice reads those that are spelled."
         warn(f"The book has no sound for {counted(len(silent), 'description')}.{advice}")
@@ -71,7 +68,7 @@ def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | 
 
 def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Wording) -> None:
     """What the model says of each picture."""
-    require_shareable(captioner.folder)
+    captioner.folder.require("share")
     paths, declined = pictures_in_order(pictures), []
     credits = folder_credits(pictures)
 
@@ -89,7 +86,8 @@ def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Word
     pages = _pages(described())
     if declined:
         warn(f"Left out {counted(len(declined), 'picture')} that the model does not describe: {first_few(declined)}.")
-    _write(pages, out, wording, captioner.folder.info.language, by_model=True)
+    captioner.require(speech=True)
+    _write(pages, captioner.folder.ids, out, wording, captioner.folder.info.language, by_model=True)
 
 
 def _saying(caption: Caption, narrator: Narrator | None) -> Saying:
@@ -128,12 +126,15 @@ def _pages(described: Iterable[tuple[Path, list[Saying], list[str]]]) -> list[Pa
     return pages
 
 
-def _write(pages: list[Page], out: Path, wording: Wording, language: str, by_model: bool) -> None:
+def _write(pages: list[Page], ids: Ids, out: Path, wording: Wording, language: str, by_model: bool) -> None:
     if not pages:
         raise SeesayError("No picture is left for the book. Mend what is named above.")
     template = templates("seesay.fieldwork", "seesay.reports.kit").get_template("book.html")
     values = {"wording": wording, "language": language, "by_model": by_model}
-    write_text(out, template.render(values, pages=pages, mark=_MARK))
+    book = template.render(values, pages=pages, mark=_MARK)
+    require(ids, "share", f"Nothing was written, since {out}", "run the same command again.")
+    write_text(out, book)
+    note_made("book", out, ids)
     size = out.stat().st_size
     note(f"Wrote {counted(len(pages), 'page')} to {out} ({size / 1e6:.1f} MB).")
     if size > _LARGE_BOOK:

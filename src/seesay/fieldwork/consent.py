@@ -1,80 +1,144 @@
-"""Giving, changing and withdrawing consent in a folder of takes, and erasing what a speaker gave."""
+"""Changing what a record folder says of its speakers: their answers, their names, and whose each take is."""
 
 import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from seesay.corpus.consent import USES, Use, format_consent
+from seesay.consent import AUDIO, Use, format_consent, format_ids, made
+from seesay.consent.ids import new_salt
 from seesay.errors import warn
-from seesay.fieldwork.made import AUDIO, take_back
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
-from seesay.fieldwork.store import CONSENT, HISTORY, PHOTOS, TAKES, VERDICTS, Row, Store, is_by, now
+from seesay.fieldwork.store import CONSENT, HISTORY, PHOTOS, TAKES, VERDICTS, Row, Store, now
 
-_NOTHING_MADE = "seesay knows of no model or book that must be made again."
-_ELSEWHERE = "Tables written from this folder, and copies of it, still show the old consent. Make them again too."
+_LINGUIST = "the linguist"
 
 
 def speaker_cells(speaker: Speaker) -> Row:
-    """What each of their rows says of them."""
-    consent = "withdrawn" if speaker.withdrawn else format_consent(frozenset(speaker.consent))
-    return {"speaker": speaker.label, "consent": consent or ""}
+    """What each of their rows says of them. The id is for copies of the table that leave the folder."""
+    consent = "withdrawn" if speaker.withdrawn else format_consent(speaker.uses)
+    own = format_ids(frozenset([speaker.carried_id]), new_salt(speaker.key))
+    return {"speaker": speaker.label, "consent": consent or "", "speaker_ids": own}
 
 
 def answer(store: Store, key: str, uses: Collection[Use], withdrawn: bool = False) -> Speaker:
     """A speaker's own answers. The first ones make them a speaker."""
     with store.turn() as register:
         speaker = register.holder_of(key) or register.add(key)
-        if lines := _set(store, register, speaker, uses, withdrawn, "the speaker"):
-            warn(" ".join([f"{speaker.label} has taken back consent.", *lines]))
-        return speaker
+        before = speaker.uses
+        _set(store, register, speaker, frozenset(uses), withdrawn, "the speaker")
+    if (lines := to_remake(store, speaker)) and before - speaker.uses:
+        warn(" ".join([f"{speaker.label} has taken back consent.", *lines]))
+    return speaker
 
 
 def set_consent(store: Store, name: str, uses: Collection[Use], withdrawn: bool = False) -> list[str]:
     """The linguist notes what a speaker has said. Returns what must be made again."""
     with store.turn() as register:
-        return _set(store, register, register.called(name), uses, withdrawn, "the linguist")
+        _set(store, register, speaker := register.called(name), frozenset(uses), withdrawn, _LINGUIST)
+    return to_remake(store, speaker)
 
 
-def _set(
-    store: Store, register: Register, speaker: Speaker, uses: Collection[Use], withdrawn: bool, by: str
-) -> list[str]:
-    entries = register.same_person(speaker)
-    # A withdrawal takes back every use, since the table may allow more than they answered.
-    allowed = set(USES) if withdrawn else {use for one in entries for use in one.consent}
-    lost = allowed - set(uses)
-    for one in entries:
-        one.consent, one.withdrawn = sorted(set(uses)), withdrawn
-    has_takes = _update_rows(store, entries, "consent")
-    consent = speaker_cells(speaker)["consent"]
-    record = {"recorded": now(), "by": speaker.id, "consent": consent, "set by": by}
-    store.save_rows(HISTORY, [*store.rows(HISTORY), record])
-    if not lost:
-        return []
-    made = take_back(store.folder, [one.id for one in entries], lost)
-    if not (made or has_takes):
-        return []
-    lines = [*(made or [_NOTHING_MADE]), _ELSEWHERE]
-    earlier = [line for line in speaker.to_remake if line != _NOTHING_MADE] if made else []
-    speaker.to_remake = list(dict.fromkeys(earlier + lines))
-    return lines
+def set_answer(store: Store, name: str, use: Use, allowed: bool) -> list[str]:
+    """As `set_consent`, for one question. The other answers stay as they are now."""
+    with store.turn() as register:
+        speaker = register.called(name)
+        _set(store, register, speaker, speaker.uses | {use} if allowed else speaker.uses - {use}, False, _LINGUIST)
+    return to_remake(store, speaker)
 
 
-def _update_rows(store: Store, speakers: list[Speaker], column: str) -> bool:
-    """Bring one column of their takes up to date. Returns whether they have any takes."""
+def _set(store: Store, register: Register, speaker: Speaker, uses: frozenset[str], withdrawn: bool, by: str) -> None:
+    if speaker.withdrawn and not withdrawn:
+        raise RefusedError("withdrawn", f"{speaker.label} has withdrawn. Only the linguist can undo that.")
+    for one in register.same_person(speaker):
+        one.answer(uses, withdrawn)
+    _write_down(store, register, speaker, by)
+
+
+def _write_down(store: Store, register: Register, speaker: Speaker, by: str) -> None:
+    _update_rows(store, register.same_person(speaker), ["consent", "speaker_ids"])
+    entry = {"recorded": now(), "by": speaker.id, "consent": speaker_cells(speaker)["consent"], "set by": by}
+    store.save_rows(HISTORY, [*store.rows(HISTORY), entry])
+
+
+def _update_rows(store: Store, speakers: list[Speaker], columns: list[str], only: Collection[str] = ()) -> None:
     rows = store.rows(TAKES)
-    own = [(row, speaker) for row in rows for speaker in speakers if is_by(row, speaker)]
+    own = [(row, one) for row in rows for one in speakers if one.owns(row["audio"])]
     for row, speaker in own:
-        row[column] = speaker_cells(speaker)[column]
+        if not only or row["audio"] in only:
+            cells = speaker_cells(speaker)
+            row.update({column: cells[column] for column in columns})
     if own:
         store.save_rows(TAKES, rows)
-    return bool(own)
 
 
-def rename(store: Store, speaker_id: str, name: str) -> None:
+def returning_takes(store: Store, name: str) -> list[Row]:
+    """The takes that would be used again if this speaker's withdrawal were undone."""
+    register = store.register()
+    entries = register.same_person(register.called(name))
+    return [row for row in store.rows(TAKES) if any(one.withdrawn and one.owns(row["audio"]) for one in entries)]
+
+
+def undo_withdrawal(store: Store, name: str) -> None:
+    """The answers that they gave before it hold again."""
     with store.turn() as register:
-        speaker = register.called(speaker_id)
-        speaker.name = " ".join(name.split())
-        _update_rows(store, [speaker], "speaker")
+        speaker = register.called(name)
+        if not speaker.withdrawn:
+            raise RefusedError("not_allowed", f"{speaker.label} has not withdrawn.")
+        for one in register.same_person(speaker):
+            one.undo_withdrawal()
+        _as_one(register.same_person(speaker))
+        _write_down(store, register, speaker, f"{_LINGUIST}, undoing a withdrawal")
+
+
+def _as_one(entries: list[Speaker]) -> None:
+    """Only what all of them allow is allowed."""
+    uses = frozenset.intersection(*(one.uses for one in entries))
+    withdrawn = any(one.withdrawn for one in entries)
+    for one in entries:
+        one.answer(uses, withdrawn)
+
+
+def rename(store: Store, speaker_id: str, name: str, merge: bool = False) -> list[str]:
+    """Another speaker's name makes the two one person, but only with `merge`. Returns what must be made again."""
+    with store.turn() as register:
+        speaker, name = register.called(speaker_id), " ".join(name.split())
+        already = register.same_person(speaker)
+        others = [one for one in register.named(name or speaker.id) if one not in already]
+        if others and not merge:
+            raise RefusedError("same_name", f"{others[0].id} is called {others[0].label} already.")
+        speaker.name = name
+        _update_rows(store, [speaker], ["speaker"])
+        if others:
+            _as_one([speaker, *others])
+            _write_down(store, register, speaker, f"{_LINGUIST}, merging with {others[0].id}")
+    return to_remake(store, speaker)
+
+
+def move_takes(store: Store, audios: Collection[str], name: str) -> list[str]:
+    """These takes are that speaker's, and so is a say over what was made of them. Returns what must be made again."""
+    with store.turn() as register:
+        speaker, listed = register.called(name), {row["audio"] for row in store.rows(TAKES)}
+        if strays := [audio for audio in audios if audio not in listed or not register.owner(audio)]:
+            raise RefusedError("not_allowed", f"{TAKES} has no take {strays[0]}. Reload the page.")
+        for one in register.speakers:
+            if one is not speaker and (own := list(filter(one.owns, audios))):
+                one.give(own, speaker)
+        if audios:
+            _update_rows(store, [speaker], ["speaker", "consent", "speaker_ids"], audios)
+    return to_remake(store, speaker)
+
+
+def to_remake(store: Store, speaker: Speaker) -> list[str]:
+    """A line for each thing that relies on what they have taken back, until it is made again."""
+    entries = Register.current(store.folder).same_person(speaker)
+    return made.to_remake(store.folder, frozenset[str]().union(*(one.ids for one in entries)))
+
+
+def made_of(store: Store, audio: str) -> list[str]:
+    """A line for each thing that was made of this take's speaker's takes, and so may hold it."""
+    owner = store.register().owner(audio)
+    things = {one.path: one for one in reversed(made.made_of(store.folder, owner.ids))} if owner else {}
+    return [f"It may still be in {one.name} (from {one.day}). Make that again." for one in things.values()]
 
 
 def erase(store: Store, name: str) -> None:
@@ -83,13 +147,28 @@ def erase(store: Store, name: str) -> None:
         speaker = register.called(name)
         if not speaker.withdrawn:
             raise RefusedError("not_allowed", f"{speaker.label} has not withdrawn.")
-        for one in register.same_person(speaker):
-            store.save_rows(TAKES, [row for row in store.rows(TAKES) if not is_by(row, one)])
-            if verdicts := store.rows(VERDICTS):
-                store.save_rows(VERDICTS, [row for row in verdicts if row["by"] != one.id])
-            for kind in AUDIO, PHOTOS, CONSENT:
-                if (store.folder / kind / one.id).exists():
-                    shutil.rmtree(store.folder / kind / one.id)
+        entries = [one for one in register.same_person(speaker) if one.withdrawn]
+        numbers, rows = {one.id for one in entries}, store.rows(TAKES)
+
+        def is_theirs(audio: str) -> bool:
+            return any(one.owns(audio) for one in entries)
+
+        kept = [row for row in rows if not is_theirs(row["audio"])]
+        store.save_rows(TAKES, kept)
+        if verdicts := store.rows(VERDICTS):
+            store.save_rows(VERDICTS, [row for row in verdicts if row["by"] not in numbers])
+        shown = {row["image"] for row in rows if is_theirs(row["audio"])}
+        in_use = {row["image"] for row in kept}
+        for file in store.folder.glob(f"{AUDIO}/*/*"):
+            if file.is_file() and is_theirs(store.name_of(file)):
+                file.unlink()
+        for file in store.folder.glob(f"{PHOTOS}/*/*"):
+            if (file.parent.name in numbers or store.name_of(file) in shown) and store.name_of(file) not in in_use:
+                file.unlink()
+        for number in numbers:
+            for folder in (store.folder / kind / number for kind in (AUDIO, PHOTOS, CONSENT)):
+                if folder.is_dir() and (folder.parent.name == CONSENT or not any(folder.iterdir())):
+                    shutil.rmtree(folder)
 
 
 def spoken_consent(store: Store, speaker: Speaker) -> list[Path]:

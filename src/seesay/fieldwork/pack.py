@@ -4,17 +4,17 @@ import shutil
 from pathlib import Path
 
 from seesay.captioner import Captioner
+from seesay.consent import IDS_FILE, ids_in, mark
+from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, first_few, note
-from seesay.fieldwork.made import require_shareable
 from seesay.files.atomic import atomic_folder
-from seesay.model.folder import ModelFolder, open_model, write_info
-from seesay.model.info import FORMAT, INFO_FILE
+from seesay.model.folder import PACK_FILE, ModelFolder, note_model, read_model, write_info
+from seesay.model.info import INFO_FILE
 from seesay.speech.piper import voice_files
 from seesay.speech.voice_names import ESPEAK_NAMES, PACKED_VOICES, PIPER_NAME
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE
 from seesay.vision.siglip import tower_graph
 
-_GUIDE_FILE = "PACKED.txt"
 _GUIDE = """This folder is a seesay model with all that it needs. It runs with no network:
 
     seesay describe photo.jpg --model THIS_FOLDER --speak out.wav
@@ -29,11 +29,13 @@ def pack_model(model: str | Path, out: Path, overwrite: bool = False) -> None:
     """Copy the model to `out`, with what it would otherwise download or build."""
     captioner = Captioner(model)  # which finds a damaged model here, and not in the village
     folder, voice = captioner.folder, captioner.narrator.voice_name
-    require_shareable(folder)
+    folder.require("share")
     _check_target(out, folder, overwrite)
     with atomic_folder(out.resolve()) as draft:
         for file in _own_files(folder):
             _copy(file, draft / file.relative_to(folder.path))
+        for marked in draft.rglob(IDS_FILE):
+            mark(marked.parent, ids_in(marked.parent))  # with a salt of its own
         encoder = folder.info.encoder
         if encoder.name == DEFAULT_ENCODER and not (draft / ENCODER_FILE).is_file():
             _save_as_one_file(tower_graph("vision", encoder), draft / ENCODER_FILE)
@@ -41,9 +43,11 @@ def pack_model(model: str | Path, out: Path, overwrite: bool = False) -> None:
             for file, suffix in zip(voice_files(voice, folder.path), (".onnx", ".onnx.json"), strict=True):
                 _copy(file, draft / PACKED_VOICES / f"{voice}{suffix}")
         guide = _GUIDE.format(encoder_file=ENCODER_FILE, encoder=encoder.name, voice=voice)
-        (draft / _GUIDE_FILE).write_text(guide, encoding="utf-8")
+        (draft / PACK_FILE).write_text(guide, encoding="utf-8")
         files = tuple(file.relative_to(draft).as_posix() for file in _files_in(draft))
-        write_info(draft, folder.info.model_copy(update={"format": FORMAT, "voice": voice, "files": files}))
+        write_info(draft, folder.info.model_copy(update={"voice": voice, "files": files}))
+        folder.require("share")
+    note_model("pack", read_model(out))
     size = sum(file.stat().st_size for file in _files_in(out))
     note(f"Packed {size / 1e6:,.0f} MB into {out}. Copy that folder, and use it with --model.")
     if voice in ESPEAK_NAMES:
@@ -56,7 +60,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _own_files(model: ModelFolder) -> list[Path]:
     """What training wrote. Notes or recordings that the user has put beside that stay at home."""
-    own = {Path(name).parts[:1] for name in (*model.info.files, INFO_FILE, "voice")}
+    own = {Path(name).parts[:1] for name in (*model.info.files, INFO_FILE, IDS_FILE, "voice")}
     files = _files_in(model.path)
     return [file for file in files if not model.info.files or file.relative_to(model.path).parts[:1] in own]
 
@@ -67,11 +71,11 @@ def _check_target(out: Path, model: ModelFolder, overwrite: bool) -> None:
         raise SeesayError(f"{out} is the model's own folder, or lies in it. Choose another --out.")
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
-    if not (out / _GUIDE_FILE).is_file():
+    if not (out / PACK_FILE).is_file():
         raise SeesayError(f"{out} exists, and is not a packed model. Choose another --out.")
     if not overwrite:
         raise SeesayError(f"{out} holds a packed model. Add --overwrite to replace it.")
-    listed = open_model(out).info.files
+    listed = (*read_model(out).info.files, WITHDRAWN_FILE)
     if strays := [file for file in _files_in(out) if file.relative_to(out).as_posix() not in listed]:
         raise SeesayError(f"{out} also holds {first_few(strays)}. Move that away, or choose another --out.")
 

@@ -1,17 +1,12 @@
 """Who records into a folder, and the secrets by which their phones and the linguist are known."""
 
-import json
 import secrets
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
-from seesay.corpus.consent import Use
-from seesay.corpus.names import person_key
+from seesay.consent import person_key
+from seesay.consent.record import Person, Record
 from seesay.errors import SeesayError
-from seesay.fieldwork.made import damaged
-from seesay.files.atomic import write_text
-from seesay.files.text import escaped, read_json
+from seesay.files.text import escaped
 
 MOST_SPEAKERS = 1000
 
@@ -24,31 +19,14 @@ class RefusedError(SeesayError):
         self.key = key
 
 
-class Speaker(BaseModel):
-    number: int
-    key: str  # the secret that their phone holds
-    name: str = ""
-    consent: list[Use] = []
-    withdrawn: bool = False
+class Speaker(Person):
     skipped: list[str] = []  # ids of pictures
-    to_remake: list[str] = []  # what the linguist was told when they took consent back
-
-    @property
-    def id(self) -> str:
-        """Their folders are called so, whatever their name."""
-        return f"S{self.number}"
-
-    @property
-    def label(self) -> str:
-        return self.name or self.id
 
 
-class Register(BaseModel):
+class Register(Record[Speaker]):
     """It outlasts the server, so that links and phones still work after a restart."""
 
-    link: str  # the secret that lets a person record
     token: str  # the secret that opens the linguist's view
-    speakers: list[Speaker] = []
 
     @classmethod
     def new(cls) -> "Register":
@@ -56,13 +34,7 @@ class Register(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> "Register":
-        try:
-            return cls.model_validate(read_json(path))
-        except ValidationError as error:
-            raise damaged(path, error) from error
-
-    def save(self, path: Path) -> None:
-        write_text(path, json.dumps(self.model_dump(), indent=1, ensure_ascii=False))
+        return cls._load(path.parents[1])
 
     def holder_of(self, key: str) -> Speaker | None:
         return next((one for one in self.speakers if is_secret(key, one.key)), None)
@@ -72,6 +44,7 @@ class Register(BaseModel):
             raise RefusedError("not_allowed", f"A folder takes at most {MOST_SPEAKERS:,} speakers.")
         last = max((one.number for one in self.speakers), default=0)
         self.speakers.append(Speaker(number=last + 1, key=key))
+        self.speakers[-1].first_id = self.id_for(key)
         return self.speakers[-1]
 
     def called(self, name: str) -> Speaker:
@@ -83,8 +56,7 @@ class Register(BaseModel):
         raise RefusedError("not_allowed", f"No speaker is called {name!r}. There are: {known or 'none'}.")
 
     def same_person(self, speaker: Speaker) -> list[Speaker]:
-        """Somebody who used two phones has two entries, which the linguist gave one name."""
-        return [one for one in self.speakers if one is speaker or _same_name(one.label, speaker.label)]
+        return self.named(speaker.label)
 
 
 def _same_name(first: str, second: str) -> bool:

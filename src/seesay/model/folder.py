@@ -2,24 +2,35 @@
 
 import hashlib
 import json
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from seesay.errors import SeesayError, first_fault, warn
+from seesay.consent import ConsentError, Ids, Use, ids_in, note_made, require
+from seesay.consent.decide import refusal
+from seesay.consent.made import VOICE_FOLDERS, WITHDRAWN_FILE, refused_by_notice
+from seesay.errors import SeesayError, first_fault, note
 from seesay.files.atomic import write_text
 from seesay.files.downloads import fetch_folder
 from seesay.files.text import read_json
-from seesay.model.info import FORMAT, INFO_FILE, WITHDRAWN_FILE, ModelInfo
+from seesay.model.info import FORMAT, INFO_FILE, ModelInfo
 
 DEFAULT_MODEL = "en"
 TRAINING_SUFFIX = ".training"  # ends the name of an unfinished run's folder
+PACK_FILE = "PACKED.txt"
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 
+_NEEDS: dict[Use, tuple[Use, ...]] = {
+    "train": ("train",),
+    "voice": ("train", "voice"),
+    "share": ("train", "voice", "share"),
+}
 _DATA_FILES = ("*.json", "*.onnx", "*.safetensors", "*.tsv", "*.gz", "*.txt", "*.md", "*.flac", "*.npz")
 
 
@@ -27,6 +38,45 @@ _DATA_FILES = ("*.json", "*.onnx", "*.safetensors", "*.tsv", "*.gz", "*.txt", "*
 class ModelFolder:
     path: Path
     info: ModelInfo
+    learnt_ids: Ids = frozenset()  # of the speakers whom it learnt from, as they were when it was opened
+    voice_ids: Ids = frozenset()  # of those whose speech it holds
+
+    @property
+    def ids(self) -> Ids:
+        return self.learnt_ids | self.voice_ids
+
+    def require(self, use: Use) -> None:
+        """Stop unless it may answer ("train"), also play its speakers' speech ("voice"), or also go to others."""
+        for needed in _NEEDS[use]:
+            self._require(needed)
+        if use == "share" and self.info.shareable is None and not self.path.is_relative_to(BUNDLED):
+            note(f"{self.path} records no consent. Make sure that what its speakers said may be shared.")
+
+    def allows(self, use: Use, alone: bool = False) -> bool:
+        """Whether `require` passes. With `alone`, only that one use counts."""
+        try:
+            for needed in (use,) if alone else _NEEDS[use]:
+                self._require(needed)
+        except ConsentError:
+            return False
+        return True
+
+    def _require(self, use: Use) -> None:
+        again = self._again(use)
+        if use == "share" and self.info.shareable is False:
+            raise ConsentError(
+                f"{self.path} holds the words of a speaker who has not agreed that they be shared. "
+                f"Make it again without them: {again}"
+            )
+        require({"train": self.learnt_ids, "voice": self.voice_ids, "share": self.ids}[use], use, self.path, again)
+        if use in refused_by_notice(self.path):
+            raise refusal(use, f"By its {WITHDRAWN_FILE}, {self.path}", again)
+
+    def _again(self, use: Use) -> str:
+        here, is_pack = shlex.quote(str(self.path)), (self.path / PACK_FILE).exists()
+        train = f"seesay train CORPUS --out {'MODEL' if is_pack else here} --overwrite"
+        train += " --shareable" if is_pack or use == "share" else ""
+        return f"{train}, and then seesay pack MODEL --out {here} --overwrite" if is_pack else train
 
     @property
     def fingerprint(self) -> str:
@@ -52,11 +102,14 @@ def read_arrays(folder: Path, file: str, *names: str) -> list[np.ndarray]:
 
 def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
     """A model by its folder, its bundled name, or its Hugging Face repository."""
+    return read_model(model)
+
+
+def read_model(model: str | Path) -> ModelFolder:
+    """As `open_model`, whatever its speakers allow: to replace it."""
     path = _locate(model)
     if not (path / INFO_FILE).is_file():
         raise SeesayError(f"{path} is not a model folder: it has no {INFO_FILE}. `seesay train` makes one.")
-    if (path / WITHDRAWN_FILE).exists():
-        warn(f"A speaker has withdrawn consent that {path} relied on. See its {WITHDRAWN_FILE}.")
     try:
         stored = read_json(path / INFO_FILE)
     except SeesayError as error:
@@ -69,10 +122,20 @@ def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
             f"The model in {path} has format {version}; this seesay reads up to {FORMAT}. Upgrade seesay."
         )
     try:
-        return ModelFolder(path, ModelInfo.model_validate(stored))
+        return ModelFolder(path, ModelInfo.model_validate(stored), ids_in(path), voice_ids(path))
     except ValidationError as error:
         place, fault = first_fault(error)
         raise damaged(path, f"{INFO_FILE}, {place or 'as a whole'}: {fault}") from error
+
+
+def voice_ids(folder: Path) -> Ids:
+    return frozenset[str]().union(*(ids_in(folder / name) for name in VOICE_FOLDERS))
+
+
+def note_model(kind: Literal["model", "pack"], model: ModelFolder) -> None:
+    """Put it on the list that the linguist gets when one of its speakers withdraws."""
+    note_made(kind, model.path, model.learnt_ids)
+    note_made("voice", model.path, model.voice_ids)
 
 
 def write_info(folder: Path, info: ModelInfo) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from seesay.consent.made import WITHDRAWN_FILE as WITHDRAWN_FILE
 from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.language.writing import Writing
 from seesay.search.settings import SearchSettings
@@ -12,7 +13,6 @@ from seesay.vision.settings import EncoderSettings
 FORMAT = 2
 INFO_FILE = "model.json"
 CARD_FILE = "README.md"
-WITHDRAWN_FILE = "WITHDRAWN.txt"  # put into a model that holds what a speaker has taken back
 
 # A name, never a path: a model folder may point to no file outside itself.
 PlainName = Annotated[str, StringConstraints(pattern=r"^[\w:+-]+$", max_length=100)]

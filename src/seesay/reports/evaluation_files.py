@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from seesay.captioner import Captioner
+from seesay.consent import format_ids
 from seesay.corpus.corpus import Corpus
 from seesay.errors import UsageError
 from seesay.files.atomic import write_text
@@ -51,16 +52,19 @@ def _check_captions_path(path: Path) -> None:
 
 def _write_captions(path: Path, result: Evaluation) -> None:
     """Write COCO results if the name ends in .json, and else a table. `seesay score` reads both."""
-    found = result.descriptions
+    found, ids = result.descriptions, format_ids(result.ids)
+    carried = {"speaker_ids": ids} if ids else {}
     if path.suffix.lower() == ".json":
         results = [{"image_id": _coco_id(key), "caption": scored_text(d, result.unit)} for key, d in found.items()]
-        write_text(path, "[\n" + ",\n".join(json.dumps(r, ensure_ascii=False) for r in results) + "\n]\n")
-    elif result.unit == "phones":
-        rows = [(key, d.text if d.tokens else "", " ".join(d.tokens), d.confidence) for key, d in found.items()]
-        write_table(path, ["image", "caption", "phones", "confidence"], rows)
-    else:
-        words = [(key, scored_text(d, result.unit), d.confidence) for key, d in found.items()]
-        write_table(path, ["image", "caption", "confidence"], words)
+        write_text(path, "[\n" + ",\n".join(json.dumps(r | carried, ensure_ascii=False) for r in results) + "\n]\n")
+        return
+    in_phones, rows = result.unit == "phones", []
+    for key, said in found.items():
+        cells = (
+            [said.text if said.tokens else "", " ".join(said.tokens)] if in_phones else [scored_text(said, result.unit)]
+        )
+        rows.append([key, *cells, said.confidence, *carried.values()])
+    write_table(path, ["image", "caption", *(["phones"] if in_phones else []), "confidence", *carried], rows)
 
 
 def _coco_id(key: str) -> int | str:

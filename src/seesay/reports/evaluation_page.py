@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from seesay.corpus.consent import allows
+from seesay.consent import allows, ids_of, note_made, require
 from seesay.description import Description
 from seesay.errors import SeesayError, counted, note, recorded, warn
 from seesay.files.atomic import write_text
 from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
-from seesay.scoring.evaluation import Evaluation, is_quotable, may_be_shared
+from seesay.scoring.evaluation import Evaluation, is_quotable
 from seesay.scoring.registry import METRICS
 from seesay.speech.voice_names import RECORDED
 
@@ -51,7 +51,12 @@ def write_evaluation_page(path: Path, evaluation: Evaluation) -> None:
             if keys
         },
     )
+    ids = ids_of(c for key in best + worst for c in evaluation.references[key] if allows(c, "share"))
+    if evaluation.model and (sounds or (best and evaluation.model.info.holds_captions)):
+        ids |= evaluation.model.ids
+    require(ids, "share", f"Nothing was written, since {path}", "run the same command again.")
     write_text(path, page)
+    note_made("report", path, ids)
 
 
 def _shareable(evaluation: Evaluation) -> list[str]:
@@ -91,7 +96,7 @@ def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:
     """What the model says of each picture, as far as it can speak."""
     if evaluation.model is None or not keys:
         return {}
-    if _has_personal_voice(evaluation) and not may_be_shared(evaluation.model):
+    if _has_personal_voice(evaluation) and not evaluation.model.allows("share"):
         note("The report has no sound: the model speaks in the voice of someone who does not allow sharing it.")
         return {}
     sounds: dict[str, str] = {}

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from seesay.arrays import regrouped
 from seesay.captioner import Captioner
-from seesay.corpus.consent import allows
+from seesay.consent import Ids, allows, confirm
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
@@ -19,17 +19,15 @@ from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
 from seesay.metrics.statistics import References
 from seesay.model.folder import ModelFolder
-from seesay.model.info import WITHDRAWN_FILE
 from seesay.model.learnt import Learnt
 from seesay.model.overrides import parse_assignments
 from seesay.model.stored import load_descriptions
-from seesay.scoring.consent import scored_corpus
 from seesay.scoring.held_out import BY_EAR, fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
 from seesay.scoring.scorer import MetricOptions, Scorer
-from seesay.scoring.sources import Source, read_references
+from seesay.scoring.sources import Source, read_references, scored_corpus
 from seesay.vision.cache import cached_features
 
 _BATCH = 32
@@ -62,6 +60,7 @@ class Evaluation:
     model: ModelFolder | None = field(default=None, repr=False)  # None for a fixed caption
     quotable: bool = True  # False if the descriptions are the words of speakers who do not allow sharing
     cross_validated: bool = False  # the model learnt from these pictures, and was tried on them in training
+    ids: Ids = field(default=frozenset(), repr=False)  # of the speakers whose words the descriptions may be
 
     def __getitem__(self, metric: str) -> float:
         return self.scores[metric]
@@ -156,20 +155,23 @@ def evaluate_split(
     pictures = [picture for picture in pictures if picture.id in known]
 
     failed: list[str] = []
-    quotable = is_quotable(model)
+    quotable, ids = is_quotable(model), model.learnt_ids
     if crossed:
         descriptions = held_out_descriptions(captioner, pictures, learnt.fixed if fixed_by else learnt.said)
         if fixed_by:
             note("The fixed caption is the one that training chose in each fold, by CIDEr or chrF++.")
-            quotable = may_be_shared(model)
+            quotable = model.allows("share")
     elif fixed_by:
-        fixed, quotable = _fixed_caption(corpus, model, scorer, fixed_by)
+        fixed, chosen = _fixed_caption(corpus, model, scorer, fixed_by)
+        quotable, ids = allows(chosen, "share"), chosen.ids
         descriptions = {p.id: replace(fixed, id=p.id, image=str(p.path)) for p in pictures}
     else:
         descriptions, failed = describe_pictures(captioner, pictures)
 
     hypotheses = {key: _hypothesis(said, scorer.unit) for key, said in descriptions.items()}
     known = {key: known[key] for key in hypotheses}
+    captioner.require()
+    confirm((caption for own in known.values() for caption in own), "any", "the evaluation")
     system = "One fixed caption" if fixed_by else f"Model {model.path.resolve().name}"
     part = "cross-validated" if crossed else f"{split} split"
     return Evaluation(
@@ -183,6 +185,7 @@ def evaluate_split(
         model=None if fixed_by else model,
         quotable=quotable,
         cross_validated=crossed,
+        ids=ids,
     )
 
 
@@ -212,14 +215,9 @@ def _references(
     return known
 
 
-def may_be_shared(model: ModelFolder) -> bool:
-    """Whether none of its speakers has refused that, or taken back consent."""
-    return model.info.shareable is not False and not (model.path / WITHDRAWN_FILE).exists()
-
-
 def is_quotable(model: ModelFolder) -> bool:
     """Whether a page may show what it says. Some models answer in their speakers' own words."""
-    return not model.info.holds_captions or may_be_shared(model)
+    return not model.info.holds_captions or model.allows("share")
 
 
 def _hypothesis(description: Description, unit: str) -> Caption:
@@ -252,8 +250,8 @@ def describe_pictures(captioner: Captioner, pictures: Sequence[Picture]) -> tupl
     return descriptions, list(features.failed.values())
 
 
-def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) -> tuple[Description, bool]:
-    """The caption, and whether its speaker allows sharing it."""
+def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) -> tuple[Description, Caption]:
+    """As a description, and as the corpus has it."""
     pictures = pictures_of(corpus, "train")
     allowed = [replace(p, captions=tuple(c for c in p.captions if allows(c, "train"))) for p in pictures]
     groups = own_captions(allowed, model)
@@ -262,4 +260,4 @@ def _fixed_caption(corpus: Corpus, model: ModelFolder, scorer: Scorer, by: str) 
     best = _CHOOSERS[by](regrouped(tokens, groups.values()))
     description = Description(tokens=tokens[best], text=captions[best].text, phones=captions[best].phones)
     note(f"The fixed caption, chosen by {by}: {description}")
-    return description, allows(captions[best], "share")
+    return description, captions[best]

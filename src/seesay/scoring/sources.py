@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from seesay.consent import consenting
+from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.layouts.coco import json_listing
-from seesay.corpus.read import captions_by_id
+from seesay.corpus.read import captions_by_id, read_corpus
 from seesay.errors import SeesayError, UsageError, counted, warn
-from seesay.scoring.consent import without_refused
 from seesay.scoring.joining import Captions, by_id
 from seesay.scoring.score_files import ById, merged, read_plain_files, read_score_files
 
@@ -52,6 +53,20 @@ def read_references(references: Source) -> ById:
         else:
             raise UsageError('Give the references by picture, as in {"dog.jpg": ["a dog"]}, or name a file.')
     return without_refused(merged(groups))
+
+
+def scored_corpus(corpus: str | Path | Corpus, captions: str | Path | None = None) -> Corpus:
+    """The corpus, read if need be, without the captions whose speakers allow nothing."""
+    if not isinstance(corpus, Corpus):
+        corpus = read_corpus(Path(corpus), Path(captions) if captions else None)
+    return corpus.allowing("any")
+
+
+def without_refused(groups: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+    """Each picture's references, but for those whose speakers allow nothing. Python may give plain strings."""
+    asked = [own if isinstance(own, Caption) else Caption() for group in groups.values() for own in group]
+    kept = set(map(id, consenting(asked, "any", "the references")))
+    return {key: [c for c in group if id(c) in kept or not isinstance(c, Caption)] for key, group in groups.items()}
 
 
 def _is_path(source: object) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from seesay.arrays import regrouped
-from seesay.corpus.consent import Consent
+from seesay.consent import ALL_SPEAKERS, NO_SPEAKER, Consent, Ids
+from seesay.consent.voices import UNNAMED
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.names import person_key
 from seesay.errors import UsageError, warn
@@ -18,7 +19,7 @@ from seesay.files.tiers import Interval
 T = TypeVar("T")
 Words = tuple[tuple[str, ...], ...]
 
-ALL_SPEAKERS, NO_SPEAKER, UNNAMED = "all", "none", "unnamed"
+__all__ = ["ALL_SPEAKERS", "NO_SPEAKER", "Utterance", "Words", "each_usable", "speaker_filter"]
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,24 @@ class Utterance:
     is_draft: bool = False  # a learnt recogniser wrote its transcription
     given: str | None = None  # the transcription that it had before that
     heard: str | None = None  # the draft of a dev row, which keeps its own transcription
+    ids: Ids = frozenset()  # of the speakers whose takes went into it
 
     @classmethod
     def of(cls, caption: Caption) -> "Utterance":
         """The caption must have a recording."""
         assert caption.audio
-        return cls(caption.audio, caption.speaker, caption.text, phones=caption.phones, consent=caption.consent)
+        return cls(
+            caption.audio,
+            caption.speaker,
+            caption.text,
+            phones=caption.phones,
+            consent=caption.consent,
+            ids=caption.ids,
+        )
+
+    @property
+    def audio_path(self) -> Path:
+        return self.recording.path
 
     @property
     def labels(self) -> list[str]:

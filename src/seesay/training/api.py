@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from seesay.consent import settled_across
 from seesay.corpus.caption_files import read_captions
-from seesay.corpus.consent import settled_across, with_consent
 from seesay.corpus.corpus import Corpus, Picture
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, note, require, warn
 from seesay.files.roles import RoleMap, mapped
+from seesay.model.folder import note_model, read_model
 from seesay.training.choice import choose_recipe
 from seesay.training.model_writer import Trained
 from seesay.training.nearest import train_nearest
@@ -59,13 +60,14 @@ def train(
     )
     request.check_out()
     with mapped(map):
-        given = [read_corpus(path, request.captions) for path in request.corpora]
+        given = [read_corpus(path, request.captions, withdrawn=True) for path in request.corpora]
         if not allow_loss:
             refuse_missing_pictures(given)
-        given = settled_across([*given, *(_without_pictures(path) for path in request.text)])
-    allowed = [with_consent(corpus, "train") for corpus in given]
+        given += map(_without_pictures, request.text)
+    given = list(map(Corpus.with_captions, given, settled_across([corpus.captions for corpus in given])))
+    allowed = [corpus.allowing("train") for corpus in given]
     if shareable:
-        allowed = [with_consent(corpus, "share") for corpus in allowed]
+        allowed = [corpus.allowing("share") for corpus in allowed]
     count = len(request.corpora)
     read, texts = with_something_to_learn(allowed[:count]), allowed[count:]
     if recipe is None:
@@ -76,6 +78,7 @@ def train(
     refuse_corrections_alone(request, read)
     trained = train_nearest(request, read) if recipe == "nearest" else _train_network(request, read, texts)
     if trained.written:
+        note_model("model", read_model(request.out))
         _report(trained)
     return replace(trained, path=Path(out))
 
@@ -86,7 +89,7 @@ def _paths(given: File | Iterable[File]) -> list[Path]:
 
 def _without_pictures(path: Path) -> Corpus:
     """A file of `--text`, as a corpus, so that its record of consent is obeyed like any other."""
-    groups = read_captions(path)
+    groups = read_captions(path, withdrawn=True)
     if not groups:
         raise SeesayError(f"{path} holds no captions. Give --text a table with id and caption columns.")
     pictures = (Picture(name, Path(name), "train", tuple(own)) for name, own in groups.items())

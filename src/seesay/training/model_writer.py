@@ -7,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from seesay.corpus.consent import may_share
+from seesay.consent import ALL_SPEAKERS, NO_SPEAKER, ids_of, mark, may_share, require
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.credits import credit_lines
-from seesay.fieldwork.made import note_made
 from seesay.files.atomic import write_text
-from seesay.model.folder import open_model, write_info
+from seesay.model.folder import read_model, voice_ids, write_info
 from seesay.model.info import CARD_FILE, INFO_FILE, ModelInfo
-from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 from seesay.training.card import Card, card_text
 from seesay.training.request import Request
 from seesay.training.retraining import holds_speech, refuse_losing_voice
@@ -62,15 +60,20 @@ def complete(
     names = [corpus.name for corpus in corpora]
     card.credits = credit_lines(captions)
     write_text(draft / CARD_FILE, card_text(request, names, info, card, verdict))
+    ids = ids_of(captions)
+    mark(draft, ids)
     files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
     shareable = may_share(captions)
     speaker = request.settings.get("speaker", ALL_SPEAKERS)
     speakers = {ALL_SPEAKERS: None, NO_SPEAKER: "none"}.get(speaker, "named")
     if request.keep_voice:
-        earlier = open_model(request.out).info
+        earlier = read_model(request.out).info
         shareable, speakers = may_share(captions, earlier.shareable), earlier.speakers
     changes = {"files": tuple(files), "shareable": shareable, "speakers": speakers}
     write_info(draft, info.model_copy(update=changes))
     request.check_out()  # again, since hours may have passed
-    recordings = (caption.audio.path for caption in captions if caption.audio)
-    note_made("model", request.out, recordings, adds=request.keep_voice)
+    what, again = f"Nothing was written, since {request.out}", "run the same command with --overwrite."
+    require(ids, "train", what, again)
+    require(voice_ids(draft), "voice", what, again)
+    if request.shareable:
+        require(ids | voice_ids(draft), "share", what, again)

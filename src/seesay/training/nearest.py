@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from seesay.consent import choose_voice, ids_of, mark
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import MissingExtraError, SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder
@@ -44,7 +45,7 @@ from seesay.training.selection import (
     training_captions,
     warn_of_unreadable,
 )
-from seesay.training.settings import SharedSettings, voice_captions
+from seesay.training.settings import SPEAKER_OPTION, SharedSettings
 from seesay.training.transcription import Transcription, given_units, transcription_of
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, encoder_settings
@@ -76,7 +77,7 @@ def train_nearest(request: Request, corpora: list[Corpus]) -> Trained:
     if len(training) > _MOST_CAPTIONS:
         raise UsageError(f"The recipe nearest holds at most {_MOST_CAPTIONS:,} descriptions. Add --set pictures=N.")
     transcription = _transcription(corpora, settings)
-    in_voice = voice_captions(training, settings.speaker)
+    in_voice = choose_voice(training, settings.speaker, SPEAKER_OPTION)
 
     with sole_writer(request.out):
         features = cached_features([picture.path for picture in pictures], encoder)
@@ -228,6 +229,7 @@ def _store(folder: Path, answers: Sequence[_Entry], pictures: Sequence[Picture],
             soundfile.write(stream, audio.samples.clip(-1, 1), audio.rate, "PCM_16", format="FLAC")
             (folder / RECORDINGS).mkdir(exist_ok=True)
             recording_path(folder, said.recording).write_bytes(stream.getvalue())
+    mark(folder / RECORDINGS, ids_of(entry.caption for entry in answers if entry.item.said.recording is not None))
     save_descriptions(folder, descriptions)
 
 

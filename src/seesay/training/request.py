@@ -5,13 +5,14 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from seesay.consent import ALL_SPEAKERS, IDS_FILE, NO_SPEAKER
+from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, UsageError, first_few
 from seesay.files.atomic import put_back
 from seesay.listening.units import CODEBOOK
-from seesay.model.folder import open_model
-from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
+from seesay.model.folder import read_model
+from seesay.model.info import INFO_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
-from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER
 
 OWN_NETWORKS = ("words", "phones", "units")
 RECIPES = ("nearest", *OWN_NETWORKS, "nic", "phi-lstm", "image2speech")
@@ -56,10 +57,10 @@ class Request:
         if not self.overwrite:
             raise SeesayError(f"{self.out} holds a finished model. Choose another --out, or add --overwrite.")
         try:
-            written = open_model(self.out).info.files
+            written = read_model(self.out).info.files
         except SeesayError as error:
             raise SeesayError(f"{error} To train in its place, first delete that folder.") from error
-        own = {*written, VOICE_FOLDER, CODEBOOK, WITHDRAWN_FILE, *_FILE_MANAGERS}
+        own = {*written, VOICE_FOLDER, CODEBOOK, IDS_FILE, WITHDRAWN_FILE, *_FILE_MANAGERS}
         if others := sorted(path for path in self.out.iterdir() if path.name not in own):
             raise SeesayError(
                 f"Training did not write {first_few(others)}, so it will not replace this folder. "

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from seesay.corpus.consent import parse_consent
+from seesay.consent import parse_consent, parse_ids
 from seesay.corpus.corpus import Caption
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
@@ -87,4 +87,4 @@ def _caption(value: Any, path: Path, owner: str) -> Caption:
     text = clean_caption(value or "", path)
     speaker = as_text(about["speaker"]) if "speaker" in about else None
     consent = parse_consent(as_text(about["consent"]), path) if "consent" in about else None
-    return Caption(text, speaker=speaker or None, consent=consent)
+    return Caption(text, speaker=speaker or None, consent=consent, ids=parse_ids(str(about.get("speaker_ids", ""))))

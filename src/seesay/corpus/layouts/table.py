@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
-from seesay.corpus.consent import parse_consent
+from seesay.consent import IDS, parse_consent, parse_ids
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
@@ -71,6 +70,7 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
     speaker = row.get("speaker") or None
     consent = parse_consent(row.get("consent", ""), table.path, row.line)
     credit, licence = row.get("credit") or None, row.get("licence") or None
+    ids = parse_ids(row.get(IDS, ""))
     captions: list[Caption] = []
     for slot in slots:
         text, phones = row.get(slot.caption, ""), row.get(slot.phones, "")
@@ -85,8 +85,10 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
             ]
             if not (written or sounds or audio):  # an empty caption stays visible
                 written, sounds = ("", None) if slot.caption else (None, "")
-            caption = Caption(written, sounds, audio, speaker, None, translation, consent, corrected)
-            captions.append(replace(caption, credit=credit, licence=licence) if credit or licence else caption)
+            caption = Caption(
+                written, sounds, audio, speaker, None, translation, consent, corrected, credit, licence, ids
+            )
+            captions.append(caption)
             audio = None
     return captions
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seesay.corpus.consent import allows
+from seesay.consent import allows, confirm, ids_of, note_made
 from seesay.corpus.corpus import Picture
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_text
@@ -98,7 +98,10 @@ def write_comparison_page(path: Path, comparison: Comparison, count: int, warnin
         if (texts := [c.text for c in picture.captions if c.text and allows(c, "share")])
     ]
     shown = [(picture, thumbnail(picture.path, 224), *texts) for picture, *texts in rows[:count]]
+    quoted = [c for picture, *_ in shown for c in picture.captions if allows(c, "share")]
+    confirm(quoted, "share", path)
     write_text(path, render("comparison.html", comparison=comparison, shown=shown, warnings=warnings))
+    note_made("report", path, ids_of(quoted))
 
 
 def _measure(system: System, pictures: Sequence[Picture]) -> dict[str, Statistics]:

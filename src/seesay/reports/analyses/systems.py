@@ -11,10 +11,10 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, first_few, note
 from seesay.files.roles import RoleMap, mapped
 from seesay.model.learnt import Learnt
-from seesay.scoring.consent import scored_corpus
 from seesay.scoring.evaluation import describe_pictures, is_quotable
 from seesay.scoring.held_out import fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.joining import for_pictures, join
+from seesay.scoring.sources import scored_corpus
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.consent import confirm, ids_of, mark
 from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio, AudioError, read_audio
@@ -74,6 +75,8 @@ def build_voice(
     near = stand_ins(labels.tolist()) if stand_ins else {}
     info = VoiceInfo(labels=labels.tolist(), stand_ins=near, minutes=round(written / rate / 60, 2))
     (folder / INFO).write_text(info.model_dump_json(), "utf-8")
+    confirm(stretches, "voice", "the voice")
+    mark(folder, ids_of(stretches))
     return info
 
 

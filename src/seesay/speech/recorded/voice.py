@@ -10,6 +10,9 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from seesay.consent import Ids, ids_in, require
+from seesay.consent.decide import refusal
+from seesay.consent.made import refused_by_notice
 from seesay.errors import SeesayError, warn
 from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
@@ -46,6 +49,7 @@ class RecordedVoice:
     info: VoiceInfo
     segments: Segments
     costs: Costs = field(default_factory=Costs)
+    ids: Ids = frozenset()  # of its speakers
     _told: set[str] = field(default_factory=set)  # the stand-ins that the user was told of
 
     @classmethod
@@ -74,13 +78,22 @@ class RecordedVoice:
             and (np.diff(segments.cuts) > 0).all()
         ):
             raise _damaged(folder)
-        return cls(folder, info, segments)
+        voice = cls(folder, info, segments, ids=ids_in(folder))
+        voice._ask()
+        return voice
+
+    def _ask(self) -> None:
+        again = "seesay voice CORPUS --model MODEL --overwrite"
+        require(self.ids, "voice", self.folder, again)
+        if not self.ids and "voice" in refused_by_notice(self.folder.parent):
+            raise refusal("voice", self.folder, again)
 
     def speak_phones(self, words: Sequence[Sequence[str]], rate: float = 1.0) -> Audio:
         return self.speak([label for word in words for label in (*word, "|")], rate)
 
     def speak(self, labels: Sequence[str], rate: float = 1.0) -> Audio:
         """Say phones or units, with "|" between words, `rate` times as fast as the speaker did."""
+        self._ask()
         target, spread = self._target(labels)
         chosen = self.segments.select(target, self.costs)
         stretches = _joined(self._halves(chosen))

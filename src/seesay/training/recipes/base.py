@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 import torch
 from pydantic import Field
 
+from seesay.consent import choose_voice
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
 from seesay.language.writing import Writing
@@ -22,7 +23,7 @@ from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.selection import FOLDS, all_captions
-from seesay.training.settings import SharedSettings, voice_captions
+from seesay.training.settings import SPEAKER_OPTION, SharedSettings
 from seesay.training.transcription import Transcription
 from seesay.vision.settings import DEFAULT_ENCODER
 
@@ -117,7 +118,7 @@ class Recipe(Generic[S]):
         self.settings = settings
         self.corpora = corpora
         if settings.speaker:  # a wrong name should not wait for the end of training
-            voice_captions(all_captions(corpora), settings.speaker)
+            choose_voice(all_captions(corpora), settings.speaker, SPEAKER_OPTION)
 
     @classmethod
     def read_settings(cls, values: Mapping[str, str], encoder: str) -> Settings:
@@ -165,5 +166,5 @@ class Recipe(Generic[S]):
         captions, speaker = [c for c in examples.captions if c.audio], settings.speaker
         # Several speakers and no choice among them is no error here: `corpus_voice` warns of it.
         if speaker or all(caption.consent is not None for caption in captions):
-            captions, speaker = voice_captions(captions, speaker, one=True), ALL_SPEAKERS
+            captions, speaker = choose_voice(captions, speaker, SPEAKER_OPTION, one=True), ALL_SPEAKERS
         return corpus_voice(captions, self.transcription.phones, folder, speaker, settings.voice_minutes)

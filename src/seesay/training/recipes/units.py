@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from seesay.consent import choose_voice
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
 from seesay.listening.discovery import UnitSettings, discover_units, label_units
@@ -17,7 +18,7 @@ from seesay.speech.voice_names import RECORDED
 from seesay.training.recipes.base import Examples
 from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
 from seesay.training.selection import training_captions
-from seesay.training.settings import voice_captions
+from seesay.training.settings import SPEAKER_OPTION
 from seesay.training.transcription import given_units
 
 
@@ -54,7 +55,9 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
             raise SeesayError("The corpus has no recordings. Add an audio column, or choose another recipe.")
         # Units in a table have no times here, and only their own codebook hears other recordings alike.
         self._listens = not given or bool(settings.codebook)
-        self._in_voice = set(voice_captions(captions, settings.speaker, one=True) if self._listens else [])
+        self._in_voice = set(
+            choose_voice(captions, settings.speaker, SPEAKER_OPTION, one=True) if self._listens else []
+        )
 
     def tokenize(self, captions: Sequence[Caption]) -> list[list[str]]:
         unwritten = [caption for caption in captions if not given_units(caption)]
