@@ -25,7 +25,7 @@ PRIVATE = ".record"  # in a record folder: keys, speakers, and this list
 WITHDRAWN_FILE = "WITHDRAWN.txt"  # put into a model, so that its later copies refuse on any computer
 VOICE_FOLDERS = ("voice", "recordings")  # in a model, those that hold speech
 
-Kind = Literal["model", "voice", "recogniser", "pack", "book", "study", "report"]
+Kind = Literal["model", "voice", "recogniser", "pack", "book", "study", "report", "dictionary"]
 
 _NEEDS = {"model": {"train"}, "voice": {"voice"}, "recogniser": {"train"}, "pack": {"train", "share"}}
 _LIST = "made.json"
@@ -85,6 +85,8 @@ def note_made(kind: Kind, path: Path, ids: Ids) -> None:
         except SeesayError as error:
             if added:
                 warn(f"Only this computer will know that {path} was made of {folder}. {error}")
+    if kind == "voice" and os.path.isfile(path / WITHDRAWN_FILE):
+        _leave_notice(path / WITHDRAWN_FILE, NOTHING, mended="voice")
 
 
 def _read(home: Path) -> list[Made]:
@@ -137,7 +139,7 @@ def to_remake(folder: Path, ids: Ids) -> list[str]:
         return [f"Make every model and book of this folder again: their list is lost. {error}"]
     lines: dict[str, str] = {}
     for one in lost:
-        reach = "Delete it, and ask back" if one.kind in ("book", "report") else "Ask back"
+        reach = "Delete it, and ask back" if one.kind in ("book", "report", "dictionary") else "Ask back"
         gone = "" if os.path.exists(one.path) else " It is no longer there: look for where it went."
         line = f"Make {one.name} again (it is from {one.day}). {reach} its copies on other devices.{gone}"
         lines.setdefault(one.path, line)
@@ -155,12 +157,13 @@ def update_notices(folder: Path, ids: Ids) -> None:
                 _leave_notice(path / WITHDRAWN_FILE, lost)
 
 
-def _leave_notice(notice: Path, lost: frozenset[str]) -> None:
+def _leave_notice(notice: Path, lost: frozenset[str], mended: str = "") -> None:
+    ending = _NOTICE_END
     if notice.exists() and not notice.read_bytes().endswith(_NOTICE_END.encode()):
         lost |= refused_by_notice(notice.parent)  # it is from seesay 0.1.0, and may be about other speakers
         ending = "Train it again. If they have agreed again since, delete this file.\n"
-    else:
-        ending = _NOTICE_END
+    if mended:
+        lost = refused_by_notice(notice.parent) - {mended}
     if lost:
         opening = f"A speaker of this model's corpus no longer agrees that their words may {in_words(lost)}.\n"
         write_text(notice, opening + ending)

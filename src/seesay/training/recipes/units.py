@@ -30,7 +30,7 @@ class UnitsSettings(PiecesSettings, UnitSettings):
 
 
 def _utterances(captions: Sequence[Caption]) -> list[Utterance]:
-    return [Utterance(caption.audio, caption.speaker) for caption in captions if caption.audio]
+    return [Utterance(caption.audio, caption.speaker, ids=caption.ids) for caption in captions if caption.audio]
 
 
 class UnitsRecipe(PiecesRecipe[UnitsSettings]):
