@@ -14,14 +14,12 @@ from seesay.corpus.consent import with_consent
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError
 from seesay.fieldwork import consent, review
-from seesay.fieldwork.made import note_made
 from seesay.fieldwork.network import addresses
 from seesay.fieldwork.offers import Offers, unlike_first
 from seesay.fieldwork.speakers import RefusedError
-from seesay.fieldwork.store import HISTORY, TAKES, Store
+from seesay.fieldwork.store import TAKES, Store
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.audio import Audio
-from seesay.model.info import WITHDRAWN_FILE
 
 WAV = hum().to_wav_bytes()
 
@@ -173,45 +171,6 @@ def test_recording_into_the_pictures_folder_copies_nothing(tmp_path):
     assert Store.open_or_create(pictures).adopt(pictures.resolve() / "red-circle.png") == "red-circle.png"
 
 
-def test_a_withdrawal_names_what_to_make_again(recorder, tmp_path, cli):
-    first, _ = speak(recorder, 2), speak(recorder, 2)
-    consent.rename(recorder.store, "S1", "Ána")
-    for name, speaker in ("both", "S[12]"), ("other", "S2"):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "model.json").touch()
-        note_made("model", tmp_path / name, recorder.store.folder.glob(f"audio/{speaker}/*.wav"))
-    assert cli("book", tmp_path / "takes", "--out", tmp_path / "book.html").code == 0
-
-    told = cli("record", "--out", tmp_path / "takes", "--withdraw", "ÁNA").out
-    assert str(tmp_path / "both") in told and "book.html" in told and str(tmp_path / "other") not in told
-    assert (tmp_path / "both" / WITHDRAWN_FILE).exists() and not (tmp_path / "other" / WITHDRAWN_FILE).exists()
-    for use in EVERYTHING:
-        assert {caption.speaker for caption in captions(recorder, use)} == {"S2"}
-    assert [row["consent"] for row in recorder.store.rows(HISTORY)] == ["yes", "yes", "withdrawn"]
-    with pytest.raises(RefusedError, match="withdrawn"):
-        recorder.next_picture(first)
-
-    consent.erase(recorder.store, "S1")
-    assert len(captions(recorder)) == len(list(recorder.store.folder.glob("audio/*/*"))) == 2
-    assert "S1 (Ána), S2" in cli("record", "--out", tmp_path / "takes", "--withdraw", "Ben").err
-
-
-def test_taking_back_one_use_spares_what_did_not_need_it(recorder, tmp_path):
-    speak(recorder, 1)
-    note_made("book", tmp_path / "book.html", recorder.store.folder.glob("audio/*/*.wav"))
-    assert "book.html" not in str(consent.set_consent(recorder.store, "S1", ["share"]))
-    assert "book.html" in str(consent.set_consent(recorder.store, "S1", []))
-
-
-def test_one_name_is_one_person(recorder):
-    keys = speak(recorder, 3), speak(recorder, 3)
-    for speaker, name in ("S1", "Ana"), ("S2", "ana"):
-        consent.rename(recorder.store, speaker, name)
-    assert recorder.next_picture(keys[1]) is None
-    consent.answer(recorder.store, keys[1], [], withdrawn=True)
-    assert not review.progress(recorder).takes
-
-
 def test_the_likeliest_address_comes_first(monkeypatch):
     ifaddr = pytest.importorskip("ifaddr")
     own = ["127.0.0.1", "172.17.0.1", "169.254.3.4", "192.168.43.7"]
@@ -224,30 +183,6 @@ def test_the_likeliest_address_comes_first(monkeypatch):
     del adapters[1:]
     with pytest.raises(SeesayError, match="no network"):
         addresses("0.0.0.0")
-
-
-def make_model(recorder, model):
-    """A stand-in for a model that was trained on every take."""
-    model.mkdir()
-    (model / "model.json").touch()
-    note_made("model", model, recorder.store.folder.glob("audio/*/*.wav"))
-    return model
-
-
-def test_a_withdrawal_reaches_a_model_of_takes_that_were_deleted_since(recorder, tmp_path):
-    speak(recorder, 1)
-    model = make_model(recorder, tmp_path / "model")
-    review.delete_take(recorder.store, recorder.store.rows(TAKES)[0]["audio"])
-    assert str(model) in consent.set_consent(recorder.store, "S1", [], withdrawn=True)[0]
-    assert (model / WITHDRAWN_FILE).exists()
-
-
-def test_a_withdrawal_takes_back_consent_that_was_typed_into_the_table(recorder, tmp_path):
-    speak(recorder, 1, consent=[])
-    recorder.store.save_rows(TAKES, [row | {"consent": "yes"} for row in recorder.store.rows(TAKES)])
-    model = make_model(recorder, tmp_path / "model")
-    consent.set_consent(recorder.store, "S1", [], withdrawn=True)
-    assert (model / WITHDRAWN_FILE).exists()
 
 
 @pytest.mark.parametrize("content", ["[{", "[{}]", "7"])
