@@ -63,6 +63,12 @@ def test_a_dictionary_is_a_corpus(dictionary):
         assert words(read_corpus(dictionary))[0] == ("dog.jpg", "مبوا", None, "dog one.wav", "chien")
 
 
+def test_words_that_flex_does_not_publish_are_named(dictionary):
+    trait = '<trait name="do-not-publish-in" value="Main Dictionary"/>'
+    make_file(dictionary, DICTIONARY.replace('<entry id="cat">', f'<entry id="cat">{trait}'))
+    assert "keeps paka out of a publication" in read_corpus(dictionary).warnings[-1]
+
+
 def test_lift_to_lift_keeps_entries_senses_and_writing_systems(cli, dictionary, tmp_path):
     cli("check", dictionary, "--table", out := tmp_path / "out/a.lift")
     back = read_with_or_without_pictures(out)

@@ -72,6 +72,12 @@ def lift_listing(path: Path, unpictured: bool = False) -> Listing:
             listing.entries += _entries(_linked(href, _PICTURES, path), takes, [sense], tags, path)
     if wordless:
         listing.warnings.append(f"{path}: skipped the entries with no word or recording: {first_few(wordless)}.")
+    marked = (entry for entry in entries if entry.find(".//trait[@name='do-not-publish-in']") is not None)
+    if private := [entry.findtext("lexical-unit/form/text") or entry.get("id") for entry in marked]:
+        listing.warnings.append(
+            f"{path}: FLEx keeps {first_few(private)} out of a publication, but they were read. "
+            "To leave them out of a book or a model, export only that publication."
+        )
     if unpictured:
         listing.entries = bare
     elif bare:
@@ -247,7 +253,9 @@ def _header() -> Element:
     SubElement(header, "ranges")  # some readers count on it
     fields = SubElement(header, "fields")
     for name, meaning in _FIELDS.items():
-        _add_form(SubElement(fields, "field", tag=name), "en", meaning)
+        _add_form(field := SubElement(fields, "field", tag=name), "en", meaning)
+        if name in ("credit", "licence", "split"):  # how FLEx declares a sense's custom field
+            _add_form(field, "qaa-x-spec", "Class=LexSense; Type=String; WsSelector=kwsAnal")
     return root
 
 
