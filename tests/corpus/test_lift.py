@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from support.corpora import make_file, make_picture, make_recording
 
+from seesay.corpus.layouts import lift
 from seesay.corpus.read import read_corpus
 from seesay.corpus.unpictured import read_with_or_without_pictures
 from seesay.errors import SeesayError
@@ -111,6 +112,35 @@ def test_only_what_may_be_shared_leaves_and_it_names_nobody(cli, tmp_path):
     assert [path.name for path in files] == ["a.lift", "1.wav", "dog.jpg"]
     assert not any(word in path.read_bytes() for path in files for word in (b"Anastasia", b"Benedikt", b"paka"))
     assert [caption.consent for caption in read_corpus(files[0]).captions] == [{"share"}]
+
+
+def test_a_later_answer_reaches_the_dictionary(cli, tmp_path):
+    make_picture(tmp_path / "dog.jpg"), make_picture(tmp_path / "cat.jpg")
+    rows = "image,caption,speaker,consent\ndog.jpg,mbwa,Ana,yes\ncat.jpg,paka,Ben,{}\n"
+    cli("check", make_file(tmp_path / "t.csv", rows.format("yes")), "--table", tmp_path / "out/a.lift")
+    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    assert [caption.text for caption in read_corpus(moved).allowing("train").captions] == ["mbwa", "paka"]
+    read_corpus(make_file(tmp_path / "t.csv", rows.format("no")))
+    assert [caption.text for caption in read_corpus(moved).allowing("train").captions] == ["mbwa"]
+
+
+def test_nothing_is_written_if_a_speaker_refuses_meanwhile(cli, tmp_path, monkeypatch):
+    make_picture(tmp_path / "dog.jpg")
+    rows = "image,caption,speaker,consent\ndog.jpg,mbwa,Ana,{}\n"
+    monkeypatch.setattr(lift, "indent", lambda _: read_corpus(make_file(tmp_path / "t.csv", rows.format("train"))))
+    done = cli("check", make_file(tmp_path / "t.csv", rows.format("yes")), "--table", tmp_path / "out/a.lift")
+    assert "Nothing was written" in done.err
+    assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+
+
+def test_the_gaelic_dictionary_comes_back_as_it_went(cli, data, tmp_path):
+    cli("check", data / "gaelic/words", "--quick", "--table", tmp_path / "words.lift", "--language", "gd")
+    given, back = read_corpus(data / "gaelic/words").pictures, read_corpus(tmp_path / "words.lift").pictures
+    assert [(p.id, p.split, p.held_out) for p in given] == [(p.id, p.split, p.held_out) for p in back]
+    for one, other in zip(given[::20], back[::20], strict=True):
+        assert one.path.read_bytes() == other.path.read_bytes()
+        first, second = (read_audio(picture.captions[0].audio.path).samples for picture in (one, other))
+        assert np.abs(first - second).max() <= 2**-15
 
 
 def test_no_file_is_overwritten_and_a_failure_leaves_none(cli, dictionary, tmp_path):

@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.consent import person_key
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import NameMatcher, person_key
+from seesay.corpus.names import NameMatcher
 from seesay.errors import counted, first_few
 
 

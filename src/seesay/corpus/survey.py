@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from seesay.corpus.consent import USES
+from seesay.consent import USES
 from seesay.corpus.corpus import NO_PICTURE, SPLITS, Caption, Corpus, Picture, Recording
 from seesay.errors import counted, first_few, warn
 from seesay.files.audio import AudioError, audio_seconds

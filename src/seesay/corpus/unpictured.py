@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.consent import ConsentError, without_withdrawn
 from seesay.corpus.assemble import recording_finder, usable_caption
 from seesay.corpus.corpus import NO_PICTURE, Caption, Corpus, Picture, Recording
 from seesay.corpus.detect import annotation_files
@@ -29,6 +30,8 @@ def read_with_or_without_pictures(path: Path, captions: Path | None = None) -> C
     folder = Folder(path if path.is_dir() else path.parent)
     try:
         corpus = read_corpus(path, captions)
+    except ConsentError:
+        raise
     except SeesayError as error:
         is_meant_so = path.suffix.lower() not in TIER_SUFFIXES or isinstance(error, NoPictureTierError)
         listing = _speech(path, folder, error) if is_meant_so and not captions else None
@@ -44,7 +47,8 @@ def read_with_or_without_pictures(path: Path, captions: Path | None = None) -> C
 
 def _with_speech(corpus: Corpus, listing: Listing, folder: Folder) -> Corpus:
     recordings = recording_finder(folder, listing)
-    settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings))
+    earlier = [*corpus.captions, *read_consent_table(folder, listing.warnings)]
+    settle_speakers(listing, recordings.of_entry, earlier, is_record=not corpus.pictures)
     pictures = list(corpus.pictures)
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
@@ -55,13 +59,14 @@ def _with_speech(corpus: Corpus, listing: Listing, folder: Folder) -> Corpus:
         raise SeesayError(" ".join([f"{corpus.name} has no transcribed or recorded speech.", *warnings]))
     for message in warnings:
         warn(message)
-    return replace(
+    whole = replace(
         corpus,
         pictures=tuple(pictures),
         warnings=(*corpus.warnings, *warnings),
         missing=(*corpus.missing, *recordings.missing),
         writing_systems=listing.writing_systems,
     )
+    return whole.keeping(lambda captions: without_withdrawn(captions, corpus.name))
 
 
 def _speech(path: Path, folder: Folder, error: SeesayError) -> Listing | None:

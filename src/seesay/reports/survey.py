@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from seesay.corpus.consent import USES
+from seesay.consent import USES
 from seesay.corpus.survey import Survey
 from seesay.errors import first_few
 

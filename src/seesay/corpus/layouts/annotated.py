@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from seesay.consent import person_key
 from seesay.corpus.corpus import Caption, Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import person_key, split_ending
+from seesay.corpus.names import split_ending
 from seesay.corpus.tier_roles import (
     is_skipped,
     mapped_tiers,

@@ -18,7 +18,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from PIL import Image
 
-from seesay.corpus.consent import format_consent, parse_consent, with_consent
+from seesay.consent import confirm, format_consent, format_ids, ids_of, note_made, parse_consent, parse_ids
 from seesay.corpus.corpus import NO_PICTURE, Caption, Corpus, Picture, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption
 from seesay.corpus.names import plain_path
@@ -48,6 +48,7 @@ _FIELDS = {
     "split": "Whether seesay trains on the picture (train), or keeps it apart (dev, test).",
     "speaker": "Tells the speakers apart, without their names.",
     "consent": "What the speaker allows: train, voice, share, or yes for all three.",
+    "speaker_ids": "Lets seesay obey a speaker who withdraws later. It says nothing of them.",
 }
 
 Tags = dict[str, str]  # the writing system of the caption, the phones and the translation
@@ -80,7 +81,7 @@ def lift_listing(path: Path, unpictured: bool = False) -> Listing:
         )
     if unpictured:
         listing.entries = bare
-    elif bare:
+    elif bare and listing.entries:
         note(f"{path}: {counted(len({own.picture for own in bare}), 'word')} with no picture, so not for training.")
     return listing
 
@@ -130,6 +131,7 @@ def _takes(entry: Element, tags: Tags, path: Path) -> Iterator[Caption]:
             audio=Recording(Path(_linked(name, _AUDIO, path))) if name else None,
             speaker=_field([place, entry], "speaker"),
             consent=parse_consent(_field([place, entry], "consent") or "", path),
+            ids=parse_ids(_field([place, entry], "speaker_ids") or ""),
         )
 
     places: dict[str, Element] = {}
@@ -180,7 +182,7 @@ def _linked(href: str, folder: str, path: Path) -> str:
 def write_lift(corpus: Corpus, path: Path, languages: str | None = None) -> None:
     """Write what its speakers allow to be shared. `languages` has the tags of the words and glosses: "gd,en"."""
     tags = _tags_for(corpus, languages)
-    corpus = with_consent(corpus, "share")
+    corpus = corpus.allowing("share")
     speakers = list(dict.fromkeys(caption.speaker for caption in corpus.captions if caption.speaker))
     # Splits that seesay made come about again by themselves. Those of the user must be written down.
     states_splits = any(picture.held_out for picture in corpus.pictures) or not corpus.split("test")
@@ -205,6 +207,8 @@ def write_lift(corpus: Corpus, path: Path, languages: str | None = None) -> None
         indent(root)
         text = _NOT_XML.sub(" ", tostring(root, "unicode"))
         draft.write_bytes(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
+        confirm(corpus.captions, "share", path)
+    note_made("dictionary", path, ids_of(corpus.captions))
     note(
         f"Wrote {counted(len(root) - 1, 'word')} to {path}, in the writing system {tags['caption']}"
         f"{'' if languages else ' (--language gives another)'}, with the files in {_PICTURES}/ and {_AUDIO}/ beside it."
@@ -249,9 +253,7 @@ def _as_entries(pairs: list[tuple[Picture, Caption]]) -> list[tuple[list[_Sense]
 
 def _header() -> Element:
     root = Element("lift", version="0.13", producer="seesay")  # the version that FLEx reads
-    header = SubElement(root, "header")
-    SubElement(header, "ranges")  # some readers count on it
-    fields = SubElement(header, "fields")
+    fields = SubElement(SubElement(root, "header"), "fields")
     for name, meaning in _FIELDS.items():
         _add_form(field := SubElement(fields, "field", tag=name), "en", meaning)
         if name in ("credit", "licence", "split"):  # how FLEx declares a sense's custom field
@@ -275,7 +277,8 @@ def _write_word(entry: Element, takes: list[Caption], tags: Tags, files: "_Files
             _add_form(place, tags["phones"], take.phones)
         if take.audio:
             SubElement(place, "media", href=files.recording(take.audio))
-        _add_fields(place if take.audio else entry, speaker=take.speaker, consent=format_consent(take.consent))
+        owner = place if take.audio else entry
+        _add_fields(owner, speaker=take.speaker, consent=format_consent(take.consent), speaker_ids=format_ids(take.ids))
 
 
 def _write_sense(
