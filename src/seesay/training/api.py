@@ -63,8 +63,9 @@ def train(
         given = [read_corpus(path, request.captions, withdrawn=True) for path in request.corpora]
         if not allow_loss:
             refuse_missing_pictures(given)
-        given += map(_without_pictures, request.text)
-    given = list(map(Corpus.with_captions, given, settled_across([corpus.captions for corpus in given])))
+        given += [_without_pictures(path) for path in request.text]
+    settled = settled_across([corpus.captions for corpus in given])
+    given = [corpus.with_captions(own) for corpus, own in zip(given, settled, strict=True)]
     allowed = [corpus.allowing("train") for corpus in given]
     if shareable:
         allowed = [corpus.allowing("share") for corpus in allowed]
