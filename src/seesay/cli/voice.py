@@ -29,7 +29,6 @@ def voice(
 
     Example: seesay voice draft.tsv --model my-model --speaker Ana
     """
-    from seesay.fieldwork.made import note_made
     from seesay.listening.voice import add_voice
 
-    note_made("voice", model, add_voice(sources, model, speaker, minutes, overwrite, roles))
+    add_voice(sources, model, speaker, minutes, overwrite, roles)

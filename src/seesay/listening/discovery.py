@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.arrays import unit_length
+from seesay.consent import ids_of
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, note
 from seesay.files.tiers import Interval
@@ -85,12 +86,15 @@ def discover_units(utterances: Sequence[Utterance], settings: UnitSettings) -> t
     scale = points.std(axis=0) + 1e-5
     points /= scale
     centres = k_means(unit_length(points), settings.units, settings.seed)
-    codebook = Codebook(settings.speech_model, frames.layer, settings.steadiness, mean, scale, centres)
+    codebook = Codebook(
+        settings.speech_model, frames.layer, settings.steadiness, mean, scale, centres, ids_of(survey.usable)
+    )
     return codebook, _label(survey, frames, codebook)
 
 
 def label_units(utterances: Sequence[Utterance], codebook: Codebook) -> list[Utterance]:
     """Label the utterances with units that were learnt before."""
+    codebook.require_consent()
     frames = HiddenFrames(codebook.speech_model, codebook.layer)
     if frames.source.width != len(codebook.mean):
         raise SeesayError(

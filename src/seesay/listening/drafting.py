@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from seesay.corpus.consent import consenting
+from seesay.consent import allows, consenting
 from seesay.errors import SeesayError, counted, note
 from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
 from seesay.listening.script import Script
@@ -47,7 +47,7 @@ def learn(lessons: Sequence[Utterance], settings: LearnSettings) -> tuple[Learnt
     if all(lesson.held_out for lesson in allowed):
         raise SeesayError("Every transcribed recording is marked dev or test. To learn from them: --map split=none")
     recogniser, timed = LearntRecogniser.learn(said, script, settings)
-    rows = sorted({row_digest(lesson, script) for lesson in lessons if script.read(lesson)})
+    rows = sorted({row_digest(lesson, script) for lesson in lessons if allows(lesson, "any") and script.read(lesson)})
     return replace(recogniser, info=recogniser.info.model_copy(update={"rows": rows})), timed
 
 
@@ -71,11 +71,12 @@ def draft(
     own = [utterance for utterance in transcribed if row_digest(utterance, script) in rows]
     # Since the recogniser was saved, more of its corpus may have been transcribed or corrected.
     kept = set(map(key, transcribed if own and not lessons else own))
+    kept |= {key(utterance) for utterance in utterances if not allows(utterance, "any")}
     new = [utterance for utterance in utterances if key(utterance) not in kept]
     dev = {
         key(each): each
         for each in (*lessons, *transcribed)
-        if each.held_out and each.split == "dev" and script.read(each)
+        if each.held_out and each.split == "dev" and allows(each, "any") and script.read(each)
     }
     wanted = dev | {key(utterance): utterance for utterance in new}
     drafts = {key(each): each for each in recogniser.transcribe(list(wanted.values()))}

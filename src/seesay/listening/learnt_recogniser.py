@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from seesay.consent import Ids, ids_in, ids_of, mark, note_made, require
 from seesay.errors import SeesayError, first_fault, note
 from seesay.files.atomic import atomic_folder
 from seesay.files.audio import Audio, AudioError
@@ -73,6 +74,7 @@ class LearntRecogniser:
     aligner: Aligner
     network: "Network"
     grams: np.ndarray
+    ids: Ids  # of the speakers whom it learnt from
 
     @classmethod
     def learn(
@@ -104,15 +106,22 @@ class LearntRecogniser:
             sounds=aligner.sounds,
         )
         network = learn_network(examples, _parts(symbols), settings.seed)
-        return cls(info, aligner, network, count_grams(example.symbols for example in examples)), timed
+        grams = count_grams(example.symbols for example in examples)
+        return cls(info, aligner, network, grams, ids_of(utterances)), timed
+
+    def require_consent(self) -> None:
+        require(self.ids, "train", "The recogniser", "seesay transcribe --learn CORPUS --save DIR --overwrite")
 
     def save(self, folder: Path) -> None:
+        self.require_consent()
         arrays = self.network.arrays() | vars(self.aligner.model) | {"grams": self.grams}
         data = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
         info = self.info.model_copy(update={"arrays_sha256": hashlib.sha256(data).hexdigest()})
         with atomic_folder(folder) as draft:
             (draft / ARRAYS_FILE).write_bytes(data)
             (draft / INFO_FILE).write_text(info.model_dump_json(indent=1), "utf-8")
+            mark(draft, self.ids)
+        note_made("recogniser", folder, self.ids)
 
     @classmethod
     def load(cls, folder: Path) -> "LearntRecogniser":
@@ -134,14 +143,17 @@ class LearntRecogniser:
             if not all(0 <= STATES * sound < len(arrays["firsts"]) - STATES for sound in info.sounds.values()):
                 raise ValueError("the aligner lacks a sound")
             aligner = Aligner(info.sounds, Gaussians(arrays["rotation"], arrays["weights"], arrays["firsts"]))
-            return cls(info, aligner, Network.of(arrays), arrays["grams"])
+            return cls(info, aligner, Network.of(arrays), arrays["grams"], ids_in(folder))
         except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
             raise _damaged(folder, str(error)) from error
 
     def transcribe(self, utterances: Sequence[Utterance]) -> list[Utterance]:
         """Each with what it `said`, timed. One in which nothing is heard is named and left out."""
+        self.require_consent()
         heard = each_usable(utterances, "Transcribing", self._recognise)
-        return self.aligner.align([replace(each, said=said) for each, said in heard])
+        timed = self.aligner.align([replace(each, said=said) for each, said in heard])
+        self.require_consent()  # that may have taken an hour
+        return timed
 
     def _recognise(self, utterance: Utterance) -> Words:
         _, frames = _frames(self._hidden, utterance)

@@ -5,14 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from seesay.arrays import regrouped
-from seesay.corpus.consent import parse_consent, settled
+from seesay.consent import IDS, parse_consent, parse_ids, person_key, settled, settled_across
 from seesay.corpus.corpus import Recording
 from seesay.corpus.detect import NoLayoutError
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import NoPictureTierError, transcribed
 from seesay.corpus.layouts.table import row_recording
-from seesay.corpus.names import person_key
 from seesay.corpus.read import read_corpus
 from seesay.corpus.speakers import read_consent_table, speaker_by_name, unnamed_speakers
 from seesay.corpus.splits import split_named
@@ -27,11 +25,12 @@ from seesay.speech.utterances import Utterance
 
 ROW_COLUMNS = {
     name: ALIASES[name]
-    for name in ("audio", "caption", "phones", "start", "end", "speaker", "split", "auto split", "consent")
+    for name in ("audio", "caption", "phones", "start", "end", "speaker", "split", "auto split", "consent", IDS)
 }
 
 
 def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> list[Utterance]:
+    """Whatever their speakers allow: the caller asks for its own use."""
     groups = []
     for source in sources:
         if not source.exists():
@@ -40,17 +39,7 @@ def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> li
         if not found:
             raise SeesayError(f"{source} has no recordings. In a table, name them in a column called 'audio'.")
         groups.append(found)
-    return list(dict.fromkeys(chain.from_iterable(with_strictest_consent(groups))))
-
-
-def with_strictest_consent(groups: list[list[Utterance]]) -> list[list[Utterance]]:
-    """What a speaker refuses in one source is refused in the others too."""
-    every = list(chain.from_iterable(groups))
-    answered = {person_key(u.speaker) for u in every if u.speaker and u.consent is not None}
-    bound = [n for n, u in enumerate(every) if u.speaker and person_key(u.speaker) in answered]
-    for n, consent in zip(bound, settled([every[n] for n in bound], []), strict=True):
-        every[n] = replace(every[n], consent=consent)
-    return regrouped(every, groups)
+    return list(dict.fromkeys(chain.from_iterable(settled_across(groups))))
 
 
 def seconds_of(recording: Recording) -> float:
@@ -87,11 +76,11 @@ def in_pieces(utterance: Utterance) -> Iterator[Utterance]:
 
 def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
     if source.is_file() and source.suffix.lower() in AUDIO_SUFFIXES:
-        return with_speakers([_of_recording(source)], Folder(source.parent))
+        return with_speakers([_of_recording(source)], Folder(source.parent), source)
     if source.suffix.lower() in TABLE_SUFFIXES and (rows := _of_table_without_pictures(source)) is not None:
         return rows
     try:
-        corpus = read_corpus(source, captions)
+        corpus = read_corpus(source, captions, withdrawn=True)
     except SeesayError as error:
         if source.is_file() and isinstance(error, NoPictureTierError):
             return _of_tiers_without_pictures(source)
@@ -101,7 +90,7 @@ def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
         if folder.with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError):
             raise  # it is meant as a corpus, and has a fault
         recordings = [source / name for name in folder.with_suffix(AUDIO_SUFFIXES)]
-        return with_speakers(list(map(_of_recording, recordings)), folder)
+        return with_speakers(list(map(_of_recording, recordings)), folder, source)
     unspoken = [picture.id for picture in corpus.pictures if not any(caption.audio for caption in picture.captions)]
     if 0 < len(unspoken) < len(corpus.pictures):
         warn(f"{source}: skipped {counted(len(unspoken), 'picture')} with no recording: {first_few(unspoken)}.")
@@ -133,7 +122,7 @@ def _of_tiers_without_pictures(path: Path) -> list[Utterance]:
     captions = transcribed(path, folder, warnings)
     for message in warnings:
         warn(message)
-    return with_speakers([Utterance.of(caption) for caption in captions if caption.audio], folder)
+    return with_speakers([Utterance.of(caption) for caption in captions if caption.audio], folder, path)
 
 
 def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
@@ -157,10 +146,10 @@ def recorded_rows(table: Table) -> list[Row]:
 def row_utterances(table: Table, rows: Sequence[Row]) -> list[Utterance]:
     """Untimed, one for each row. A missing recording is reported when it is read."""
     folder = Folder(table.path.parent)
-    return with_speakers([_of_row(table, row, folder) for row in rows], folder)
+    return with_speakers([_of_row(table, row, folder) for row in rows], folder, table.path)
 
 
-def with_speakers(utterances: Sequence[Utterance], folder: Folder) -> list[Utterance]:
+def with_speakers(utterances: Sequence[Utterance], folder: Folder, source: Path) -> list[Utterance]:
     """With each speaker's name, spelt one way, and their consent, which a table in the folder may give."""
     warnings: list[str] = []
     names = [speaker_by_name(utterance.recording.path) or utterance.speaker for utterance in utterances]
@@ -171,10 +160,10 @@ def with_speakers(utterances: Sequence[Utterance], folder: Folder) -> list[Utter
         replace(utterance, speaker=name and first.setdefault(person_key(name), name))
         for utterance, name in zip(utterances, names, strict=True)
     ]
-    consents = settled(named, warnings, read_consent_table(folder, warnings))
+    found = settled(named, warnings, read_consent_table(folder, warnings), source)
     for message in warnings:
         warn(message)
-    return [replace(utterance, consent=own) for utterance, own in zip(named, consents, strict=True)]
+    return found
 
 
 def _of_row(table: Table, row: Row, folder: Folder) -> Utterance:
@@ -188,5 +177,6 @@ def _of_row(table: Table, row: Row, folder: Folder) -> Utterance:
         split=split,
         phones=_one_line(row.get("phones", "")),
         consent=parse_consent(row.get("consent", ""), table.path, row.line),
+        ids=parse_ids(row.get(IDS, "")),
         auto_split=split == row.get("auto split", ""),
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from seesay.consent import IDS
 from seesay.corpus.corpus import Recording
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts.annotated import find_recording, transcribed
@@ -100,7 +101,7 @@ def _from_tier_files(paths: Sequence[Path], folder: Folder, inventory: Inventory
             files_by_doubt[doubt].append(path.name)
     for doubt, names in files_by_doubt.items():
         warn(f"{first_few(names)}: {doubt}")
-    return with_speakers(utterances, folder) or None
+    return with_speakers(utterances, folder, paths[0] if len(paths) == 1 else folder.path) or None
 
 
 def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts: list[str]) -> list[Utterance]:
@@ -157,7 +158,7 @@ def _row_a_sound(table: Table, inventory: Inventory | None) -> list[Utterance]:
     groups: dict[tuple[str | None, ...], list[Row]] = defaultdict(list)
     for row in recorded_rows(table):
         if row["phone"]:
-            groups[tuple(map(row.get, ("audio", "speaker", "split", "consent")))].append(row)
+            groups[tuple(map(row.get, ("audio", "speaker", "split", "consent", IDS)))].append(row)
     reader = PhoneReader([" ".join(row["phone"] for row in rows) for rows in groups.values()], inventory)
     sounds = []
     for rows in groups.values():

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seesay.corpus.consent import allows, consenting
+from seesay.consent import IDS_FILE, allows, confirm, consenting, settled_across, without_withdrawn
 from seesay.errors import SeesayError, UsageError, counted, first_few, note
 from seesay.files.locks import sole_writer
 from seesay.files.roles import RoleMap, mapped
@@ -21,6 +21,8 @@ from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
 from seesay.listening.transcripts import write_tiers, write_transcript_table
 from seesay.listening.units import CODEBOOK, Codebook
+from seesay.model.folder import open_model
+from seesay.model.info import INFO_FILE as MODEL_FILE
 from seesay.speech.utterances import Utterance, each_usable
 
 _FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}
@@ -61,6 +63,10 @@ def transcribe(
     with mapped(map):
         utterances = find_utterances(sources, captions)
         lessons = read_lessons(method.learn) if method.learn else []
+    utterances, lessons = settled_across([utterances, lessons])
+    saved = Path(method.recogniser) if method.recogniser and _holds_recogniser(Path(method.recogniser)) else None
+    keeps_rows = bool(lessons or saved) and out.suffix.lower() in TABLE_SUFFIXES
+    utterances = _allowed(without_withdrawn(utterances, first_few(sources)), first_few(sources), keeps_rows)
     if method.text is not None:
         if len(utterances) > 1:
             raise UsageError("--text is for one recording. For several, use a table with 'audio' and 'caption'.")
@@ -84,12 +90,15 @@ def transcribe(
         elif lessons:
             recogniser, timed = _learnt(lessons, learning, save)
             kind, done = recogniser.info.script.kind, draft(utterances, recogniser, lessons, timed)
-        elif method.recogniser and _holds_recogniser(Path(method.recogniser)):
-            recogniser = LearntRecogniser.load(Path(method.recogniser))
+        elif saved:
+            recogniser = LearntRecogniser.load(saved)
             kind, done = recogniser.info.script.kind, draft(utterances, recogniser)
         else:
             work = _in_phones(utterances, method)
             done = [result for _, result in each_usable(utterances, "Transcribing", work)]
+        confirm([utterance for utterance in done if allows(utterance, "any")], "any", out)
+        if codebook:
+            codebook.require_consent()
         _write(done, targets, kind)
         if codebook:
             codebook.save(codebook_beside(out))
@@ -108,6 +117,13 @@ def save_recogniser(
     draft([], _learnt(lessons, learning, save)[0], lessons)  # for its errors on dev
 
 
+def _allowed(utterances: list[Utterance], source: str, keeps_rows: bool) -> list[Utterance]:
+    """Nobody who allows nothing is listened to. With `keeps_rows`, what the linguist typed of them stays."""
+    typed = {u for u in utterances if keeps_rows and (u.text or u.phones) and not allows(u, "any")}
+    kept = typed.union(consenting([u for u in utterances if u not in typed], "any", source))
+    return [utterance for utterance in utterances if utterance in kept]
+
+
 def _holds_recogniser(folder: Path) -> bool:
     return any((folder / name).is_file() for name in (INFO_FILE, ARRAYS_FILE))
 
@@ -119,7 +135,7 @@ def _check_place(save: Path, method: Method, overwrite: bool, out: Path | None =
     if out and out.resolve().is_relative_to(save.resolve()):
         raise UsageError(f"{save} is for the recogniser alone. Put --out somewhere else.")
     names = {path.name for path in save.iterdir() if not path.name.startswith(".DS_")} if save.is_dir() else set()
-    if save.is_file() or names - {INFO_FILE, ARRAYS_FILE}:
+    if save.is_file() or names - {INFO_FILE, ARRAYS_FILE, IDS_FILE}:
         raise SeesayError(f"{save} holds something other than a recogniser. Give --save a new folder.")
     if names and not overwrite:
         raise SeesayError(f"{save} holds a recogniser already. Use it with --recogniser, or add --overwrite.")
@@ -181,6 +197,8 @@ def _in_phones(utterances: Sequence[Utterance], method: Method) -> Callable[[Utt
 
 
 def _given_codebook(path: Path) -> Codebook:
+    if (path / MODEL_FILE).is_file():
+        open_model(path).require("train")
     return Codebook.load(path / CODEBOOK if path.is_dir() else path)
 
 

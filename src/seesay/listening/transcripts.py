@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from seesay.corpus.consent import format_consent
+from seesay.consent import table_columns
 from seesay.corpus.names import seen_from
 from seesay.errors import require
 from seesay.files.atomic import atomic_path
@@ -19,7 +19,7 @@ Tiers = dict[tuple[str, str | None], list[Interval]]  # by name and speaker
 
 def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: str) -> None:
     """One row an utterance. `kind` is "phones", "units" or "letters"; empty columns are left out."""
-    columns: dict[str, list[str | float | None]] = {
+    columns: dict[str, Sequence[str | float | None]] = {
         "image": [seen_from(path, u.picture) if u.picture else None for u in utterances],
         "audio": [seen_from(path, u.recording.path) for u in utterances],
         "start": [u.recording.start for u in utterances],
@@ -27,7 +27,7 @@ def write_transcript_table(path: Path, utterances: Sequence[Utterance], kind: st
         "speaker": [u.speaker for u in utterances],
         "split": [u.split for u in utterances],
         "auto_split": [u.split if u.auto_split else None for u in utterances],
-        "consent": [format_consent(u.consent) for u in utterances],
+        **table_columns(utterances),
         "draft": ["yes" if u.is_draft else None for u in utterances],
         "given": [u.given for u in utterances],
         "caption": [u.text for u in utterances],

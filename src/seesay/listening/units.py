@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from seesay.arrays import unit_length
+from seesay.consent import Ids, format_ids, parse_ids, require
 from seesay.errors import SeesayError
 from seesay.files.atomic import write_bytes
 from seesay.files.source_names import never_a_path, portable_name
@@ -49,6 +50,12 @@ class Codebook:
     mean: np.ndarray  # [D] of the frames that it was learnt from
     scale: np.ndarray  # [D]
     centres: np.ndarray  # [K, D]
+    ids: Ids = frozenset()  # of the speakers whom it was learnt from
+
+    def require_consent(self) -> None:
+        require(
+            self.ids, "train", "The codebook of units", "seesay transcribe CORPUS --units N, or train the model again"
+        )
 
     @property
     def names(self) -> list[str]:
@@ -74,7 +81,8 @@ class Codebook:
 
         arrays = {"mean": self.mean, "scale": self.scale, "centres": self.centres}
         settings = json.dumps([portable_name(self.speech_model), self.layer, self.steadiness])
-        write_bytes(path, save(arrays, metadata={"settings": settings}))
+        speakers = {"speaker_ids": format_ids(self.ids)} if self.ids else {}
+        write_bytes(path, save(arrays, metadata={"settings": settings, **speakers}))
 
     @classmethod
     def load(cls, path: Path) -> "Codebook":
@@ -83,10 +91,11 @@ class Codebook:
         try:
             with safe_open(path, "numpy") as file:
                 name, layer, steadiness = json.loads(file.metadata()["settings"])
+                ids = parse_ids(file.metadata().get("speaker_ids", ""))
                 mean, scale, centres = map(file.get_tensor, ("mean", "scale", "centres"))
             if not centres.size or not mean.shape == scale.shape == centres.shape[1:]:
                 raise ValueError("its arrays do not fit together")
-            return cls(never_a_path(str(name)), int(layer), float(steadiness), mean, scale, centres)
+            return cls(never_a_path(str(name)), int(layer), float(steadiness), mean, scale, centres, ids)
         except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
             raise SeesayError(
                 f"{path} is missing, or is not a codebook of units. "

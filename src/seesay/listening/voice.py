@@ -4,7 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.corpus.consent import S, consenting, may_share
+from seesay.consent import (
+    ALL_SPEAKERS,
+    NO_SPEAKER,
+    choose_voice,
+    consenting,
+    ids_of,
+    may_share,
+    note_made,
+    settled_across,
+)
+from seesay.consent.uses import S
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.atomic import atomic_folder, put_back, write_text
@@ -14,7 +24,6 @@ from seesay.language.phones import strip_stress
 from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.listening.alignment import NotAlignedError, learn_alignment
 from seesay.listening.discovery import label_units
-from seesay.listening.sources import with_strictest_consent
 from seesay.listening.timed_labels import PhoneReader, transcribed_speech
 from seesay.listening.transcribe import codebook_beside
 from seesay.listening.units import CODEBOOK, Codebook
@@ -30,7 +39,7 @@ from seesay.speech.recorded.build import (
     voice_notice,
 )
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
-from seesay.speech.utterances import ALL_SPEAKERS, NO_SPEAKER, Utterance, Words, speaker_filter
+from seesay.speech.utterances import Utterance, Words
 from seesay.speech.voice_names import RECORDED
 
 _SMOOTH_MINUTES = 5  # a voice of less speech is choppy
@@ -51,7 +60,7 @@ def corpus_voice(
     if not recorded or speaker == NO_SPEAKER:
         return []
     if speaker:  # a wrong name is the user's to mend
-        speaker_filter((caption.speaker for caption in recorded), speaker, "--set speaker=")
+        choose_voice(recorded, speaker, "--set speaker=")
     try:
         chosen = _of_one_speaker(consenting(recorded, "voice", "The corpus"), speaker, "--set speaker=")
         said = [replace(Utterance.of(caption), said=_words(phones_of(caption))) for caption in chosen]
@@ -72,8 +81,8 @@ def add_voice(
     minutes: float = DEFAULT_MINUTES,
     overwrite: bool = False,
     map: RoleMap = None,
-) -> list[Path]:
-    """Build a voice from the speaker's training recordings, and make it the model's own. Returns the recordings."""
+) -> None:
+    """Build a voice from the speaker's training recordings, and make it the model's own."""
     if not 0 < minutes <= MOST_MINUTES:
         raise UsageError(f"--minutes must be above 0 and at most {MOST_MINUTES:g}.")
     model = open_model(folder)
@@ -86,7 +95,7 @@ def add_voice(
     codebook = _codebook(sources, model) if in_units else None
     inventory = model.info.writing.inventory if model.info.writing else None
     with mapped(map):
-        given = with_strictest_consent([transcribed_speech(source, inventory) for source in sources])
+        given = settled_across([transcribed_speech(source, inventory) for source in sources])
     found = [u for source, own in zip(sources, given, strict=True) for u in _for_voice(source, own)]
     found = _of_one_speaker(found, speaker, "--speaker ")
     utterances = _timed_units(found, codebook) if in_units else _timed_phones(found, model)
@@ -114,8 +123,8 @@ def add_voice(
         "files": files,
     }
     write_info(model.path, model.info.model_copy(update=changes))
+    note_made("voice", model.path, ids_of(utterances))
     _report(info, str(model.path))
-    return [utterance.recording.path for utterance in utterances]
 
 
 def _report(info: VoiceInfo, name: str) -> None:
@@ -142,8 +151,8 @@ def _for_voice(source: Path, utterances: Sequence[Utterance]) -> list[Utterance]
 
 
 def _of_one_speaker(items: Sequence[S], speaker: str | None, option: str) -> list[S]:
-    may_use = speaker_filter((item.speaker for item in items), speaker, option)
-    chosen = [item for item in items if may_use(item.speaker)]
+    if not (chosen := choose_voice(items, speaker, option, one=True)):
+        raise UsageError(f"{option}{speaker} leaves no recording for a voice. Name a speaker.")
     if names := list(dict.fromkeys(item.speaker for item in chosen if item.speaker)):
         note(f"The voice is that of {first_few(names)}.")
     return chosen

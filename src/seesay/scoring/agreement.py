@@ -13,13 +13,13 @@ from seesay.errors import SeesayError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import write_table
 from seesay.metrics.correlation import Correlation, correlation
-from seesay.scoring.consent import scored_corpus
 from seesay.scoring.joining import Items
 from seesay.scoring.outputs import check_outputs
 from seesay.scoring.ratings import Rated, Ratings, read_ratings
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
 from seesay.scoring.scorer import Scorer, TokenOptions
+from seesay.scoring.sources import scored_corpus
 from seesay.scoring.tokens import says_the_same
 
 _FEWEST_PAIRS = 3

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from seesay.consent import format_ids, ids_of, note_made, require
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, recorded, warn
 from seesay.files.audio import read_audio
@@ -18,7 +19,7 @@ from seesay.files.pictures import picture_bytes
 from seesay.files.progress import track
 from seesay.files.text import escaped
 from seesay.study.controls import ControlMaker
-from seesay.study.database import Study, new_study, study_file
+from seesay.study.database import AGAIN, Study, new_study, study_file
 from seesay.study.design import deal
 from seesay.study.inputs import Inputs
 from seesay.study.records import EXAMPLES, Item, Pair, Role
@@ -92,10 +93,16 @@ def create_study(inputs: Inputs, settings: Settings, path: Path, speech: Speech 
             key = "i" + hashlib.sha256(repr((number, place, pair.system, said)).encode()).hexdigest()[:12]
             media = (image(pair.picture), audio(pair.caption))
             draft.add_item(Item(key, number, place, pair.role, pair.system, *said, *media))
+        held = [pair.caption for _, _, pair in places]
         for picture in dict.fromkeys(pair.picture for pair in inputs.pairs):
             for caption in inputs.references.get(picture, []):
                 draft.add_reference(picture, caption)
+                held.append(caption)
+        ids = ids_of(held) | (sound.ids if sound else frozenset())
+        draft.add_fact("speaker_ids", format_ids(ids))
+        require(ids, "share", "Nothing was written, since the study", AGAIN)
         _refuse_rated(path)  # the study that this replaces may have been served meanwhile
+    note_made("study", path, ids)
 
 
 def _fill_lists(inputs: Inputs, settings: Settings, presentable: Callable[[Caption], bool]) -> dict[int, list[Pair]]:

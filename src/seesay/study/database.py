@@ -13,6 +13,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any, Self
 
+from seesay.consent import ConsentError, Need, parse_ids, require
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import atomic_path
@@ -22,6 +23,7 @@ from seesay.study.settings import Settings, make_settings
 # SQLite's user_version. Format 2 has the tables of format 1, whose readers do not know its new wording.
 # Wording that an older study lacks comes from the defaults, so it opens as it is.
 FORMAT = 2
+AGAIN = "seesay study create CAPTIONS --images DIR --out NEW.study"
 _APPLICATION = int.from_bytes(b"seSy")
 _NAME_IN_FOLDER = "study.sqlite"
 _SCHEMA = f"""
@@ -132,6 +134,7 @@ class Study:
         except (KeyError, TypeError, ValueError, UsageError) as error:
             raise self._damaged("its settings cannot be read") from error
         self.spoken_instructions: str | None = facts.get("spoken_instructions")
+        self._ids = parse_ids(facts.get("speaker_ids", ""))  # of those whose words or speech it holds
         self.warnings: list[str] = facts.get("warnings", "").splitlines()  # from when it was made
         self.lists: dict[int, list[Item]] = {}
         for row in self.query("SELECT * FROM items ORDER BY list, position"):
@@ -174,6 +177,17 @@ class Study:
             finally:
                 if self._connection.in_transaction:
                     self.query("ROLLBACK")
+
+    def require(self, use: Need) -> None:
+        """Stop unless its speakers still allow this. To show or play a caption to raters is to "share" it."""
+        require(self._ids, use, self.path, AGAIN)
+
+    def allows(self, use: Need) -> bool:
+        try:
+            self.require(use)
+        except ConsentError:
+            return False
+        return True
 
     def has_ratings(self) -> bool:
         return bool(self.query("SELECT 1 FROM ratings LIMIT 1"))

@@ -41,6 +41,7 @@ def export_study(
         note(f"Wrote {rating_tables.write_ratings(study, table):,} rows of ratings.")
         return [table]
 
+    study.require("share")
     accepted = accepted_by_list(study)
     numbers = [n for n in study.lists if not unfinished or accepted[n] < study.settings.raters]
     if not numbers:

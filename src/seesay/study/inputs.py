@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from seesay.consent import allows, consenting, person_key
 from seesay.corpus.assemble import FileFinder, recording_finder, usable_caption
 from seesay.corpus.caption_files import read_listing
-from seesay.corpus.consent import allows, consenting
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
-from seesay.corpus.names import NameMatcher, person_key, short_ids
+from seesay.corpus.names import NameMatcher, short_ids
 from seesay.corpus.read import captions_by_id
 from seesay.corpus.speakers import settle_speakers
 from seesay.corpus.table_columns import COLUMNS
@@ -128,8 +128,8 @@ def _shareable(listing: Listing, path: Path) -> Listing:
 
 
 def _check_consent(captions: list[Caption], path: Path) -> None:
-    """Say who is left out, or that no consent is recorded. A model's captions need none."""
-    if any(caption.consent is not None or caption.speaker or caption.audio for caption in captions):
+    """Say who is left out, or that no consent is recorded. The bundled models' captions need none."""
+    if any(caption.consent is not None or caption.ids or caption.speaker or caption.audio for caption in captions):
         consenting(captions, "share", path)
 
 

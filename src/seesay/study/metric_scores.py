@@ -12,7 +12,7 @@ from seesay.errors import MissingExtraError, SeesayError, note
 from seesay.files.roles import RoleMap, mapped
 from seesay.language.words import looks_unspaced
 from seesay.scoring import Scores, score
-from seesay.scoring.consent import without_refused
+from seesay.scoring.sources import without_refused
 from seesay.scoring.tokens import says_the_same
 from seesay.study.database import Study
 from seesay.study.inputs import read_references, references_for

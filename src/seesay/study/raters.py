@@ -4,7 +4,7 @@ import re
 import secrets
 from collections import defaultdict
 
-from seesay.corpus.names import person_key
+from seesay.consent import person_key
 from seesay.errors import SeesayError, note
 from seesay.study.database import Study
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import cast, get_args
 
-from seesay.corpus.names import person_key
+from seesay.consent import person_key
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.tables import Row, Table, column_key, write_table
 from seesay.study.database import Study
@@ -15,6 +15,8 @@ from seesay.study.merge import Incoming, parse_rating
 from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Item, Status
 from seesay.study.settings import Question
+
+WITHHELD = "The captions are left out, since a speaker no longer allows them to be shared. The ratings are all here."
 
 _COLUMNS = {
     "rater": ("rater_id", "worker", "worker_id", "participant", "participant_id", "annotator", "judge"),
@@ -35,9 +37,11 @@ def table_columns(study: Study) -> dict[str, tuple[str, ...]]:
 def write_ratings(study: Study, path: Path) -> int:
     """A row for each rater and item, dropped work and controls included. Returns the number of rows."""
     names = [question.name for question in study.settings.questions]
+    if not (is_shared := study.allows("share")):
+        warn(WITHHELD)
     rows = [
         [
-            *(work.rater, work.list, item.picture, item.system, item.role, _wording(item)),
+            *(work.rater, work.list, item.picture, item.system, item.role, _wording(item) if is_shared else None),
             *(work.ratings.get((item.key, name)) for name in names),
             *(work.status, work.reason, item.key, work.key),
         ]

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from seesay.errors import note, recorded
+from seesay.errors import note, recorded, warn
 from seesay.files.atomic import write_bytes, write_text
 from seesay.files.pictures import picture_bytes
 from seesay.files.tables import write_table
@@ -16,6 +16,7 @@ from seesay.study.findings import Findings
 from seesay.study.metric_scores import Scoring, metric_scores
 from seesay.study.own_files import EarlierReport, refuse_foreign, report_mark
 from seesay.study.pool import Progress, progress
+from seesay.study.rating_tables import WITHHELD
 from seesay.study.settings import Settings
 
 _LONG_TABLES = ("captions", "controls", "raters")  # left out of the JSON
@@ -66,11 +67,15 @@ class Results:
 
 def analyse(study: Study, scoring: Scoring) -> Results:
     analysis = Analysis(study, study.assignments())
+    may_score = study.allows("any")
     with recorded() as warnings:
-        scores = metric_scores(study, analysis.rated, scoring)
+        scores = metric_scores(study, analysis.rated, scoring) if may_score else []
+        withheld = () if study.allows("share") else ("caption", "phones")
+        if withheld:
+            warn(WITHHELD + " No metric is scored, since that speaker allows nothing." * (not may_score))
     if not analysis.rated:
         note("No list has been accepted yet, so there are no statistics.")
-    elif not scores:
+    elif may_score and not scores:
         note("To compare metrics with the ratings, add --references with people's captions of these pictures.")
     tables = {
         "means": analysis.means(),
@@ -85,15 +90,18 @@ def analyse(study: Study, scoring: Scoring) -> Results:
         "raters": analysis.raters(),
     }
     signatures = list(dict.fromkeys(own.signature for own in scores))
-    defined = {name: list(map(_defined, rows)) for name, rows in tables.items()}
+    defined = {name: [_defined(row, withheld) for row in rows] for name, rows in tables.items()}
     controls = [item for item in study.items.values() if item.role != "pair"][:_MOST_THUMBNAILS]
     thumbnails = {item.picture: picture_bytes(study.media(item.image) or b"", 200) for item in controls}
     warnings = [f"When the study was made: {warning}" for warning in study.warnings] + warnings
     return Results(study.path.name, study.settings, progress(study), signatures, defined, thumbnails, warnings)
 
 
-def _defined(row: Row) -> Row:
-    return {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in row.items()}
+def _defined(row: Row, withheld: tuple[str, ...]) -> Row:
+    return {
+        name: None if name in withheld or (isinstance(value, float) and math.isnan(value)) else value
+        for name, value in row.items()
+    }
 
 
 def _header(rows: list[Row]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seesay.consent import Ids
 from seesay.corpus.corpus import Caption
 from seesay.errors import UsageError, note, warn
 from seesay.files.audio import Audio, read_audio
@@ -35,11 +36,14 @@ class Sound:
 
     def __init__(self, captions: list[Caption], language: str, model: str | None, voice: str | None) -> None:
         self._narrator: Narrator | None = None
+        self.ids: Ids = frozenset()  # of the speakers whose takes went into the model
         if not (model or voice) and all(caption.audio for caption in captions):
             note("Raters will hear the captions' own recordings. With --model, one voice says them and the controls.")
             return
         if model or (is_english(language) and voice != ESPEAK):
-            self._narrator = narrator_of(open_model(model or DEFAULT_MODEL), voice)
+            folder = open_model(model or DEFAULT_MODEL)
+            folder.require("share")
+            self._narrator, self.ids = narrator_of(folder, voice), folder.ids
         else:
             self._narrator = Narrator(None, "words", language, voice)  # no folder, and so no lexicon
         unspeakable = [caption for caption in captions if not self.fits(caption)]

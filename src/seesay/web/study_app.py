@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
+from seesay.consent import ConsentError
 from seesay.errors import SeesayError, warn
 from seesay.reports.kit.wording import Wording
 from seesay.study import pool
@@ -54,6 +55,7 @@ class _Pages:
         partial: dict[str, int] | None = None,
     ) -> Response:
         """`partial` holds answers that were sent with some missing."""
+        self.study.require("share")
         items = pool.items_in_order(self.study, work)
         item = items[place - 1]
         return self.show(
@@ -97,6 +99,7 @@ def study_app(
     completion_code: str | None = None,
     wording: Wording | None = None,
 ) -> FastAPI:
+    study.require("share")
     wording = voiced(study, wording or study_wording(study))
     pages = _Pages(study, wording, completion_code or study.settings.completion_code)
     app = new_app(_LONGEST_FORM, "That is too long to be an answer.", openapi_url=None)
@@ -107,6 +110,7 @@ def study_app(
 
     @app.get("/media/{name}")
     def media(name: str, request: Request) -> Response:
+        study.require("share")
         if (data := study.media(name)) is None:
             raise HTTPException(404)
         return media_response(data, "audio/wav" if name.endswith(".wav") else "image/jpeg", request)
@@ -115,6 +119,11 @@ def study_app(
     @app.exception_handler(RequestValidationError)
     def not_found(request: Request, error: Exception) -> Response:
         return pages.show("notice.html", 404, notice="not_found")
+
+    @app.exception_handler(ConsentError)
+    def taken_back(request: Request, error: ConsentError) -> Response:
+        warn(str(error))
+        return pages.show("notice.html", 403, notice="full")
 
     @app.exception_handler(SeesayError)
     def not_saved(request: Request, error: SeesayError) -> Response:
@@ -153,10 +162,12 @@ def _joining_routes(pages: _Pages) -> APIRouter:
             "guest": guest_numbers(study).get(rater),
             "someone_before": before and hand_over,
         }
+        study.require("share")  # the examples
         return pages.show("welcome.html", fields=fields, resuming=resuming, hand_over=hand_over, **who)
 
     @routes.post("/start")
     def start(request: Request, form: Form) -> Response:
+        study.require("share")
         guests = filter(is_guest, (form.get("guest", ""), remembered(request), new_guest()))
         rater = Raters(study).fitting(tidy(form.get("rater", "")) or next(guests))[0]
         details: dict[str, str] = {name: tidy(form[name]) for name in ("session", "study") if name in form}
