@@ -1,9 +1,16 @@
+import sys
+import tomllib
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
+from packaging.requirements import Requirement
 from support.tones import whistle
 from transformers import HubertConfig, HubertModel, WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
+from seesay.errors import MissingExtraError
+from seesay.listening.english import EnglishAligner
 from seesay.listening.speech_models import HiddenFrames
 
 
@@ -41,3 +48,16 @@ def test_a_cut_off_whisper_gives_its_encoders_layer_without_padding(tmp_path, mo
     frames = HiddenFrames(str(tmp_path))
     assert frames(audio) == pytest.approx(expected, abs=0.01)
     assert frames(whistle("a")).shape == (10, 24)
+
+
+@pytest.mark.parametrize(("python", "extras"), [("3.13", {"train", "align"}), ("3.14", {"align"})])
+def test_train_needs_no_compiler_where_the_english_aligner_has_no_wheels(python, extras, monkeypatch):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    listed = [(extra, Requirement(line)) for extra, lines in project["optional-dependencies"].items() for line in lines]
+    applying = [
+        (extra, one) for extra, one in listed if not one.marker or one.marker.evaluate({"python_version": python})
+    ]
+    assert {extra for extra, one in applying if one.name == "pocketsphinx"} == extras
+    monkeypatch.setitem(sys.modules, "pocketsphinx", None)
+    with pytest.raises(MissingExtraError, match=r"\.\[align\]"):
+        EnglishAligner()
