@@ -255,7 +255,7 @@ def _header() -> Element:
     root = Element("lift", version="0.13", producer="seesay")  # the version that FLEx reads
     fields = SubElement(SubElement(root, "header"), "fields")
     for name, meaning in _FIELDS.items():
-        _add_form(field := SubElement(fields, "field", tag=name), "en", meaning)
+        _add_form(field := SubElement(fields, "field", {"tag": name}), "en", meaning)
         if name in ("credit", "licence", "split"):  # how FLEx declares a sense's custom field
             _add_form(field, "qaa-x-spec", "Class=LexSense; Type=String; WsSelector=kwsAnal")
     return root
