@@ -20,8 +20,8 @@ from seesay.vision.things import known_things
 
 def own_words() -> set[str]:
     """The words of the names, and of the strings in the modules that make sentences."""
-    texts = list(known_things().names)
-    for module in (naming, read_aloud, sight):
+    texts = [*known_things().names, read_aloud.UNREAD]  # the rest of reading comes with a pronouncer
+    for module in (naming, sight):
         nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
         docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
         constants = [node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]

@@ -34,11 +34,13 @@ class Description:
     _speak: InitVar[Callable[[float], "Audio"] | None] = None  # no field, so that `asdict` gives data alone
     spoken: str | None = None  # all that the speech says, with its doubt
     things: list[dict[str, Any]] = field(default_factory=list)  # name and confidence, the surest first
-    writing: list[str] = field(default_factory=list)  # the lines read in the picture, in reading order
+    writing: list[str] = field(default_factory=list)  # the sure lines read in the picture, in reading order
     advice: str | None = None  # "blurred", "glare", "dark" or "covered"
     source: str | None = None  # for a stored description, the picture that it was given for
     remarks: str | None = None  # what seesay adds to the sentence: a closer name, advice, writing
     marked_phones: str | None = None  # with | between words, if the model learnt its language's word breaks
+    lines: list[dict[str, Any]] = field(default_factory=list)  # every line: text ("" for a gap) and unsure
+    speaker_ids: str | None = None  # salted ids of the speakers whom the model learnt from
 
     def __post_init__(self, _speak: Callable[[float], "Audio"] | None) -> None:
         vars(self)["_speak"] = _speak
@@ -63,9 +65,11 @@ class Description:
         if self.error:
             return self._pick("id", "image", "error")
         found = self._pick("id", "image", "tokens", "text", "phones", "ipa", "confidence", "unsure", "kind", "audio")
-        found |= self._pick("spoken", "things", "writing", "advice", "source")
+        found |= self._pick("spoken", "things", "writing", "lines", "advice", "source")
         if self.marked_phones:
             found["marked_phones"] = self.marked_phones
+        if self.speaker_ids:
+            found["speaker_ids"] = self.speaker_ids
         if self.phrases is not None:
             found["phrases"] = self.phrases
         if self.alternatives:

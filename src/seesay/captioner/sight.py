@@ -61,13 +61,29 @@ def out_of_kind(sight: Sight, any_kind: bool) -> Sight:
     return replace(sight, answers=[], refusal=f"This seems to be a {KIND_NAMES.get(sight.kind or '', sight.kind)}.")
 
 
+def screened(sight: Sight, pooled: np.ndarray, pixels: np.ndarray | None, kinds: set[str], any_kind: bool) -> Sight:
+    """What a user's own model makes of its answers. `kinds` are those that it learnt, if its encoder tells kinds."""
+    advice = _advice(sight, pooled if kinds else None, pixels)
+    if not advice:
+        return out_of_kind(sight, any_kind) if kinds and sight.kind not in kinds else sight
+    # As a bundled model may name a blurred thing, this one may say what it would be sure of.
+    keeps_answer = advice == "blurred" and sight.kind in (None, *kinds) and not any(a.unsure for a in sight.answers[:1])
+    return replace(_advised(sight, advice, None, any_kind or keeps_answer), kind=sight.kind)
+
+
+def _advice(sight: Sight, pooled: np.ndarray | None, pixels: np.ndarray | None) -> str | None:
+    if sight.kind == "dark":
+        return "dark"
+    if pixels is None or (sight.kind in ("screenshot", "chart", "drawing") and is_flat(pixels)):
+        return None
+    return spoilt_by(pooled, pixels)
+
+
 def observe(sight: Sight, pooled: np.ndarray, pixels: np.ndarray | None, any_kind: bool) -> Sight:
     """What a bundled model makes of its own answers, which are in words."""
     photographed = pixels is not None and not is_flat(pixels)
-    is_graphic = sight.kind in ("screenshot", "chart", "drawing") and not photographed
-    advice = None if pixels is None or is_graphic else spoilt_by(pooled, pixels)
+    advice = _advice(sight, pooled, pixels)
     if sight.kind == "dark" or (sight.kind == "blank" and advice in (None, "blurred")):
-        advice = "dark" if sight.kind == "dark" else advice
         remedy = ADVICE[advice][1:] if advice else ()
         return replace(out_of_kind(sight, any_kind), advice=advice, remarks=remedy)
     things = known_things()

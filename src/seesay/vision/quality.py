@@ -19,8 +19,11 @@ _FLAT_SHARE = 0.18
 _PAPER_LEVEL, _PAPER_SHARE = 150, 0.3
 
 
-def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
-    """One of "dark", "covered", "glare" and "blurred", or None. `pixels` are the encoder's input."""
+def spoilt_by(pooled: np.ndarray | None, pixels: np.ndarray) -> str | None:
+    """One of "dark", "covered", "glare" and "blurred", or None.
+
+    `pixels` are the encoder's input. `pooled` is SigLIP's vector; with another encoder the pixels alone decide.
+    """
     grey = np.einsum("hwc,c->hw", pixels.astype(np.float32), _GREY)
     darkest, brightest = np.percentile(grey[::2, ::2], [1, 99])
     if brightest < _DARK_LEVEL:
@@ -33,7 +36,7 @@ def spoilt_by(pooled: np.ndarray, pixels: np.ndarray) -> str | None:
     soft = most < _SOFT * contrast
     if soft and _is_covered(pooled, pixels):
         return "covered"
-    glare, photo = (known_things().cue(name, pooled) for name in ("glare", "photo"))
+    glare, photo = _cues(pooled, "glare", "photo")
     washed_out = glare > max(_GLARE_CUE, photo + _GLARE_LEAD)  # a white background is not
     if (grey > _WHITE_LEVEL).mean() > _MOSTLY and (soft or washed_out):
         return "glare"
@@ -55,14 +58,18 @@ def is_flat(pixels: np.ndarray) -> bool:
     return bool(paper > _PAPER_LEVEL and (abs(levels - paper) < 2).mean() > _PAPER_SHARE)
 
 
-def _is_covered(pooled: np.ndarray, pixels: np.ndarray) -> bool:
+def _cues(pooled: np.ndarray | None, *names: str) -> list[float]:
+    return [0.0 if pooled is None else known_things().cue(name, pooled) for name in names]
+
+
+def _is_covered(pooled: np.ndarray | None, pixels: np.ndarray) -> bool:
     """A finger on the lens is an even red, with no detail. A hand that holds something is no fault."""
     small = pixels[::4, ::4].astype(np.int16)
     red, green, blue = small[1:-1, 1:-1].transpose(2, 0, 1)
     reddish = (red > green + 12) & (red > blue + 12) & (green < blue + 45)
     down, across = (np.abs(np.diff(small[..., 1], 2, axis)) for axis in (0, 1))
     skin = reddish & (down[:, 1:-1] + across[1:-1] < 8)
-    finger, hand = (known_things().cue(name, pooled) for name in ("finger", "hand"))
+    finger, hand = _cues(pooled, "finger", "hand")
     if reddish.mean() > 0.2 and finger > max(_FINGER_CUE, hand + _FINGER_LEAD):
         return True
     if skin.mean() < (0.5 if finger > _FINGER_CUE / 2 else 0.9):
