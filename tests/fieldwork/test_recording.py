@@ -10,7 +10,6 @@ import soundfile
 from support.field import EVERYTHING, PLACE, hum, open_recorder, photo_with_gps, speak, write_pictures
 from support.models import draw_shape
 
-from seesay.corpus.consent import with_consent
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError
 from seesay.fieldwork import consent, review
@@ -31,7 +30,7 @@ def recorder(tmp_path):
 
 def captions(recorder, use=None):
     corpus = read_corpus(recorder.store.folder)
-    corpus = with_consent(corpus, use) if use else corpus
+    corpus = corpus.allowing(use) if use else corpus
     return [caption for picture in corpus.pictures for caption in picture.captions]
 
 

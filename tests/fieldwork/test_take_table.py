@@ -43,11 +43,11 @@ def test_what_the_user_added_stays(recorder, delimiter, encoding):
     row[header.index("caption")] = "niño"
     added = ["Edou", "Oyo", "no header", 'two\nlines, "quoted"', "=1+1"]
     header += ["village", "village", "", "remarks", ""]
-    save_sheet(recorder, [["Trip of March"], [], header, row + added, ["", "", "checked to here"]], delimiter, encoding)
+    save_sheet(recorder, [["Recording"], [], header, row + added, ["", "", "checked to here"]], delimiter, encoding)
     assert list(in_corpus(recorder).values()) == ["niño"]
     speak(recorder, 1)
     title, _, header, first, remark, second = open_sheet(recorder, delimiter)
-    assert title == ["Trip of March"] and remark[2] == "checked to here"
+    assert title == ["Recording"] and remark[2] == "checked to here"
     assert header[-6:-1] == ["village", "village", "", "remarks", ""] and first[-6:-1] == added
     assert in_corpus(recorder) == {first[1]: "niño", second[1]: None}
 

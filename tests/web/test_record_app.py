@@ -1,5 +1,7 @@
 """The routes of `seesay record`: who may use them, their limits, and a killed server."""
 
+import html
+import re
 import secrets
 import ssl
 import threading
@@ -12,6 +14,7 @@ from fastapi.testclient import TestClient
 from support.field import EVERYTHING, hum, open_recorder, record_server, speak
 
 from seesay.captioner import Captioner
+from seesay.cli.record import _show_to_phones
 from seesay.corpus.read import read_corpus
 from seesay.fieldwork import recording
 from seesay.fieldwork.store import TAKES, VERDICTS
@@ -110,6 +113,82 @@ def test_a_correction_by_ear_joins_the_corpus(tmp_path):
     assert "0 of 1" in linguist.get("").text
     (picture,) = read_corpus(tmp_path / "takes").pictures
     assert [caption.corrected for caption in picture.captions] == [True]
+
+
+def test_a_transcription_that_looks_like_a_list_is_one_text(recorder, tmp_path, cli):
+    _, linguist = clients(recorder, speak(recorder, 1))
+    cell = {"audio": recorder.store.rows(TAKES)[0]["audio"], "column": "caption", "text": '["ŋa", "ba"]'}
+    linguist.put("cell", json=cell).raise_for_status()
+    assert cli("check", tmp_path / "takes", "--table", tmp_path / "out.csv").code == 0
+    for corpus in tmp_path / "takes", tmp_path / "out.csv":
+        assert [caption.text for caption in read_corpus(corpus).captions] == [cell["text"]]
+
+
+def test_only_the_linguist_s_own_step_undoes_a_withdrawal(recorder):
+    speaker, linguist = clients(recorder, speak(recorder, 1, ["train", "share"]))
+    (take,) = recorder.store.rows(TAKES)
+    speaker.delete("consent").raise_for_status()
+    assert speaker.put("consent", json={"consent": EVERYTHING}).json()["key"] == "withdrawn"
+    for method in "PUT", "DELETE":  # a box in a view that was opened earlier
+        assert linguist.request(method, "speakers/S1/consent/share").json()["key"] == "withdrawn"
+    assert speaker.get("me").json()["withdrawn"]
+    assert take["audio"] in linguist.get("").text and linguist.get(f"sound?audio={take['audio']}").content == WAV
+    assert speaker.delete("speakers/S1/withdrawal").status_code == 404
+    linguist.delete("speakers/S1/withdrawal").raise_for_status()
+    assert [one.consent for one in read_corpus(recorder.store.folder).captions] == [{"train", "share"}]
+
+
+def test_one_name_merges_only_when_asked_and_then_no_beats_yes(recorder):
+    _, linguist = clients(recorder, speak(recorder, 1))
+    speak(recorder, 1, ["train"])
+    linguist.put("speakers/S1/name", json={"name": "Maria"}).raise_for_status()
+    assert linguist.put("speakers/S2/name", json={"name": "maria"}).json()["key"] == "same_name"
+    assert [one.label for one in recorder.store.register().speakers] == ["Maria", "S2"]
+    linguist.put("speakers/S2/name", json={"name": "maria", "merge": True}).raise_for_status()
+    assert [one.consent for one in recorder.store.register().speakers] == [["train"]] * 2
+
+
+def test_a_moved_or_deleted_take_is_not_stored_again(recorder):
+    speaker, linguist = clients(recorder, speak(recorder, 0))
+    address = f"takes/{TAKE}?picture={speaker.post('next').json()['id']}"
+    speaker.put(address, content=WAV)
+    stale = (recorder.store.folder / TAKES).read_bytes()
+    audio = recorder.store.rows(TAKES)[0]["audio"]
+    linguist.post("moves", json={"takes": [audio], "speaker": "new"}).raise_for_status()
+    (recorder.store.folder / TAKES).write_bytes(stale)
+    speaker.put(address, content=WAV).raise_for_status()
+    assert [(row["speaker"], row["consent"]) for row in recorder.store.rows(TAKES)] == [("S2", "no")]
+    linguist.delete(f"take?audio={audio}").raise_for_status()
+    speaker.put(address, content=WAV).raise_for_status()
+    assert not recorder.store.rows(TAKES)
+
+
+def test_a_stale_cell_does_not_narrow_what_a_speaker_has_widened(recorder):
+    speaker, _ = clients(recorder, speak(recorder, 1, ["train"]))
+    stale = (recorder.store.folder / TAKES).read_bytes()
+    speaker.put("consent", json={"consent": EVERYTHING}).raise_for_status()
+    (recorder.store.folder / TAKES).write_bytes(stale)
+    assert set(speaker.get("me").json()["consent"]) == set(EVERYTHING)
+
+
+def test_going_on_from_a_transcribed_page_passes_over_no_take(recorder):
+    _, linguist = clients(recorder, speak(recorder, 1))
+    (row,) = recorder.store.rows(TAKES)
+    recorder.store.save_rows(TAKES, rows := [row | {"audio": f"audio/S1/{n}.wav"} for n in range(70)])
+    query, typed = "?untyped=true", []
+    while query:
+        page = linguist.get(query).text
+        typed += re.findall(r'data-audio="(.*?)"', page)
+        recorder.store.save_rows(TAKES, [row | {"caption": "ba" * (row["audio"] in typed)} for row in rows])
+        query = html.unescape("".join(re.findall(r'href="([^"]*)#takes"><svg class="icon icon-next', page)))
+    assert typed == [row["audio"] for row in rows]
+
+
+def test_the_code_is_dark_on_light_in_any_terminal(capsys):
+    _show_to_phones("https://127.0.0.1/r/link/", [])
+    *code, advice, _ = capsys.readouterr().out.splitlines()
+    assert code[0].count("█") > 25 and all(line.startswith("\x1b[38;5;231m\x1b[48;5;16m") for line in code)
+    assert "mobile data" in advice
 
 
 def test_ten_speakers_lose_and_double_nothing_when_the_server_is_killed(tmp_path):

@@ -1,5 +1,7 @@
-"""The table of `describe --table`."""
+"""Correcting a model: the table of `describe --table`, and knowing an answer that a speaker has confirmed."""
 
+import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.captioner.results_file import Record
@@ -7,11 +9,19 @@ from seesay.corpus.names import seen_from
 from seesay.files.tables import write_table
 
 
+def answer_checksum(pieces: Sequence[Sequence[str]]) -> str:
+    """A take that repeats an answer names it so. A copy of the words would outlast their speaker's withdrawal."""
+    tokens = " ".join(token for piece in pieces for token in piece)
+    return f"#{hashlib.sha256(tokens.encode()).hexdigest()[:12]}" if tokens else ""
+
+
 def write_corrections(table: Path, results: list[tuple[Path, Record]], tokens: str, read: bool) -> None:
     """A corpus table whose `phones` or `caption` column can be corrected and trained on."""
     spelled, marks = tokens in ("words", "chars"), ["confidence", "unsure", "kind"]
     if any(record.get("source") for _, record in results):
         marks.append("source")
+    if any(record.get("speaker_ids") for _, record in results):
+        marks.append("speaker_ids")
     rows = []
     for picture, record in results:
         phones = record.get("marked_phones") or record.get("phones") or " ".join(record["tokens"])

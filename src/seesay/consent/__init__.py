@@ -5,6 +5,7 @@ computer.py  this computer's note of each speaker's latest answers
 ids.py       speakers' ids, salted, in whatever is made of their takes
 made.py      the list of what was made, for the linguist
 record.py    the record of a folder that `seesay record` wrote
+take_table.py  that folder's table, which a spreadsheet also saves
 decide.py    whether something may be used so, now
 settle.py    whose each caption is, as a corpus is read
 voices.py    whose speech a voice holds
@@ -22,8 +23,9 @@ from seesay.consent.decide import (
 )
 from seesay.consent.ids import IDS, IDS_FILE, format_ids, ids_in, mark, parse_ids
 from seesay.consent.made import PRIVATE, note_made
-from seesay.consent.record import AUDIO, TAKES
+from seesay.consent.record import AUDIO
 from seesay.consent.settle import settled, settled_across
+from seesay.consent.take_table import TAKES
 from seesay.consent.uses import USES, Consent, ConsentError, Ids, Need, Use, format_consent, parse_consent, person_key
 from seesay.consent.voices import ALL_SPEAKERS, NO_SPEAKER, choose_voice
 

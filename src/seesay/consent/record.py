@@ -14,15 +14,14 @@ from pydantic import ValidationError, model_validator
 from seesay.consent.computer import NOTED, Answers, Stored, damaged, note_answers
 from seesay.consent.ids import derived
 from seesay.consent.made import PLACES, PRIVATE, Places, mark_early_models, update_notices
+from seesay.consent.take_table import LOG, TAKES, TakeTable
 from seesay.consent.uses import Ids, Use, format_consent, parse_consent, person_key
 from seesay.errors import SeesayError, warn
 from seesay.files.atomic import write_text
 from seesay.files.locks import locked
-from seesay.files.tables import read_table
 from seesay.files.text import escaped, read_json
 
 AUDIO = "audio"  # a folder for each speaker
-TAKES = "captions.csv"
 RECORD_FILE = f"{PRIVATE}/speakers.json"
 CONSENT_HEADERS = (
     *("consented", "consent given", "consent status", "has consent", "speaker consent", "informed consent"),
@@ -199,16 +198,17 @@ class Record(Stored, Generic[P]):
 
 def _typed_cells(table: Path) -> list[tuple[str, frozenset[str], bool]]:
     """For each `consent` cell: its take, what it allows, and whether it says "withdrawn"."""
+    log = table.parent / LOG
     try:
-        return _cells_of(table, table.read_bytes())
+        return _cells_of(table, table.read_bytes(), log.stat().st_mtime_ns if log.exists() else 0)
     except (OSError, SeesayError):  # whoever reads the takes is told
         return []
 
 
 @lru_cache(maxsize=4)
-def _cells_of(table: Path, content: bytes) -> list[tuple[str, frozenset[str], bool]]:
+def _cells_of(table: Path, content: bytes, logged: int) -> list[tuple[str, frozenset[str], bool]]:
     cells = []
-    for row in read_table(table, {"audio": (), "consent": CONSENT_HEADERS}, required=["audio", "consent"]):
+    for row in TakeTable(table.parent, {"consent": CONSENT_HEADERS}).rows():
         with suppress(SeesayError):
             if (uses := parse_consent(row["consent"], table)) is not None:
                 cells.append((row["audio"], uses, row["consent"].casefold() == "withdrawn"))

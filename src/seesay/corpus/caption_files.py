@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from seesay.consent import without_withdrawn
+from seesay.consent.take_table import current_text
 from seesay.corpus.corpus import Caption
 from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.layouts.keyed_lines import is_flickr30k_csv, keyed_listing
@@ -16,7 +17,6 @@ from seesay.corpus.listing import Listing
 from seesay.corpus.names import base_name, plain_path, short_ids
 from seesay.corpus.speakers import settle_speakers
 from seesay.corpus.table_columns import COLUMNS, Side, columns_for
-from seesay.corpus.take_table import current_text
 from seesay.errors import counted, first_few, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.tables import MissingColumnError, binary_table, parse_table, records_table
@@ -126,7 +126,7 @@ def _any_layout(path: Path, side: Side) -> Listing:
     data = read_bytes(path)
     if (workbook := binary_table(data, path, columns)) is not None:
         return table_listing(workbook, side)
-    text = current_text(path) or decode(data, path)
+    text = current_text(path, columns.aliases) or decode(data, path)
     if not text.strip():
         return Listing("table", [])
     if re.match(r'\s*\{\s*["}]', text) and not re.search(r"\}[ \t]*\n\s*\{", text):  # one object, not JSON Lines

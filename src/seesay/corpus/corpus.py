@@ -20,6 +20,15 @@ class Recording:
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """What a speaker found of a model's answer, before they said their own."""
+
+    word: str  # "right" or "wrong"
+    recorded: str  # when, in ISO 8601
+    repeats: str  # the checksum of a right answer
+
+
+@dataclass(frozen=True)
 class Caption:
     """One description of a picture: written, transcribed, recorded, or several of these."""
 
@@ -34,6 +43,7 @@ class Caption:
     credit: str | None = None  # who made the picture or the words
     licence: str | None = None
     ids: frozenset[str] = frozenset()  # of the speakers whose takes went into it
+    verdict: Verdict | None = None
 
     @property
     def audio_path(self) -> Path | None:

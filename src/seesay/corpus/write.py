@@ -36,6 +36,9 @@ def _row(picture: Picture, caption: Caption, table: Path, made_splits: bool) -> 
         "licence": caption.licence,
         "consent": None,  # it is asked for last of all
         "corrected": "yes" if caption.corrected else None,
+        "verdict": caption.verdict and caption.verdict.word,
+        "recorded": caption.verdict and caption.verdict.recorded,
+        "repeats": (caption.verdict and caption.verdict.repeats) or None,
         # While `split` equals this, the split is seesay's doing, and the picture is not held out.
         "auto_split": picture.split if made_splits and not picture.held_out else None,
     }

@@ -1,5 +1,6 @@
 """Changing what a record folder says of its speakers: their answers, their names, and whose each take is."""
 
+import secrets
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -11,6 +12,10 @@ from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, HISTORY, PHOTOS, TAKES, VERDICTS, Row, Store, now
 
 _LINGUIST = "the linguist"
+_MERGE = (
+    "{other.id} is called {other.label} already. Are {other.id} and {speaker.id} one person? Then only what both "
+    "allowed stays allowed, and withdrawing or deleting one does the same to the other."
+)
 
 
 def speaker_cells(speaker: Speaker) -> Row:
@@ -71,13 +76,6 @@ def _update_rows(store: Store, speakers: list[Speaker], columns: list[str], only
         store.save_rows(TAKES, rows)
 
 
-def returning_takes(store: Store, name: str) -> list[Row]:
-    """The takes that would be used again if this speaker's withdrawal were undone."""
-    register = store.register()
-    entries = register.same_person(register.called(name))
-    return [row for row in store.rows(TAKES) if any(one.withdrawn and one.owns(row["audio"]) for one in entries)]
-
-
 def undo_withdrawal(store: Store, name: str) -> None:
     """The answers that they gave before it hold again."""
     with store.turn() as register:
@@ -105,7 +103,7 @@ def rename(store: Store, speaker_id: str, name: str, merge: bool = False) -> lis
         already = register.same_person(speaker)
         others = [one for one in register.named(name or speaker.id) if one not in already]
         if others and not merge:
-            raise RefusedError("same_name", f"{others[0].id} is called {others[0].label} already.")
+            raise RefusedError("same_name", _MERGE.format(other=others[0], speaker=speaker))
         speaker.name = name
         _update_rows(store, [speaker], ["speaker"])
         if others:
@@ -114,10 +112,14 @@ def rename(store: Store, speaker_id: str, name: str, merge: bool = False) -> lis
     return to_remake(store, speaker)
 
 
-def move_takes(store: Store, audios: Collection[str], name: str) -> list[str]:
-    """These takes are that speaker's, and so is a say over what was made of them. Returns what must be made again."""
+def move_takes(store: Store, audios: Collection[str], name: str | None) -> list[str]:
+    """These takes are that speaker's, and so is a say over what was made of them. Returns what must be made again.
+
+    With no name, they go to a new speaker, who allows nothing yet.
+    """
     with store.turn() as register:
-        speaker, listed = register.called(name), {row["audio"] for row in store.rows(TAKES)}
+        speaker = register.called(name) if name else register.add(secrets.token_hex(16))
+        listed = {row["audio"] for row in store.rows(TAKES)}
         if strays := [audio for audio in audios if audio not in listed or not register.owner(audio)]:
             raise RefusedError("not_allowed", f"{TAKES} has no take {strays[0]}. Reload the page.")
         for one in register.speakers:

@@ -8,13 +8,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from seesay.captioner import Captioner
+from seesay.captioner.corrections import answer_checksum
 from seesay.captioner.fingerprint import fingerprint
+from seesay.consent import AUDIO, ConsentError
 from seesay.errors import SeesayError, warn
 from seesay.fieldwork.consent import speaker_cells
-from seesay.fieldwork.made import AUDIO, refuse_withdrawn
 from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
-from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, is_by, now, picture_id, safe_stem
+from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, now, picture_id, safe_stem
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.atomic import write_bytes
 from seesay.files.drafts import discard
@@ -34,6 +35,7 @@ class Said:
     wav: bytes
     unsure: bool
     source: str | None
+    checksum: str
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,24 @@ class Recorder:
 
     def __init__(self, store: Store, offers: Offers, captioner: Captioner | None = None) -> None:
         if captioner:
-            refuse_withdrawn(captioner.folder)
+            captioner.require(speech=True)
         self.store, self.offers, self.captioner = store, offers, captioner
-        self.model_id = fingerprint(captioner, best=1, read=False) if captioner else ""
+        self._warn_once = cache(warn)
+        self._fingerprint = lru_cache(maxsize=1)(fingerprint)
         self._showing: dict[str, str] = {}  # by speaker, the picture on their screen
         self._one_picture = threading.Lock()  # which bounds the memory that decoded pictures take
         self._show = lru_cache(maxsize=64)(self._prepare)
         self.id_of = cache(self._id_of)
 
+    @property
+    def model_id(self) -> str:
+        return self._fingerprint(self.captioner, best=1, read=False) if self.captioner else ""
+
     def _id_of(self, name: str) -> str:
         return picture_key(self.store.folder / name) or name
 
     def count(self, speaker: Speaker) -> int:
-        return sum(is_by(row, speaker) for row in self.store.rows(TAKES))
+        return sum(speaker.owns(row["audio"]) for row in self.store.rows(TAKES))
 
     def next_picture(self, key: str) -> Shown | None:
         """The same one until they describe or skip it. None when they have seen all."""
@@ -71,12 +78,25 @@ class Recorder:
             if chosen is None:
                 return None
             try:
-                shown = self._show(chosen, self._path(speaker, chosen))
+                shown = self._shown(chosen, self._path(speaker, chosen))
                 self._hold(chosen)
                 return shown
             except PictureError as error:
                 self.offers.leave_out(chosen, error)
                 self._showing.pop(speaker.id, None)
+
+    def _shown(self, picture: str, path: Path) -> Shown:
+        """The model's speakers are asked each time, also for an answer that was prepared earlier."""
+        try:
+            if captioner := self.captioner:
+                self.captioner = captioner = captioner.latest()
+            shown = self._show(picture, path, captioner)
+            if captioner:
+                captioner.require(speech=True)
+        except ConsentError as error:
+            self._warn_once(f"Speakers go on without the model. {error}")
+            return self._show(picture, path, None)
+        return shown
 
     def _hold(self, picture: str) -> None:
         """Copy a picture on offer, since its take may come after a restart with other pictures."""
@@ -92,11 +112,16 @@ class Recorder:
 
     def _choose(self, register: Register, speaker: Speaker) -> str | None:
         rows, entries = self.store.rows(TAKES), register.same_person(speaker)
-        seen = {self.id_of(row["image"]) for row in rows if any(is_by(row, one) for one in entries)}
+        own = [row for row in rows if any(one.owns(row["audio"]) for one in entries)]
+        if self.captioner:  # what they said of an earlier model, they may say anew
+            ids, model = {one.id for one in entries}, self.model_id
+            judged = {row["shown"] for row in self.store.rows(VERDICTS) if row["by"] in ids and row["model"] == model}
+            own = [row for row in own if not row["verdict"] or row["image"] in judged]
+        seen = {self.id_of(row["image"]) for row in own}
         seen.update(*(one.skipped for one in entries))
         current = self._showing.pop(speaker.id, None)
         if current is None or current in seen or not self._find(speaker, current):
-            described = [self.id_of(row["image"]) for row in rows if row["consent"] != "withdrawn"]
+            described = [self.id_of(row["image"]) for row in rows if not register.is_withdrawn(row["audio"])]
             skipped = [picture for one in register.speakers for picture in one.skipped]
             # A take counts double: a picture may stay on the screen of somebody who has gone home.
             load = Counter([*described, *described, *skipped, *self._showing.values()])
@@ -105,20 +130,22 @@ class Recorder:
             self._showing[speaker.id] = current
         return current
 
-    def _prepare(self, picture: str, path: Path) -> Shown:
+    def _prepare(self, picture: str, path: Path, captioner: Captioner | None) -> Shown:
         with self._one_picture:
-            return Shown(picture, picture_bytes(path, _SHOWN_SIDE), self._describe(path))
+            return Shown(
+                picture, picture_bytes(path, _SHOWN_SIDE), self._describe(path, captioner) if captioner else None
+            )
 
-    def _describe(self, path: Path) -> Said | None:
+    def _describe(self, path: Path, captioner: Captioner) -> Said | None:
         """Where the model has nothing to say, the speaker just describes the picture."""
-        if self.captioner is None:
-            return None
         try:
-            found = self.captioner.describe(path)
+            found = captioner.describe(path)
             if found.declined:
                 return None
             wav = found.speak().to_wav_bytes()
-            return Said(found.text or found.ipa or "", wav, found.unsure, found.source)
+            return Said(found.text or found.ipa or "", wav, found.unsure, found.source, answer_checksum(found.pieces))
+        except ConsentError:
+            raise
         except SeesayError as error:
             warn(f"The model did not describe {path.name}. {error}")
             return None
@@ -179,28 +206,33 @@ class Recorder:
     def judge(self, key: str, picture: str, verdict: str) -> None:
         """Note whether the model's description is right. Their last word on a picture stands."""
         path = self._path(_recording(self.store.register(), key), picture)
-        if not self.captioner or not (said := self._show(picture, path).said):
-            raise RefusedError("no_picture", "No model has described this picture.")
+        if not (said := self._shown(picture, path).said):
+            return  # the model has fallen silent since
         with self.store.turn() as register:
             speaker = _recording(register, key)
             which = {"shown": self.store.adopt(path), "by": speaker.id, "model": self.model_id}
             others = [row for row in self.store.rows(VERDICTS) if not which.items() <= row.items()]
             text = said.text or f"as for {said.source}"
-            row = which | {"verdict": verdict, "said": text, "recorded": now()}
+            row = which | {"verdict": verdict, "said": text, "recorded": now(), "checksum": said.checksum}
             self.store.save_rows(VERDICTS, [*others, row])
 
     def keep(self, key: str, take: str, picture: str, data: bytes, verdict: str = "", fault: str = "") -> None:
         """Store a take. The page gave it the id `take`, so one that is sent again is stored once."""
         sound = checked_sound(data)
         with self.store.turn() as register:
-            speaker, rows = _recording(register, key), self.store.rows(TAKES)
-            if any(is_by(row, speaker) and row["audio"].endswith(f"-{take}.wav") for row in rows):
+            speaker, table = _recording(register, key), self.store.takes()
+            rows = table.rows()
+            known = table.ever_added() | {row["audio"] for row in rows}
+            if any(name.startswith(f"{AUDIO}/{speaker.id}/") and name.endswith(f"-{take}.wav") for name in known):
                 return
             self._require_room()
             path = self._path(speaker, picture)
             audio = f"{AUDIO}/{speaker.id}/{safe_stem(path)}-{take}.wav"
             row = {"image": self.store.adopt(path), "audio": audio} | speaker_cells(speaker)
             row |= {"verdict": verdict, "note": fault or sound.fault, "recorded": now()}
+            if verdict == "right":
+                judged = (one for one in self.store.rows(VERDICTS) if one["by"] == speaker.id)
+                row["repeats"] = {one["shown"]: one["checksum"] for one in judged}.get(row["image"], "")
             self.store.save_file(audio, sound.wav)
             self.store.save_rows(TAKES, [*rows, row])
             discard(self.store.private / _SHOWN / picture)

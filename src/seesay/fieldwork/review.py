@@ -1,50 +1,81 @@
 """What the linguist sees of a folder of takes, and changes in it."""
 
 import os
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from seesay.consent import AUDIO
 from seesay.corpus.listing import clean_caption
 from seesay.errors import SeesayError
-from seesay.fieldwork.consent import spoken_consent
-from seesay.fieldwork.made import AUDIO
+from seesay.fieldwork.consent import spoken_consent, to_remake
 from seesay.fieldwork.recording import Recorder
 from seesay.fieldwork.speakers import RefusedError, Speaker
-from seesay.fieldwork.store import CONSENT, TAKES, VERDICTS, Row, Store, is_by
+from seesay.fieldwork.store import CONSENT, TAKES, VERDICTS, Row, Store
+
+_PAGE_SIZE = 30
 
 
 @dataclass(frozen=True)
 class SpeakerProgress:
     speaker: Speaker
-    takes: int
+    takes: list[Row]  # also those of an entry that they were merged with
     spoken_consent: list[str]
+    to_remake: list[str]
 
 
 @dataclass(frozen=True)
 class Progress:
     speakers: list[SpeakerProgress]
-    takes: list[Row]  # without those that were withdrawn
+    usable: list[Row]  # the takes that were not withdrawn
     pictures: int
     described: int
     verdicts: Counter[str]
 
 
+@dataclass(frozen=True)
+class TakePage:
+    takes: list[tuple[Row, Speaker | None]]
+    earlier: int | None  # the `start` of the pages before and after
+    later: int | None
+
+
 def progress(recorder: Recorder) -> Progress:
-    store = recorder.store
+    store, register = recorder.store, recorder.store.register()
     rows = store.rows(TAKES)
-    takes = [row for row in rows if row["consent"] != "withdrawn"]
+    usable = [row for row in rows if not register.is_withdrawn(row["audio"])]
     speakers = [
         SpeakerProgress(
             speaker,
-            sum(is_by(row, speaker) for row in rows),
+            _takes_of(register.same_person(speaker), rows),
             list(map(store.name_of, spoken_consent(store, speaker))),
+            to_remake(store, speaker),
         )
-        for speaker in store.register().speakers
+        for speaker in register.speakers
     ]
-    described = {recorder.id_of(row["image"]) for row in takes} & recorder.offers.paths.keys()
+    described = {recorder.id_of(row["image"]) for row in usable} & recorder.offers.paths.keys()
     verdicts = Counter(row["verdict"] for row in store.rows(VERDICTS) if row["model"] == recorder.model_id)
-    return Progress(speakers, takes, len(recorder.offers.paths), len(described), verdicts)
+    return Progress(speakers, usable, len(recorder.offers.paths), len(described), verdicts)
+
+
+def _takes_of(entries: list[Speaker], rows: list[Row]) -> list[Row]:
+    return [row for row in rows if any(one.owns(row["audio"]) for one in entries)]
+
+
+def take_page(store: Store, speaker: str, untyped: bool, start: int) -> TakePage:
+    """A page begins at a row of the whole table, so typing in one page does not shift the next."""
+    register, rows = store.register(), store.rows(TAKES)
+    own = _takes_of(register.same_person(register.called(speaker)), rows) if speaker else rows
+    wanted = {row["audio"] for row in own if not (untyped and row["caption"])}
+    places = [place for place, row in enumerate(rows) if row["audio"] in wanted]
+    first = bisect_left(places, start)
+    after = first + _PAGE_SIZE
+    return TakePage(
+        [(rows[place], register.owner(rows[place]["audio"])) for place in places[first:after]],
+        places[max(0, first - _PAGE_SIZE)] if first else None,
+        places[after] if after < len(places) else None,
+    )
 
 
 def _row_of(rows: list[Row], audio: str) -> Row:

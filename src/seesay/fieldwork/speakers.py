@@ -1,7 +1,6 @@
 """Who records into a folder, and the secrets by which their phones and the linguist are known."""
 
 import secrets
-from pathlib import Path
 
 from seesay.consent import person_key
 from seesay.consent.record import Person, Record
@@ -32,10 +31,6 @@ class Register(Record[Speaker]):
     def new(cls) -> "Register":
         return cls(link=secrets.token_urlsafe(12), token=secrets.token_urlsafe(18))
 
-    @classmethod
-    def load(cls, path: Path) -> "Register":
-        return cls._load(path.parents[1])
-
     def holder_of(self, key: str) -> Speaker | None:
         return next((one for one in self.speakers if is_secret(key, one.key)), None)
 
@@ -54,6 +49,10 @@ class Register(Record[Speaker]):
             return found[0]
         known = ", ".join(f"{one.id} ({one.name})" if one.name else one.id for one in self.speakers)
         raise RefusedError("not_allowed", f"No speaker is called {name!r}. There are: {known or 'none'}.")
+
+    def is_withdrawn(self, audio: str) -> bool:
+        owner = self.owner(audio)
+        return bool(owner and owner.withdrawn)
 
     def same_person(self, speaker: Speaker) -> list[Speaker]:
         return self.named(speaker.label)

@@ -12,12 +12,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from seesay.corpus.take_table import TAKES, TakeTable
+from seesay.consent import AUDIO, PRIVATE
+from seesay.consent import TAKES as TAKES
+from seesay.consent.take_table import TakeTable
+from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, counted, first_few, warn
-from seesay.fieldwork.made import AUDIO, PRIVATE
-from seesay.fieldwork.speakers import Register, Speaker
+from seesay.fieldwork.speakers import Register
 from seesay.files.atomic import cannot_write, write_bytes
-from seesay.files.locks import locked
 from seesay.files.tables import read_table, write_table
 
 VERDICTS = "verdicts.csv"
@@ -28,7 +29,7 @@ Row = dict[str, str]
 
 _REGISTER = "speakers.json"
 _COLUMNS = {
-    VERDICTS: ("shown", "by", "verdict", "model", "said", "recorded"),
+    VERDICTS: ("shown", "by", "verdict", "model", "said", "recorded", "checksum"),
     HISTORY: ("recorded", "by", "consent", "set by"),
 }
 _UNSAFE = re.compile(r'[\x00-\x1f\\/:*?"<>|\ud800-\udfff]')  # in a file's name, on some system
@@ -45,11 +46,6 @@ def now() -> str:
 
 def safe_stem(path: Path) -> str:
     return _UNSAFE.sub("_", path.stem).lstrip(". ")[:60] or "picture"
-
-
-def is_by(row: Row, speaker: Speaker) -> bool:
-    """By the take's folder, which a change of name leaves as it is."""
-    return row["audio"].startswith(f"{AUDIO}/{speaker.id}/")
 
 
 class Store:
@@ -78,13 +74,13 @@ class Store:
             Register.new().save(register)
         store = cls(folder)
         with store.turn():
-            if (table := TakeTable(store.folder)).is_stale:
+            if (table := store.takes()).is_stale:
                 store.save_rows(TAKES, table.rows())
         store._warn_of_strays()
         return store
 
     def _warn_of_strays(self) -> None:
-        table = TakeTable(self.folder)
+        table = self.takes()
         listed = table.ever_added() | {row["audio"] for row in table.rows()}
         files = map(self.name_of, sorted(self.folder.glob(f"{AUDIO}/*/[!.]*.wav")))
         if strays := [name for name in files if name not in listed]:
@@ -94,23 +90,23 @@ class Store:
             )
 
     def register(self) -> Register:
-        return Register.load(self._register_file)
+        return Register.current(self.folder)
 
     @contextmanager
     def turn(self) -> Iterator[Register]:
         """Change the folder alone, among threads and processes. The register is saved at the end."""
-        with self._threads, locked(self.private / "lock", f"changing {self.folder}"):
-            register = self.register()
-            before = register.model_copy(deep=True)
-            yield register
-            if register != before:
-                register.save(self._register_file)
-                _flush_name(self._register_file)
+        with self._threads:
+            with Register.changing(self.folder) as register:
+                yield register
+            _flush_name(self._register_file)
+
+    def takes(self) -> TakeTable:
+        return TakeTable(self.folder, ALIASES)
 
     def rows(self, table: str) -> list[Row]:
         """With every usual column, and those that the user has added."""
         if table == TAKES:
-            return TakeTable(self.folder).rows()
+            return self.takes().rows()
         path, usual = self.folder / table, _COLUMNS[table]
         if not path.exists():
             return []
@@ -119,7 +115,7 @@ class Store:
 
     def save_rows(self, table: str, rows: Sequence[Row]) -> None:
         if table == TAKES:
-            TakeTable(self.folder).save(rows)
+            self.takes().save(rows)
         else:
             header = list(dict.fromkeys([*_COLUMNS[table], *(name for row in rows for name in row)]))
             write_table(self.folder / table, header, ([row.get(name) for name in header] for row in rows))

@@ -36,7 +36,7 @@ from seesay.training.model_writer import Trained, complete, count_sources, learn
 from seesay.training.nearest_trial import text_measure, try_nearest
 from seesay.training.neighbours import Item, fit_chooser
 from seesay.training.request import Request
-from seesay.training.retraining import keep_voice
+from seesay.training.retraining import keep_voice, standing_corrections, with_repeated_words
 from seesay.training.selection import (
     Selection,
     all_captions,
@@ -172,8 +172,11 @@ def _entries(
 ) -> list[_Entry]:
     """Each usable description. Those of a picture that are not its answers only vote."""
     usable, lost = [], []
+    repeated = with_repeated_words(all_captions(selection.corpora), transcription) if transcription else {}
+    lengths = {repeated.get(caption, caption): seconds for caption, seconds in lengths.items()}
     for row, picture in enumerate(selection.pictures):
-        for caption in () if row in failed else picture.captions:
+        for given in () if row in failed else picture.captions:
+            caption = repeated.get(given, given)
             pieces = transcription.pieces(caption) if transcription else []
             if pieces or caption in lengths:
                 usable.append((row, caption, pieces))
@@ -182,9 +185,11 @@ def _entries(
     if lost and transcription:
         warn(f"Left out {counted(len(lost), 'caption')} with no {transcription.kind}, of {first_few(lost)}.")
 
+    standing = set(map(id, standing_corrections([(selection.keys[row], one) for row, one, _ in usable])))
+
     def rank(caption: Caption) -> tuple[bool, bool]:
         """A picture answers with its corrections, or else with its recordings."""
-        return caption.corrected, caption in lengths
+        return id(caption) in standing, caption in lengths
 
     best: dict[str, tuple[bool, bool]] = {}
     for row, caption, _ in usable:

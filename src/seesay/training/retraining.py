@@ -1,35 +1,36 @@
-"""What a model that is trained again keeps of the one that it replaces: terms, language, units and voice."""
+"""What a model that is trained again keeps of the one that it replaces: terms, language, units, voice and answers."""
 
 import hashlib
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
-from seesay.corpus.consent import allows, may_share
+from seesay.captioner.corrections import answer_checksum
+from seesay.consent import NO_SPEAKER, allows, may_share
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.cache import cache_folder
 from seesay.files.tables import write_table
 from seesay.listening.units import CODEBOOK, Codebook
-from seesay.model.folder import ModelFolder, open_model
-from seesay.model.info import INFO_FILE, WITHDRAWN_FILE
+from seesay.model.folder import ModelFolder, read_model
+from seesay.model.info import INFO_FILE
 from seesay.model.learnt import Learnt
 from seesay.model.stored import RECORDINGS
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
-from seesay.speech.utterances import NO_SPEAKER
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import stated_terms, voice_paragraphs
 from seesay.training.request import Request
 from seesay.training.selection import all_captions
-from seesay.training.transcription import given_units
+from seesay.training.transcription import Transcription, given_units
 
 _RECOGNISED = ("en", "cmn", "und")  # the languages that are told from the captions
 
 
 def earlier_model(request: Request) -> ModelFolder | None:
-    return open_model(request.out) if (request.out / INFO_FILE).is_file() else None
+    return read_model(request.out) if (request.out / INFO_FILE).is_file() else None
 
 
 def carried_over(request: Request, captions: Sequence[Caption]) -> Request:
@@ -95,6 +96,34 @@ def refuse_corrections_alone(request: Request, corpora: Sequence[Corpus]) -> Non
         )
 
 
+def standing_corrections(captions: Sequence[tuple[str, Caption]]) -> list[Caption]:
+    """Of captions with their picture's key, the corrections that no later "wrong" has overturned."""
+    rejected: dict[str, float] = {}
+    for key, caption in captions:
+        if caption.verdict and caption.verdict.word == "wrong":
+            rejected[key] = max(rejected.get(key, 0), _recorded(caption))
+    return [caption for key, caption in captions if caption.corrected and _recorded(caption) >= rejected.get(key, 0)]
+
+
+def _recorded(caption: Caption) -> float:
+    try:
+        return datetime.fromisoformat(caption.verdict.recorded if caption.verdict else "").timestamp()
+    except ValueError:
+        return 0
+
+
+def with_repeated_words(captions: Sequence[Caption], transcription: Transcription) -> dict[Caption, Caption]:
+    """For each untranscribed take that repeats a right answer: the same, with that answer's words."""
+    written = [caption for caption in captions if caption.text or caption.phones]
+    takes = {c: c.verdict.repeats for c in set(captions) - set(written) if c.verdict and c.verdict.repeats}
+    answers = {answer_checksum(transcription.pieces(caption)): caption for caption in written} if takes else {}
+    return {
+        take: replace(take, text=answer.text, phones=answer.phones)
+        for take, checksum in takes.items()
+        if (answer := answers.get(checksum))
+    }
+
+
 def _chooses_voice(request: Request) -> bool:
     return request.settings.get("voice", RECORDED) != RECORDED or request.settings.get("speaker") == NO_SPEAKER
 
@@ -106,7 +135,7 @@ def _can_keep_voice(request: Request, earlier: ModelFolder, captions: Sequence[C
     if "speaker" in request.settings or _chooses_voice(request):
         return False
     # A voice does not say whose it is, so anybody's refusal may be its speaker's.
-    if (earlier.path / WITHDRAWN_FILE).exists() or not all(allows(caption, "voice") for caption in captions):
+    if not earlier.allows("voice", alone=True) or not all(allows(caption, "voice") for caption in captions):
         return False
     # Likewise a refusal to share, unless neither model is for sharing.
     stays_private = earlier.info.shareable is False and not request.shareable
@@ -135,8 +164,8 @@ def holds_speech(folder: Path) -> bool:
 
 def refuse_losing_voice(request: Request) -> None:
     """Call this when the new model will hold nobody's speech."""
-    asked = request.allow_loss or _chooses_voice(request) or (request.out / WITHDRAWN_FILE).exists()
-    if holds_speech(request.out) and not asked:
+    asked = request.allow_loss or _chooses_voice(request)
+    if holds_speech(request.out) and not asked and read_model(request.out).allows("voice"):
         raise SeesayError(
             f"The model in {request.out} speaks in a recorded voice, and the new one would not. Name its recordings "
             "among the corpora, and its speaker with --set speaker=NAME. Or choose another --out, or add --allow-loss."

@@ -1,23 +1,19 @@
 """The linguist's view of `seesay record`: progress, consent, and typing what was said."""
 
 import io
-import math
 from typing import Annotated, Literal
 
 import segno
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse, HTMLResponse, Response
 from pydantic import BaseModel, Field
 
-from seesay.corpus.consent import Use
+from seesay.consent import Use
 from seesay.fieldwork import consent, review
 from seesay.fieldwork.recording import Recorder
-from seesay.fieldwork.store import is_by
 from seesay.files.pictures import PictureError, picture_bytes
 from seesay.reports.kit.wording import default_wording
 from seesay.web.kit_routes import kit_routes, render
-
-_PAGE_SIZE = 30
 
 
 class Cell(BaseModel):
@@ -28,10 +24,12 @@ class Cell(BaseModel):
 
 class Name(BaseModel):
     name: str = Field(max_length=100)
+    merge: bool = False
 
 
-class Answers(BaseModel):
-    consent: list[Use]
+class Move(BaseModel):
+    takes: list[str] = Field(min_length=1)
+    speaker: str = Field(min_length=1)  # or "new"
 
 
 def linguist_routes(recorder: Recorder, link: str) -> APIRouter:
@@ -42,16 +40,9 @@ def linguist_routes(recorder: Recorder, link: str) -> APIRouter:
     script = render("linguist.js", wording)
 
     @routes.get("/")
-    def home(speaker: str = "", untyped: bool = False, page: Annotated[int, Query(ge=1)] = 1) -> Response:
-        progress = review.progress(recorder)
-        wanted = [one.speaker for one in progress.speakers if one.speaker.id == speaker]
-        takes = [row for row in progress.takes if not wanted or is_by(row, wanted[0])]
-        takes = [row for row in takes if not (untyped and row["caption"])]
-        pages = max(1, math.ceil(len(takes) / _PAGE_SIZE))
-        page = min(page, pages)
-        shown = takes[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
-        choice = {"chosen": speaker, "untyped": untyped, "page": page, "pages": pages}
-        return HTMLResponse(render("linguist.html", wording, progress=progress, takes=shown, link=link, **choice))
+    def home(speaker: str = "", untyped: bool = False, start: Annotated[int, Query(ge=0)] = 0) -> Response:
+        shown = {"progress": review.progress(recorder), "page": review.take_page(store, speaker, untyped, start)}
+        return HTMLResponse(render("linguist.html", wording, link=link, chosen=speaker, untyped=untyped, **shown))
 
     @routes.get("/linguist.js")
     def home_script() -> Response:
@@ -79,21 +70,33 @@ def linguist_routes(recorder: Recorder, link: str) -> APIRouter:
     def write_cell(cell: Cell) -> None:
         review.write_cell(store, cell.audio, cell.column, cell.text)
 
+    @routes.get("/made")
+    def made_of(audio: str) -> list[str]:
+        return consent.made_of(store, audio)
+
+    @routes.post("/moves")
+    def move_takes(move: Move) -> list[str]:
+        return consent.move_takes(store, move.takes, None if move.speaker == "new" else move.speaker)
+
     @routes.delete("/take")
     def delete_take(audio: str) -> None:
         review.delete_take(store, audio)
 
     @routes.put("/speakers/{speaker}/name")
     def rename(speaker: str, given: Name) -> None:
-        consent.rename(store, speaker, given.name)
+        consent.rename(store, speaker, given.name, given.merge)
 
-    @routes.put("/speakers/{speaker}/consent")
-    def set_consent(speaker: str, given: Answers) -> list[str]:
-        return consent.set_consent(store, speaker, given.consent)
+    @routes.api_route("/speakers/{speaker}/consent/{use}", methods=["PUT", "DELETE"])
+    def set_answer(speaker: str, use: Use, request: Request) -> list[str]:
+        return consent.set_answer(store, speaker, use, allowed=request.method == "PUT")
 
-    @routes.delete("/speakers/{speaker}/consent")
+    @routes.put("/speakers/{speaker}/withdrawal")
     def withdraw(speaker: str) -> list[str]:
         return consent.set_consent(store, speaker, [], withdrawn=True)
+
+    @routes.delete("/speakers/{speaker}/withdrawal")
+    def undo_withdrawal(speaker: str) -> None:
+        consent.undo_withdrawal(store, speaker)
 
     @routes.delete("/speakers/{speaker}/takes")
     def erase(speaker: str) -> None:

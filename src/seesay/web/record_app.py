@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException, Path, Query, Request
 from fastapi.responses import HTMLResponse, JSONResponse, Response
+from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
+from seesay.consent import Use
 from seesay.errors import SeesayError, warn
 from seesay.fieldwork import take_sound
 from seesay.fieldwork.consent import answer
@@ -15,7 +17,7 @@ from seesay.fieldwork.speakers import RefusedError, Speaker, is_secret
 from seesay.reports.kit.wording import Wording
 from seesay.reports.page import data_uri
 from seesay.web.kit_routes import kit_routes, render
-from seesay.web.linguist_routes import Answers, linguist_routes
+from seesay.web.linguist_routes import linguist_routes
 from seesay.web.server import POLICY, new_app
 
 MAX_UPLOAD = 40 * 2**20  # bytes: the longest take, at 96 kHz and 24 bits
@@ -28,6 +30,10 @@ Key = Annotated[str, Header(alias="X-Speaker", pattern=r"^[0-9a-f]{32}$")]  # a 
 PictureId = Annotated[str, Path(pattern=_PICTURE_ID)]
 TakeId = Annotated[str, Path(pattern=r"^[0-9a-f]{12}$")]
 Verdict = Literal["right", "wrong"]
+
+
+class Answers(BaseModel):
+    consent: list[Use]
 
 
 async def _body(request: Request) -> bytes:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from seesay.consent import IDS, parse_consent, parse_ids
-from seesay.corpus.corpus import Caption, Recording
+from seesay.corpus.corpus import Caption, Recording, Verdict
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
 from seesay.corpus.table_columns import Side, Slot, caption_columns, column_warnings
@@ -71,6 +71,8 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
     consent = parse_consent(row.get("consent", ""), table.path, row.line)
     credit, licence = row.get("credit") or None, row.get("licence") or None
     ids = parse_ids(row.get(IDS, ""))
+    word = row.get("verdict", "").lower()
+    verdict = Verdict(word, row.get("recorded", ""), row.get("repeats", "")) if word in ("right", "wrong") else None
     captions: list[Caption] = []
     for slot in slots:
         text, phones = row.get(slot.caption, ""), row.get(slot.phones, "")
@@ -79,14 +81,16 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
             continue
         if not (text or phones):
             phones = row.get("tokens", "")  # sound units have neither spelling nor phones
-        for cells in _items(text, phones, row.get(slot.translation, "")):
+        own = text, phones, row.get(slot.translation, "")
+        is_take = audio and (ids or "recorded" in row)  # which has one text, whatever was typed
+        for cells in [own] if is_take and text else _items(*own):
             written, sounds, translation = [
                 clean_caption(cell, table.path, row.line) or None if cell else None for cell in cells
             ]
             if not (written or sounds or audio):  # an empty caption stays visible
                 written, sounds = ("", None) if slot.caption else (None, "")
             caption = Caption(
-                written, sounds, audio, speaker, None, translation, consent, corrected, credit, licence, ids
+                written, sounds, audio, speaker, None, translation, consent, corrected, credit, licence, ids, verdict
             )
             captions.append(caption)
             audio = None

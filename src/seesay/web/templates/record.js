@@ -39,6 +39,7 @@ function show(name) {
     part("frame").hidden = true; // spoken consent is about the answers, not a picture
     part("answers").hidden = false;
   }
+  if (!shown?.said) part("model").hidden = true;
   if (!skipped) part("unskip").hidden = true;
   part("stage").classList.toggle("alone", part("frame").hidden);
   part("prompt").textContent = WORDING[name] ?? "";
@@ -67,7 +68,7 @@ function showMe(found) {
 function showPicture(found) {
   shown = found;
   if (shown) part("picture").src = shown.picture;
-  if (!shown?.said) return;
+  if (!shown?.said) return void part("said").removeAttribute("src");
   part("said").src = shown.said.sound;
   part("words").textContent = shown.said.text;
 }
@@ -240,7 +241,8 @@ const actions = {
       show(readyScreen());
       return void kit.fail("silent");
     }
-    take = { id: randomId(6), key, shown, verdict, kept: false, ...sound };
+    // The model's words are not stored with it, since their speaker may withdraw.
+    take = { id: randomId(6), key, shown: shown && { ...shown, said: null }, verdict, kept: false, ...sound };
     await outbox.put(take);
     review();
   },

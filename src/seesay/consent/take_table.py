@@ -9,12 +9,12 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, warn
 from seesay.files.atomic import write_bytes, write_text
 from seesay.files.columns import Columns
@@ -26,9 +26,9 @@ TAKES = "captions.csv"
 LOG = ".record/changes.json"
 
 Cells = dict[str, str]
+Aliases = Mapping[str, Sequence[str]]  # the other headers that the user may give a column
 
 _USUAL = ("image", "audio", "speaker", "consent", "caption", "translation", "verdict", "note", "recorded")
-_COLUMNS = Columns({name: ALIASES.get(name, ()) for name in _USUAL}, required=_USUAL[:2])
 _REVISION = "seesay revision "
 _TITLE_ROWS = 30
 
@@ -45,13 +45,14 @@ _CHANGES = TypeAdapter(list[_Change])
 class TakeTable:
     """The table as it is now, with any changes that a stale save dropped."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, aliases: Aliases) -> None:
+        columns = Columns({name: aliases.get(name, ()) for name in _USUAL})
         self._path, self._log_file = folder / TAKES, folder / LOG
-        text = read_text(self._path) if self._path.exists() else ""
-        self._delimiter, self._titles, self._header, self._body = _parse(text.lstrip("\n") or ",".join(_USUAL), folder)
+        text = read_text(self._path).lstrip("\n") if self._path.exists() else ""
+        self._delimiter, self._titles, self._header, self._body = _parse(text or ",".join(_USUAL), columns, self._path)
         revision = self._take_revision()
         self._log = self._read_log()
-        self._positions = _COLUMNS.locate(self._header)
+        self._positions = columns.locate(self._header)
         for position, name in enumerate(map(str.strip, self._header)):
             if name and position not in self._positions.values():
                 self._positions.setdefault(name, position)
@@ -146,22 +147,27 @@ class TakeTable:
                     cells.clear()
 
 
-def current_text(path: Path) -> str | None:
+def current_text(path: Path, aliases: Aliases) -> str | None:
     """What to read in place of this file, if it is the table of a record folder."""
     is_ours = path.name == TAKES and (path.parent / LOG).exists()
-    return TakeTable(path.parent).text() if is_ours else None
+    return TakeTable(path.parent, aliases).text() if is_ours else None
 
 
-def _parse(text: str, folder: Path) -> tuple[str, list[list[str]], list[str], list[list[str]]]:
+def _parse(text: str, columns: Columns, path: Path) -> tuple[str, list[list[str]], list[str], list[list[str]]]:
     """The delimiter, the rows above the header, the header and the rows below it, all of one width."""
-    for delimiter in DELIMITERS:
-        rows = [cells for _, cells in split_rows(text, delimiter)] if delimiter in text else []
-        headers = (n for n, row in enumerate(rows[:_TITLE_ROWS]) if not _COLUMNS.missing(_COLUMNS.locate(row)))
-        if (top := next(headers, None)) is not None:
-            width = max(map(len, rows[top:]))
-            header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
-            return delimiter, rows[:top], header, body
-    raise SeesayError(f"{folder / TAKES} has no row that names the columns image and audio. Put that header back.")
+    headers = [
+        (len(found), -top, delimiter)
+        for delimiter in DELIMITERS
+        for top, (_, row) in enumerate(islice(split_rows(text, delimiter), _TITLE_ROWS))
+        if "audio" in (found := columns.locate(row))
+    ]
+    if not headers:
+        raise SeesayError(f"{path} has no column called audio. Put its header back.")
+    _, height, delimiter = max(headers)  # a title may be a column's name too
+    rows, top = [cells for _, cells in split_rows(text, delimiter)], -height
+    width = max(map(len, rows[top:]))
+    header, *body = (row + [""] * (width - len(row)) for row in rows[top:])
+    return delimiter, rows[:top], header, body
 
 
 def _differences(old: Sequence[Cells], new: Sequence[Cells]) -> Iterator[_Change]:
