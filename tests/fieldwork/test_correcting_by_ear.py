@@ -69,6 +69,9 @@ def test_a_right_answer_that_is_said_again_keeps_its_text_until_that_is_withdraw
     assert pitch_of(recorder, shown.id) == 400
     consent.set_consent(recorder.store, "S1", [], withdrawn=True)
     assert not train().captioner.describe(path).text
+    consent.erase(recorder.store, "S1")
+    files = (file for file in recorder.store.folder.rglob("*") if file.is_file())
+    assert not [file for file in files if "Ndé".encode() in file.read_bytes()]
 
 
 def test_the_model_falls_silent_when_its_speaker_withdraws(tmp_path, train, caplog):

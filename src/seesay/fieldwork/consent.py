@@ -158,7 +158,9 @@ def erase(store: Store, name: str) -> None:
         kept = [row for row in rows if not is_theirs(row["audio"])]
         store.save_rows(TAKES, kept)
         if verdicts := store.rows(VERDICTS):
-            store.save_rows(VERDICTS, [row for row in verdicts if row["by"] not in numbers])
+            words = {row["caption"] for row in rows if is_theirs(row["audio"])}  # which a model may have said
+            others = [row for row in verdicts if row["by"] not in numbers]
+            store.save_rows(VERDICTS, [row | {"said": ""} if row["said"] in words else row for row in others])
         shown = {row["image"] for row in rows if is_theirs(row["audio"])}
         in_use = {row["image"] for row in kept}
         for file in store.folder.glob(f"{AUDIO}/*/*"):

@@ -1,5 +1,6 @@
 """What happens while speakers record: they are shown pictures, hear the model, and keep takes."""
 
+import hashlib
 import shutil
 import threading
 from collections import Counter
@@ -18,9 +19,11 @@ from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, now, picture_id, safe_stem
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.atomic import write_bytes
+from seesay.files.checksums import file_checksum
 from seesay.files.drafts import discard
 from seesay.files.pictures import PictureError, picture_bytes
 from seesay.model.learnt import picture_key
+from seesay.model.stored import RECORDINGS
 
 _SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
 _LEAST_FREE = 100e6  # bytes that uploads leave on the disk
@@ -53,7 +56,7 @@ class Recorder:
             captioner.require(speech=True)
         self.store, self.offers, self.captioner = store, offers, captioner
         self._warn_once = cache(warn)
-        self._fingerprint = lru_cache(maxsize=1)(fingerprint)
+        self._model_id = lru_cache(maxsize=1)(_model_id)
         self._showing: dict[str, str] = {}  # by speaker, the picture on their screen
         self._one_picture = threading.Lock()  # which bounds the memory that decoded pictures take
         self._show = lru_cache(maxsize=64)(self._prepare)
@@ -61,7 +64,7 @@ class Recorder:
 
     @property
     def model_id(self) -> str:
-        return self._fingerprint(self.captioner, best=1, read=False) if self.captioner else ""
+        return self._model_id(self.captioner) if self.captioner else ""
 
     def _id_of(self, name: str) -> str:
         return picture_key(self.store.folder / name) or name
@@ -245,6 +248,13 @@ class Recorder:
         with self.store.turn() as register:
             self._require_room()
             self.store.save_file(f"{CONSENT}/{_recording(register, key).id}/{take}.wav", sound.wav)
+
+
+def _model_id(captioner: Captioner) -> str:
+    """It changes with anything that a speaker could hear, so also with a stored recording."""
+    parts = [fingerprint(captioner, best=1, read=False)]
+    parts += map(file_checksum, sorted(captioner.folder.path.glob(f"{RECORDINGS}/*.flac")))
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12] if parts[1:] else parts[0]
 
 
 def _recording(register: Register, key: str) -> Speaker:
