@@ -17,20 +17,38 @@ HUM = Audio(np.full(8000, 0.1, np.float32), 8000)
 
 
 class ScriptedCaptioner:
-    folder = SimpleNamespace(path=None, info=SimpleNamespace(language="en", kind="words"))
+    """Its speech has `phrase_count` phrases. Those after the first wait for `may_go_on`."""
+
     narrator = SimpleNamespace(voice_name="hum", preload=lambda: None, speak_text=lambda text: HUM)
 
-    def __init__(self):
+    def __init__(self, language="en"):
+        self.folder = SimpleNamespace(path=None, info=SimpleNamespace(language=language, kind="words"))
         self.says, self.lines, self.reads, self.rates = {}, [], [], []
-        self.may_answer = threading.Event()
+        self.phrase_count, self.phrase, self.refusal = 1, HUM, None
+        self.may_answer, self.may_go_on = threading.Event(), threading.Event()
         self.may_answer.set()
+        self.may_go_on.set()
+
+    def latest(self):
+        return self
+
+    def require(self, speech=False):
+        if self.refusal:
+            raise self.refusal
 
     def describe(self, picture, best=1, read=False):
         self.reads.append(read)
         assert self.may_answer.wait(120)
-        fields = {"tokens": ["a", "dog"], "text": "A dog.", "writing": self.lines if read else []} | self.says
-        return Description(**fields, _speak=self._speak)
+        writing = self.lines if read else []
+        lines = [{"text": text, "unsure": False} for text in writing]
+        fields = {"tokens": ["a", "dog"], "text": "A dog.", "writing": writing, "lines": lines} | self.says
+        return Description(**fields, _speak=self)
 
-    def _speak(self, rate):
+    def __call__(self, rate):
         self.rates.append(rate)
-        return HUM
+        return self.phrase
+
+    def phrases(self, rate):
+        for place in range(self.phrase_count):
+            assert not place or self.may_go_on.wait(120)
+            yield self(rate)

@@ -1,5 +1,8 @@
 import base64
 import io
+import json
+import secrets
+import shutil
 import wave
 
 import httpx
@@ -10,6 +13,8 @@ from support.models import draw_shape
 from support.study import thread_server
 
 from seesay.captioner import captioner
+from seesay.consent import ConsentError, mark
+from seesay.consent.computer import Answers, note_answers
 from seesay.web.describe_app import MAX_UPLOAD, describe_app
 
 
@@ -88,5 +93,36 @@ def test_the_schema_describes_the_upload_and_the_answers(client):
     operation = schema["paths"]["/describe"]["post"]
     body = operation["requestBody"]["content"]["multipart/form-data"]["schema"]["$ref"].rpartition("/")[2]
     assert schema["components"]["schemas"][body]["required"] == ["image"]
-    assert set(operation["responses"]) == {"200", "413", "415", "422", "501", "503"}
+    assert set(operation["responses"]) == {"200", "403", "413", "415", "422", "501", "503"}
     assert list(schema["paths"]) == ["/describe", "/health"]
+
+
+def test_a_withdrawal_stops_a_running_server_until_the_model_is_trained_again(shapes_model, tmp_path):
+    folder, speaker = shutil.copytree(shapes_model, tmp_path / "model"), secrets.token_hex(16)
+    note_answers({speaker: Answers(consent=["train", "voice"])})
+    mark(folder, frozenset([speaker]))
+    model = captioner.Captioner(folder, "espeak")
+    client = TestClient(describe_app(model))
+
+    def ask(query=""):
+        return client.post(f"/describe?{query}", files={"image": png()})
+
+    assert "page" in ask("speak=true").json()["tokens"]
+    note_answers({speaker: Answers(withdrawn=True)})
+    for refusal in map(ask, ["", "speak=true", "speak=true&stream=true"]):
+        assert refusal.status_code == 403 and "consent" in refusal.json()["detail"]
+    with pytest.raises(ConsentError):
+        describe_app(model)
+
+    info = shutil.copytree(shapes_model, tmp_path / "new") / "model.json"
+    info.write_text(info.read_text("utf-8").replace('"page"', '"wall"'), "utf-8")
+    shutil.rmtree(folder)
+    info.parent.rename(folder)
+    assert "wall" in ask().json()["tokens"]
+
+
+def test_a_stream_has_the_same_answer(client):
+    whole = client.post("/describe?speak=true", files={"image": png()}).json()
+    lines = client.post("/describe?speak=true&stream=true", files={"image": png()}).text.splitlines()
+    (streamed,) = map(json.loads, lines)
+    assert streamed["audio"].startswith("data:audio/wav") and streamed | {"audio": ""} == whole | {"audio": ""}

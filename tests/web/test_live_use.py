@@ -1,5 +1,6 @@
 """What programs that call `seesay serve` rely on: its keys, its health, its queue and its origins."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from support.serving import PHOTO, ScriptedCaptioner
 
+from seesay.consent import ConsentError
 from seesay.errors import MissingExtraError, UsageError
 from seesay.web.describe_app import describe_app
 
@@ -61,3 +63,18 @@ def test_only_the_allowed_origins_may_read_an_answer():
     assert allowed(TestClient(describe_app(ScriptedCaptioner())), "https://app.example.org") is None
     with pytest.raises(UsageError, match="is no origin"):
         describe_app(ScriptedCaptioner(), origins=["example.org"])
+
+
+def test_a_picture_is_answered_between_the_phrases_of_a_long_reading():
+    client = TestClient(describe_app(model := ScriptedCaptioner()))
+    model.phrase_count = 10**9
+    with ThreadPoolExecutor(1) as caller:
+        reading = caller.submit(post, client, params={"speak": True, "stream": True})
+        while len(model.rates) < 2 and not reading.done():
+            time.sleep(0.001)
+        try:
+            assert post(client).json()["text"] == "A dog." and not reading.done()
+        finally:
+            model.refusal = ConsentError("withdrawn")
+    *phrases, last = map(json.loads, reading.result().text.splitlines())
+    assert all(phrase["audio"] for phrase in phrases) and list(last) == ["warning"] and "consent" in last["warning"]

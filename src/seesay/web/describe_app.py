@@ -1,18 +1,20 @@
 """The routes of `seesay serve`."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, FastAPI, File, HTTPException, Query, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from PIL import Image
 
 from seesay import __version__
 from seesay.captioner import Captioner
+from seesay.consent import ConsentError
 from seesay.description import Description
 from seesay.errors import MissingExtraError, SeesayError, UsageError, require, warn
 from seesay.files.pictures import PictureError, picture_bytes
@@ -29,6 +31,18 @@ from seesay.web.work_queue import WorkQueue
 MAX_UPLOAD = 50 * 2**20  # bytes
 _ENVELOPE = 2**16  # what multipart may add around the picture
 _TOO_LARGE = f"The picture is over {MAX_UPLOAD >> 20} MB. Scale it down, or save it as a JPEG."
+_WITHDRAWN = "A speaker has withdrawn their consent to this model. The server's terminal says what to do."
+
+
+class _Served:
+    """The model in a folder, which may be trained again while the server runs."""
+
+    def __init__(self, captioner: Captioner) -> None:
+        self.captioner = captioner
+
+    def latest(self) -> Captioner:
+        self.captioner = self.captioner.latest()
+        return self.captioner
 
 
 def describe_app(
@@ -43,6 +57,7 @@ def describe_app(
     Pages from `origins` may call it from a browser. `queue` pictures may wait while one is described.
     """
     require("python_multipart", "web", "seesay serve")
+    captioner.require(speech=True)
     summary = "Describes a picture in words, in phones and aloud."
     app = new_app(
         MAX_UPLOAD + _ENVELOPE,
@@ -59,8 +74,9 @@ def describe_app(
             allow_headers=["*"],
             expose_headers=["Retry-After"],
         )
-    app.include_router(_page_routes(captioner, wording, prompts))
-    app.include_router(_program_routes(captioner, WorkQueue(queue)))
+    served = _Served(captioner)
+    app.include_router(_page_routes(served, wording, prompts))
+    app.include_router(_program_routes(served, WorkQueue(queue)))
 
     captioner.describe(Image.new("RGB", (32, 32)))
     _load_voice(captioner)
@@ -76,6 +92,8 @@ def describe_app(
     @app.exception_handler(SeesayError)
     def failed(request: Request, error: SeesayError) -> Response:
         warn(str(error))
+        if isinstance(error, ConsentError):
+            return JSONResponse({"detail": _WITHDRAWN}, 403)
         return JSONResponse({"detail": "The model failed. The server's terminal says why."}, 500)
 
     return app
@@ -100,31 +118,29 @@ def _origin(given: str) -> str:
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
-def _page_routes(captioner: Captioner, file: Path | None, prompts: Path | None) -> APIRouter:
-    info = captioner.folder.info
+def _page_routes(served: _Served, file: Path | None, prompts: Path | None) -> APIRouter:
+    captioner = served.captioner
     english = default_wording("seesay.web", "describe.toml")
     wording = english.changed(file, prompts)
-    same_voice = is_english(wording.language) and is_english(info.language)
+    same_voice = is_english(wording.language) and is_english(captioner.folder.info.language)
     same_voice &= captioner.narrator.voice_name != RECORDED  # a speaker's voice says only descriptions
     speak = captioner.narrator.speak_text if same_voice else None
     wording = wording.voiced(english.texts, speak, captioner.folder.path)
-    page = render(
-        "describe.html",
-        wording,
-        language=info.language,
-        most=MAX_UPLOAD,
-        fastest=FASTEST,
-    )
+    # A synthetic English prompt adds nothing to an English model, and is no help to the listeners of another.
+    own_prompts = sorted(wording.recordings if is_english(wording.language) else wording.heard)
     routes = kit_routes(wording, "describe.js")
 
     @routes.get("/")
     def home() -> Response:
-        return HTMLResponse(page)
+        info = served.captioner.folder.info
+        model = {"language": info.language, "says_remarks": is_english(info.language) and info.kind != "units"}
+        limits = {"most": MAX_UPLOAD, "fastest": FASTEST}
+        return HTMLResponse(render("describe.html", wording, own_prompts=own_prompts, **model, **limits))
 
     return routes
 
 
-def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
+def _program_routes(served: _Served, queue: WorkQueue) -> APIRouter:
     routes = APIRouter()
 
     @routes.post(
@@ -132,6 +148,7 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
         summary="Describe a picture",
         operation_id="describe",
         responses=REFUSALS,
+        response_model=Described,
         response_model_exclude_unset=True,
     )
     async def describe(
@@ -150,26 +167,35 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
         ] = False,
         read: Annotated[
             bool | Literal["all"],
-            Query(description="Fill `writing`. The speech says its main words, or `all`."),
+            Query(description="Fill `writing` and `lines`. The speech says its main words, or `all`."),
         ] = False,
         best: Annotated[int, Query(ge=1, le=20, description="Above 1, fill `alternatives`.")] = 1,
-    ) -> Described:
-        def work() -> Described:
+        stream: Annotated[
+            bool,
+            Query(description="Answer in lines of JSON. Each after the first holds one more phrase as `audio`."),
+        ] = False,
+    ) -> Described | Response:
+        def work() -> tuple[Described, Iterator[dict[str, str]]]:
+            captioner = served.latest()
             data = image.file.read()  # only now, so that waiting pictures take no memory
             description = captioner.describe(data, best, read)
             shown = data_uri(picture_bytes(data, 1024), "image/jpeg") if preview else None
             own = {"id": image.filename, "image": shown, "warning": None}
-            speech = _speech(description, rate) if speak else {}
-            return Described.model_validate(description.to_json() | own | speech)
+            speech = _speech(captioner, description, rate, stream) if speak else iter(())
+            return Described.model_validate(description.to_json() | own | next(speech, {})), speech
 
         if (image.size or 0) > MAX_UPLOAD:
             raise HTTPException(413, _TOO_LARGE)
         try:
-            return await queue.run(work)
+            answer, speech = await queue.run(work)
         except PictureError as error:
             raise HTTPException(415, str(error)) from error
         except MissingExtraError as error:
             raise HTTPException(501, str(error)) from error
+        if not stream:
+            return answer
+        unbuffered = {"X-Accel-Buffering": "no"}  # or nginx would hold the phrases back
+        return StreamingResponse(_lines(answer, speech, queue), 200, unbuffered, "application/x-ndjson")
 
     @routes.get(
         "/health",
@@ -187,9 +213,25 @@ def _program_routes(captioner: Captioner, queue: WorkQueue) -> APIRouter:
     return routes
 
 
-def _speech(description: Description, rate: float) -> dict[str, str]:
+def _speech(captioner: Captioner, description: Description, rate: float, stream: bool) -> Iterator[dict[str, str]]:
+    """All of it at once, or a phrase at a time. Each is made only when it is asked for."""
     try:
-        return {"audio": data_uri(description.speak(rate).to_wav_bytes(), "audio/wav")}
+        for audio in description.stream(rate) if stream else [description.speak(rate)]:
+            captioner.require(speech=True)
+            yield {"audio": data_uri(audio.to_wav_bytes(), "audio/wav")}
+    except ConsentError:
+        raise
     except SeesayError as error:  # the words are still worth having
         warn(str(error))
-        return {"warning": "There is no voice to speak it. The server's terminal says why."}
+        yield {"warning": "There is no voice to speak it. The server's terminal says why."}
+
+
+async def _lines(answer: Described, speech: Iterator[dict[str, str]], queue: WorkQueue) -> AsyncIterator[str]:
+    """Each phrase takes its own turn, so a new picture never waits for a long reading. Hanging up ends it."""
+    yield answer.model_dump_json(exclude_unset=True) + "\n"
+    try:
+        while phrase := await queue.go_on(lambda: next(speech, None)):
+            yield json.dumps(phrase) + "\n"
+    except ConsentError as error:
+        warn(str(error))
+        yield json.dumps({"warning": _WITHDRAWN}) + "\n"

@@ -10,6 +10,11 @@ class Thing(BaseModel):
     confidence: float
 
 
+class LineOfWriting(BaseModel):
+    text: str = Field(description="Empty for a gap: a line that could not be read.")
+    unsure: bool
+
+
 class Described(BaseModel):
     """The keys of `seesay describe --json`. Those that do not apply are null or empty."""
 
@@ -36,8 +41,9 @@ class Described(BaseModel):
     )
     things: list[Thing] = Field(description="The surest first.")
     writing: list[str] = Field(
-        description="With `read`, the lines in the picture. Escape them before showing them.",
+        description="With `read`, the sure lines in the picture. Escape them before showing them.",
     )
+    lines: list[LineOfWriting] = Field([], description="With `read`, every line in order, with its doubt.")
     advice: str | None = Field(description="Why to take it again: blurred, glare, dark or covered.")
     source: str | None = Field(
         description="For a stored description, the picture that it was given for.",
@@ -63,6 +69,7 @@ class Refusal(BaseModel):
 
 
 _REASONS = {
+    403: "A speaker has withdrawn their consent to the model.",
     413: "The picture is too large.",
     415: "It is no picture, or damaged.",
     422: "A field is missing or wrong.",

@@ -27,7 +27,11 @@ class WorkQueue:
                 raise HTTPException(503, why, {"Retry-After": "2"})
             self.length += 1
         try:
-            return await asyncio.wrap_future(self._worker.submit(work))
+            return await self.go_on(work)
         finally:
             with self._counting:
                 self.length -= 1
+
+    async def go_on(self, work: Callable[[], T]) -> T:
+        """A further step of work that was taken on. It waits its turn, and is never refused."""
+        return await asyncio.wrap_future(self._worker.submit(work))

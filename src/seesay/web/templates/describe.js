@@ -2,11 +2,17 @@
 
 const part = (id) => document.getElementById(id);
 const english = (language) => /^eng?(-|$)/i.test(language);
-const REFUSALS = { 413: "too_large", 415: "not_picture", 501: "no_reading", 503: "busy" };
-const WORTH_ANOTHER_TRY = ["no_answer", "too_slow", "busy"];
-let asking = new AbortController(); // a new photo ends the wait for the last
+const isHandheld = () => matchMedia("(pointer: coarse)").matches;
+const REFUSALS = { 403: "withdrawn", 413: "too_large", 415: "not_picture", 501: "no_reading", 503: "busy" };
+const WORTH_ANOTHER_TRY = ["no_answer", "too_slow", "busy", "failed"];
+const SAYS_REMARKS = "saysRemarks" in part("result").dataset; // the model puts doubt, advice and writing into words
+const OWN_PROMPTS = part("result").dataset.ownPrompts.split(" ");
+const WRITING_BEGINS = /It says:|I am not sure, but it may say:|First there |I see no writing/;
+const PHRASE_SECONDS = 120;
+let asking = new AbortController(); // a new photo ends the wait for the last, and its speech
 let lastFile, lastRead;
-let spokenRate = 1; // at which the server made the present speech
+let present; // the answer on show: its prompts, its phrases so far, and the way to the next
+let turn = 0; // of the speech: a new one ends the last
 
 // Showing
 
@@ -27,13 +33,22 @@ function showPhoto(address) {
   showFigure("photo");
 }
 
+function lineItem({ text, unsure }) {
+  const item = Object.assign(document.createElement("li"), { textContent: text, dir: "auto" });
+  if (!unsure) return item;
+  const note = text ? ` (${kit.say("unsure")})` : kit.say("gap");
+  item.append(Object.assign(document.createElement("small"), { textContent: note }));
+  item.className = "unsure";
+  return item;
+}
+
 function showWriting(lines, read) {
-  const item = (line) => Object.assign(document.createElement("li"), { textContent: line, dir: "auto" });
-  part("writing").replaceChildren(...lines.map(item));
+  part("writing").replaceChildren(...lines.map(lineItem));
   part("writing-part").hidden = !read;
   part("read-now").hidden = Boolean(read);
   part("no-writing").hidden = Boolean(lines.length);
   part("read-all").hidden = !lines.length;
+  if (!SAYS_REMARKS) part("unsaid").hidden = !lines.length;
 }
 
 // What the speech adds to the sentence, such as a closer name, or that some writing was unreadable.
@@ -42,7 +57,7 @@ function remarksOf({ text, spoken }) {
   const sentence = text.replace(/\.$/, "").toLowerCase();
   const start = spoken.toLowerCase().indexOf(sentence);
   const rest = start < 0 ? spoken : spoken.slice(start + sentence.length).replace(/^[.\s]+/, "");
-  return rest.split("It says:")[0].trim(); // the writing has a list of its own
+  return rest.split(WRITING_BEGINS)[0].trim(); // the writing has a list of its own
 }
 
 function showDescription(answer, read) {
@@ -51,7 +66,8 @@ function showDescription(answer, read) {
   const doubt = answer.unsure ? `${kit.say("unsure")}: ` : "";
   showPhoto(answer.image);
   show("words", words);
-  show("spoken", (english(part("text").lang) && answer.spoken) || doubt + (words || kit.say("stored")));
+  const writing = answer.lines.map((line) => lineItem(line).textContent);
+  show("spoken", (SAYS_REMARKS && answer.spoken) || [doubt + (words || kit.say("stored")), ...writing].join("\n"));
   show("remarks", (read || !answer.advice) && remarksOf(answer));
   show("kind", WORDING[`kind_${answer.kind}`]);
   show("source", answer.source);
@@ -59,7 +75,7 @@ function showDescription(answer, read) {
   show("ipa", answer.text && answer.ipa);
   show("phones", answer.phones);
   show("confidence", described && answer.confidence !== null && percent(answer.confidence));
-  showWriting(answer.writing, read);
+  showWriting(answer.lines, read);
   for (const advice of document.querySelectorAll("[data-advice]")) {
     advice.hidden = advice.dataset.advice !== answer.advice;
   }
@@ -75,90 +91,180 @@ function percent(share) {
   return `${Math.round(100 * share)}%`;
 }
 
-// An English model puts its doubt and its advice into its speech. For another, the page's prompts do.
-async function speak(answer) {
-  if (!answer.audio) return kit.doubt("no_voice");
-  part("speech").src = answer.audio;
-  applySpeed();
-  if (!part("aloud").checked) return kit.tone(answer.unsure || answer.advice ? "doubt" : "done");
-  const translated = !english(part("text").lang) && !english(document.documentElement.lang);
-  const remarks = translated ? [`advice_${answer.advice}`, answer.unsure && "unsure"] : [];
-  if (await kit.hear(...remarks)) part("speech").play().catch(() => {}); // a browser may want a tap first
+// Speaking
+
+// What is heard before the model's speech. `again` is whether its description has been heard already.
+function openingOf(answer, read, again) {
+  const declined = !(answer.tokens.length || answer.source);
+  const doubts = [`advice_${answer.advice}`, answer.unsure && !(declined && answer.advice) && "unsure"];
+  const prompts = doubts.filter((key) => OWN_PROMPTS.includes(key));
+  const doubtful = Boolean(answer.unsure || answer.advice);
+  if (SAYS_REMARKS) return { doubtful, prompts, speech: true, after: [] };
+  const writing = read ? [answer.lines.length ? "unsaid" : "no_writing"] : [];
+  if (again) return { doubtful: true, prompts: writing, speech: false, after: [] };
+  const speech = !(declined && prompts.length); // which would be only signals
+  return { doubtful: !speech, prompts, speech, after: writing };
+}
+
+// The address of a phrase's sound, or nothing after the last. The server makes them while the first ones play.
+function phrase(said, place) {
+  said.phrases[place] ??= said.nextLine(PHRASE_SECONDS).then((line) => {
+    if (line?.warning) throw failure("no_voice", line.warning);
+    return line?.audio;
+  });
+  return said.phrases[place];
+}
+
+// True if it played to its end. A browser may want a tap first.
+function play(address) {
+  const sound = part("speech");
+  return new Promise((resolve) => {
+    sound.onpause = sound.onended = sound.onerror = null;
+    sound.src = address;
+    applySpeed();
+    const over = () => resolve(sound.ended);
+    sound.play().then(() => (sound.onpause = sound.onended = sound.onerror = over), over);
+  });
+}
+
+async function speak(said, opening = said.opening) {
+  const mine = ++turn;
+  kit.hush();
+  if (opening.doubtful) await kit.tone("doubt");
+  if (mine !== turn || !(await kit.hear(...opening.prompts))) return;
+  try {
+    for (let place = 0, address; opening.speech && (address = await phrase(said, place)); place++) {
+      if (mine !== turn || !(await play(address))) return;
+    }
+    if (mine === turn) kit.hear(...opening.after);
+  } catch (error) {
+    if (mine === turn) fail(error); // a reading that stops short must not seem whole
+  }
+}
+
+function listenOrStop(event) {
+  event.stopPropagation(); // the kit would play only the present phrase
+  if (event.currentTarget.classList.contains("playing")) return silence();
+  part("speech").load(); // Safari then lets it play after the prompts
+  speak(present);
+}
+
+function silence() {
+  turn += 1;
+  kit.hush();
 }
 
 // Asking
 
-function forget() {
+function stopAsking() {
   asking.abort();
-  closeCamera();
+  asking = new AbortController();
+  silence();
   kit.clear();
-  part("result").hidden = part("again").hidden = true;
+  part("again").hidden = true;
   part("drop").ariaBusy = "false";
-  showFigure("invitation");
+  return asking.signal;
 }
 
-function refuse(key) {
-  forget();
-  kit.fail(key);
+function forget() {
+  closeCamera();
+  part("result").hidden = true;
+  showFigure("invitation");
+  return stopAsking();
 }
 
 function failure(key, detail) {
-  const text = detail && english(document.documentElement.lang) ? detail : kit.say(key);
+  const text = typeof detail === "string" && english(document.documentElement.lang) ? detail : kit.say(key);
   return Object.assign(new Error(text), { key });
 }
 
+function fail({ key = "failed", message }) {
+  part("again").hidden = !WORTH_ANOTHER_TRY.includes(key);
+  kit.fail(key, message);
+}
+
+async function* jsonLines(address, options) {
+  const response = await fetch(address, options);
+  if (!response.ok) {
+    const refusal = await response.json().catch(() => ({}));
+    throw failure(REFUSALS[response.status] ?? "failed", refusal.detail);
+  }
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk; !(chunk = await reader.read()).done; ) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop();
+    yield* lines.map((line) => JSON.parse(line));
+  }
+  if (rest) yield JSON.parse(rest);
+}
+
+// The answer, and a function that waits for each further line of it.
 async function ask(file, read, rate, signal) {
   if (file.size > Number(part("drop").dataset.most)) throw failure("too_large");
   const bytes = await file.arrayBuffer().catch(() => null);
   if (!bytes) throw failure("unreadable");
   const body = new FormData();
   body.append("image", new Blob([bytes]), file.name ?? "photo.jpg");
-  const seconds = (read ? 120 : 30) + file.size / 200_000; // time for a slow upload too
-  const address = `describe?speak=true&preview=true&rate=${rate}&read=${read}`;
-  const response = await kit.request(address, { method: "POST", body, signal }, seconds);
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok || !answer.tokens) throw failure(REFUSALS[response.status] ?? "failed", answer.detail);
-  return answer;
+  const address = `describe?speak=true&stream=true&preview=true&rate=${rate}&read=${read}`;
+  const lines = jsonLines(address, { method: "POST", body, signal });
+  const nextLine = (seconds) => new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(failure("too_slow")), 1000 * seconds);
+    const broken = (error) => reject(error.key ? error : failure(error instanceof SyntaxError ? "failed" : "no_answer"));
+    lines.next().then(({ value }) => resolve(value), broken).finally(() => clearTimeout(timer));
+  });
+  const answer = await nextLine((read ? 120 : 30) + file.size / 200_000); // time for a slow upload too
+  if (!answer?.tokens) throw failure("failed");
+  return { answer, nextLine };
 }
 
+// While the present photo is read, its card stays, so that nothing else moves under a finger.
 async function describe(file, read = part("read").checked) {
-  const shown = file === lastFile && !part("photo").hidden;
-  forget();
-  if (shown) showFigure("photo");
+  const again = file === lastFile && !part("result").hidden;
+  if (file === lastFile && read === lastRead && part("drop").ariaBusy === "true") return;
+  const signal = again ? stopAsking() : forget();
+  if (again) showFigure("photo");
   else showPhoto(URL.createObjectURL(file));
   [lastFile, lastRead] = [file, read];
-  asking = new AbortController();
-  const { signal } = asking;
   const rate = Number(part("speed").value);
   part("drop").ariaBusy = "true";
   kit.wait(read ? "reading" : "looking");
   const outcome = await ask(file, read, rate, signal).catch((error) => error);
   if (signal.aborted) return;
-  part("drop").ariaBusy = "false";
   if (outcome instanceof Error) {
+    stopAsking();
     if (outcome.key === "no_reading" && part("read").checked) part("read").click();
-    part("again").hidden = !WORTH_ANOTHER_TRY.includes(outcome.key);
-    return kit.fail(outcome.key, outcome.message);
+    return fail(outcome);
   }
+  const { answer, nextLine } = outcome;
+  part("drop").ariaBusy = "false";
   kit.clear();
-  spokenRate = rate;
-  showDescription(outcome, read);
-  speak(outcome);
+  showDescription(answer, read);
+  if (!answer.audio) return kit.doubt("no_voice");
+  present = { opening: openingOf(answer, read), phrases: [answer.audio], nextLine, rate };
+  part("speech").src = answer.audio;
+  if (part("aloud").checked) speak(present, openingOf(answer, read, again));
+  else kit.tone(answer.unsure || answer.advice ? "doubt" : "done");
 }
 
+function readPresentPhoto() {
+  const isUnread = part("drop").ariaBusy === "true" ? !lastRead : !part("result").hidden && part("writing-part").hidden;
+  if (part("read").checked && isUnread) describe(lastFile, true);
+}
+
+// What is no photo leaves the present answer as it is.
 function receive(transfer) {
-  if ([...transfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) refuse("folder");
-  else if (transfer.files.length > 1) refuse("several");
+  if ([...transfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory)) kit.fail("folder");
+  else if (transfer.files.length > 1) kit.fail("several");
   else if (transfer.files.length) describe(transfer.files[0]);
-  else refuse("link");
+  else kit.fail("link");
 }
 
 // The camera. A phone or a tablet opens its own for a file field; a laptop's shows in the page.
 
 async function openCamera() {
-  if (matchMedia("(pointer: coarse)").matches) return part("camera").click();
-  forget();
-  const { signal } = (asking = new AbortController());
+  if (isHandheld()) return part("camera").click();
+  const signal = forget();
   const video = { width: { ideal: 1920 }, facingMode: "environment" };
   const stream = await navigator.mediaDevices?.getUserMedia({ video }).catch(() => null);
   if (signal.aborted) return stream?.getTracks().forEach((track) => track.stop());
@@ -205,7 +311,7 @@ function remember(id, usual, apply = () => {}) {
 
 function applySpeed() {
   part("speed-shown").textContent = part("speed").ariaValueText = `${part("speed").value}×`;
-  part("speech").playbackRate = part("speed").value / spokenRate;
+  part("speech").playbackRate = part("speech").defaultPlaybackRate = part("speed").value / (present?.rate ?? 1);
 }
 
 remember("aloud", "yes", () => kit.speakNotices(part("aloud").checked));
@@ -214,7 +320,7 @@ remember("speed", "1", applySpeed);
 
 const clicks = {
   choose: () => part("file").click(),
-  invitation: () => part("file").click(),
+  invitation: ({ target }) => (isHandheld() || target.closest("#emblem") ? openCamera() : part("file").click()),
   take: openCamera,
   shoot,
   again: () => describe(lastFile, lastRead),
@@ -226,6 +332,8 @@ const clicks = {
   "read-all": () => describe(lastFile, "all"),
 };
 for (const [id, action] of Object.entries(clicks)) part(id).addEventListener("click", action);
+part("speech").nextElementSibling.addEventListener("click", listenOrStop);
+part("read").addEventListener("change", readPresentPhoto);
 for (const field of [part("file"), part("camera")]) {
   field.addEventListener("change", () => {
     if (field.files.length) describe(field.files[0]);
