@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from seesay.consent import TAKES
 from support.field import open_recorder, speak
 from support.tones import record
 
+from seesay.consent import TAKES
 from seesay.fieldwork.consent import set_consent
 from seesay.files.tables import read_table, write_table
 from seesay.listening import ctc_network, learnt_recogniser
