@@ -20,7 +20,7 @@ def texts(pieces):
 
 
 def said(lines, whole=True):
-    return " ".join(writing_remarks(lines, whole, expected=True))
+    return " ".join(writing_remarks(lines, whole, expected=False))
 
 
 @pytest.mark.parametrize(
@@ -96,4 +96,5 @@ def test_a_script_that_the_voice_cannot_say_is_a_gap():
 
 def test_no_writing_is_told_from_unreadable_writing():
     assert said([]) == "I see no writing."
+    assert writing_remarks([], whole=True, expected=True) == ["I see no writing that I can read."]
     assert said(grid(GAP)) == "There is writing that I cannot read."

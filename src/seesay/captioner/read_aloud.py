@@ -36,7 +36,7 @@ def writing_remarks(lines: list[Line] | None, whole: bool, expected: bool) -> li
     if lines is None:
         return [UNREAD] if expected else []
     if not lines:
-        return ["I see no writing."]
+        return ["I see no writing that I can read." if expected else "I see no writing."]
     remarks = _framing(lines)
     sayable = [replace(line, text=_sayable(line.text)) for line in lines]
     if any(line.sure and line.text != said.text for line, said in zip(lines, sayable, strict=True)):

@@ -29,7 +29,7 @@ class Line:
 
     @property
     def is_gap(self) -> bool:
-        return not self.text.strip(f"{GAP}, ")
+        return GAP in self.text and not any(map(str.isalnum, self.text))
 
     @property
     def top(self) -> float:

@@ -38,7 +38,7 @@ class Recogniser:
     def __init__(self, network: Path) -> None:
         self._session = open_session(network, gpu=False, own=True)
         characters = self._session.get_modelmeta().custom_metadata_map["character"]
-        self._characters = ["", *characters.splitlines(), " "]
+        self._characters = ["", *characters.replace(GAP, "...").splitlines(), " "]
 
     def read(self, strip: np.ndarray) -> Transcript:
         """`strip` is RGB, [STRIP_HEIGHT, width, 3]."""
@@ -53,8 +53,8 @@ class Recogniser:
         if confidence < _LEGIBLE:
             return Transcript(GAP, False, confidence, evidence)
         unread = _unread_ink(strip, places)
-        mostly_unread = sum(b - a for a, b in unread) > strip.shape[1] / 3
-        if mostly_unread and confidence < _SURE_LINE:  # as when Cyrillic is taken for Latin
+        much_unread = sum(b - a for a, b in unread) > strip.shape[1] / 4
+        if much_unread and confidence < _SURE_LINE:  # as when Cyrillic is taken for Latin
             return Transcript(GAP, False, confidence, evidence)
         pieces = [(_FRAME * (a + b) / 2, mark) for mark, a, b in runs]
         pieces += [((a + b) / 2, f" {GAP} ") for a, b in unread if b - a > STRIP_HEIGHT]

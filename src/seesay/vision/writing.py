@@ -56,7 +56,7 @@ class WritingReader:
         """A line for all that was found, in reading order, however the picture is turned or mirrored."""
         picture = load_picture(source)
         key = hashlib.sha256(repr(picture.size).encode() + picture.tobytes()).digest()
-        lines = self._readings.get(key) or self._read(picture)
+        lines = self._readings[key] if key in self._readings else self._read(picture)
         self._readings = dict([*self._readings.items(), (key, lines)][-_REMEMBERED:])
         return list(lines)
 
