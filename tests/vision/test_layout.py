@@ -42,6 +42,11 @@ def test_a_cell_of_two_lines_stays_whole():
     assert texts(pieces) == ["Children under ten years, Do not give at all", "Adults, Two"]
 
 
+def test_a_row_that_lacks_a_cell_is_doubted():
+    lines = in_reading_order(grid("Fat|9 g|3 g", "Salt||1 g", "Fibre|6 g|2 g"))
+    assert [line.sure for line in lines] == [True, False, True]
+
+
 def test_columns_of_running_text_are_read_one_after_the_other():
     left = ["Stir the soup well and", "bring it to the boil."]
     right = ["Let it cool before you", "put it in the fridge."]

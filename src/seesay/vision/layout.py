@@ -58,7 +58,11 @@ def in_reading_order(pieces: list[Line]) -> list[Line]:
             if _columns(below if cut > 0 else above):
                 return in_reading_order(above) + in_reading_order(below)
     rows = _unwrapped([_cells(row) for row in rows])
-    return [_row(row, rows) for row in rows]
+    lines = [_row(row, rows) for row in rows]
+    for number in range(1, len(rows) - 1):
+        if _lacks_a_cell(*rows[number - 1 : number + 2]):
+            lines[number] = replace(lines[number], sure=False)
+    return lines
 
 
 def _columns(pieces: list[Line]) -> tuple[list[Line], list[Line]] | None:
@@ -151,6 +155,13 @@ def _is_full(cell: Line, below: Line, rows: list[list[Line]]) -> bool:
     """Whether the next word would have made the cell the longest of its column."""
     column = [other for row in rows for other in row if len(row) > 1 and _overlap(cell, other) > 0]
     return all(len(cell.text) + len(below.text.split()[0]) >= len(other.text) for other in column)
+
+
+def _lacks_a_cell(above: list[Line], row: list[Line], below: list[Line]) -> bool:
+    """Whether it has nothing in a column that both its neighbours fill. The detector may have missed a cell."""
+    filled = [cell for cell in above if any(_overlap(cell, other) > 0 for other in below)]
+    is_table = len(above) == len(below) == len(filled) > len(row)
+    return is_table and not all(any(_overlap(cell, own) > 0 for own in row) for cell in filled)
 
 
 def _row(cells: list[Line], rows: list[list[Line]]) -> Line:
