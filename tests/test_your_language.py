@@ -23,7 +23,7 @@ from seesay.fieldwork.store import TAKES, Store
 from seesay.files.audio import read_audio
 from seesay.files.tables import read_table
 from seesay.listening import ctc_network
-from seesay.model.info import WITHDRAWN_FILE
+from seesay.consent.made import WITHDRAWN_FILE
 from seesay.web import server
 
 ROOT = Path(__file__).parents[1]

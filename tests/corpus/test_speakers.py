@@ -5,7 +5,6 @@ import logging
 import pytest
 from support.corpora import make_file, make_picture, make_recording
 
-from seesay.corpus.consent import with_consent
 from seesay.corpus.read import read_corpus
 from seesay.corpus.write import write_corpus
 from seesay.errors import SeesayError
@@ -40,17 +39,17 @@ def test_a_speaker_s_strictest_answer_holds_however_the_name_is_written(tmp_path
     rows = "a,Zoë,yes", "b,ZOE\u0308,train", "c,zoë,", "d,Bo,yes"
     corpus = corpus_of(tmp_path, "caption,speaker,consent", *rows)
     assert each(corpus, "speaker") == ["Zoë", "Zoë", "Zoë", "Bo"]
-    assert with_consent(corpus, "train") == corpus
-    assert each(with_consent(corpus, "voice"), "text") == ["d"]
+    assert corpus.allowing("train") == corpus
+    assert each(corpus.allowing("voice"), "text") == ["d"]
     assert "left out 3 captions of Zoë" in caplog.text
 
 
 def test_no_record_gives_a_notice_and_nobody_s_consent_an_error(tmp_path, caplog):
     caplog.set_level(logging.INFO, "seesay")
     corpus = corpus_of(tmp_path, "caption", "a")
-    assert with_consent(corpus, "train") == corpus and "records no consent" in caplog.text
+    assert corpus.allowing("train") == corpus and "records no consent" in caplog.text
     with pytest.raises(SeesayError, match="nothing in"):
-        with_consent(corpus_of(tmp_path, "caption,consent", "a,no"), "train")
+        corpus_of(tmp_path, "caption,consent", "a,no").allowing("train")
 
 
 def test_a_column_that_may_be_about_consent_is_named(tmp_path):

@@ -13,7 +13,7 @@ from support.study import chromium
 
 from seesay.files.audio import read_audio
 from seesay.model.folder import open_model, write_info
-from seesay.model.info import WITHDRAWN_FILE
+from seesay.consent.made import WITHDRAWN_FILE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OWN_MODEL = Path(__file__).parents[1] / "fixtures/model-format-1"
@@ -75,6 +75,7 @@ def test_a_book_of_a_models_descriptions(tmp_path, cli):
 def test_a_pack_runs_with_no_network_and_no_cache(model, tmp_path, cli):
     assert cli("pack", model, "--out", tmp_path / "made").code == 0
     pack = (tmp_path / "made").rename(tmp_path / "copied")
+    assert open_model(pack).info.format == open_model(model).info.format  # which says what pictures it describes
     assert sum(file.stat().st_size for file in pack.rglob("*")) < 250e6
     (tmp_path / "home").touch()  # a file, so that no cache can be read or written below it
     bare = {key: value for key, value in os.environ.items() if not key.startswith(("SEESAY", "HF_", "XDG_"))}

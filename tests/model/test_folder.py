@@ -90,6 +90,25 @@ def test_a_link_out_of_the_folder_is_refused(folder, tmp_path):
         open_model(folder)
 
 
+def test_a_model_in_the_hub_s_cache_may_link_to_the_shared_blobs(tmp_path):
+    snapshot = shutil.copytree(FORMAT_1, tmp_path / "models--a--b/snapshots/123")
+    own, shared = tmp_path / "models--a--b/blobs/etag", tmp_path / "blobs/ab/abcd"
+    own.parent.mkdir(), shared.parent.mkdir(parents=True)
+    (snapshot / "step.onnx").rename(shared)
+    own.symlink_to(shared), (snapshot / "step.onnx").symlink_to(own)
+    assert open_model(snapshot).info.format == 1
+    own.unlink(), own.symlink_to(shared.rename(tmp_path / "token"))
+    with pytest.raises(seesay.SeesayError, match="outside the model folder"):
+        open_model(snapshot)
+
+
+def test_describe_takes_up_a_model_that_was_trained_again(tmp_path):
+    picture, folder = draw_shape("blue", "circle", "new"), shutil.copytree(FORMAT_2 / "nearest", tmp_path / "model")
+    assert seesay.describe(picture, folder).source
+    folder.rename(tmp_path / "earlier"), shutil.copytree(FORMAT_2 / "consensus", folder)
+    assert not seesay.describe(picture, folder).source
+
+
 def test_a_repository_name_is_fetched(tmp_path, monkeypatch):
     shutil.copytree(FORMAT_1, tmp_path / "owner" / "name")
     monkeypatch.setenv("SEESAY_MODELS", str(tmp_path))

@@ -167,8 +167,10 @@ def _refuse_outside_links(folder: Path) -> None:
     home = folder.resolve()
     if not (home / INFO_FILE).exists():
         return
+    inside = [home]
     if home.parent.name == "snapshots" and (home.parent.parent / "blobs").is_dir():
-        home = home.parent.parent  # in the hub's cache, a model's files are links to its own blobs
+        # In the hub's cache, a model's files are links to its own blobs, or on to those that all repositories share.
+        inside += [home.parents[1], (home.parents[2] / "blobs").resolve()]
     for path in folder.rglob("*"):
-        if path.is_symlink() and not path.resolve().is_relative_to(home):
+        if path.is_symlink() and not any(map(path.resolve().is_relative_to, inside)):
             raise SeesayError(f"{path} is a link to a file outside the model folder. Put the file itself there.")
