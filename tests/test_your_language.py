@@ -17,13 +17,13 @@ from support.field import EVERYTHING, PLACE
 from support.models import COLOURS, SHAPES, draw_shape
 from support.tones import hear, record, whistle, write_tiny_recogniser
 
+from seesay.consent.made import WITHDRAWN_FILE
 from seesay.corpus.read import read_corpus
 from seesay.fieldwork import consent, review
 from seesay.fieldwork.store import TAKES, Store
 from seesay.files.audio import read_audio
 from seesay.files.tables import read_table
 from seesay.listening import ctc_network
-from seesay.consent.made import WITHDRAWN_FILE
 from seesay.web import server
 
 ROOT = Path(__file__).parents[1]

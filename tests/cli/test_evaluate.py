@@ -124,7 +124,7 @@ def test_recordings_without_a_transcription_get_no_score_of_zero(cli, tmp_path):
     assert refusal.code == 1 and "no transcription" in refusal.err
 
 
-def test_no_report_quotes_a_speaker_who_has_withdrawn(cli, tmp_path):
+def test_no_report_quotes_a_speaker_who_no_longer_allows_sharing(cli, tmp_path):
     rows = []
     for thing, name in NAMES.items():
         for seed in range(2):
@@ -138,4 +138,4 @@ def test_no_report_quotes_a_speaker_who_has_withdrawn(cli, tmp_path):
         for command in commands:
             assert cli(*command, "--split", "all", "--report", tmp_path / "r.html").code == 0
             assert ("secret" in (tmp_path / "r.html").read_text(encoding="utf-8")) != withdrawn
-        (model / "WITHDRAWN.txt").touch()
+        (model / "WITHDRAWN.txt").write_text("A speaker no longer agrees that their words may be shared.")

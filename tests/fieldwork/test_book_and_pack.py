@@ -11,9 +11,9 @@ import pytest
 from support.field import PLACE, hum, open_recorder, photo_with_gps, speak
 from support.study import chromium
 
+from seesay.consent.made import WITHDRAWN_FILE
 from seesay.files.audio import read_audio
 from seesay.model.folder import open_model, write_info
-from seesay.consent.made import WITHDRAWN_FILE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OWN_MODEL = Path(__file__).parents[1] / "fixtures/model-format-1"

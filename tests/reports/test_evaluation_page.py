@@ -1,6 +1,5 @@
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from seesay import Description, Evaluation, SeesayError, score
 from seesay.corpus.corpus import Caption, Picture
 from seesay.files.audio import Audio
+from seesay.model.folder import ModelFolder
 from seesay.model.info import ModelInfo
 from seesay.reports.evaluation_page import write_evaluation_page
 
@@ -28,7 +28,7 @@ def evaluation(speak=beep, folder=CAT.parent, **info):
         references={"cat": [Caption("paka")]},
         scores=score({"cat": "paka mdogo"}, {"cat": "paka"}, metrics="wer"),
         failed=[],
-        model=SimpleNamespace(info=model, path=folder),
+        model=ModelFolder(folder, model),
     )
 
 

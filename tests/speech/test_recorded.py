@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.tones import hear, record, whistle
 
+from seesay.consent import choose_voice
 from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import Audio, read_audio
@@ -16,7 +17,7 @@ from seesay.speech.recorded.melody import shape_melody
 from seesay.speech.recorded.signal import change_speed, pitch, splice
 from seesay.speech.recorded.tones import split_tone, tones_of
 from seesay.speech.recorded.voice import RecordedVoice
-from seesay.speech.utterances import Utterance, speaker_filter
+from seesay.speech.utterances import Utterance
 
 
 def build(folder, sentences, **options):
@@ -177,13 +178,13 @@ def test_it_speaks_without_torch(voice):
 
 
 def test_among_several_speakers_the_user_must_choose():
-    speakers = ["Ana", "Ana", "Ben", None]
+    said = [Utterance(Recording(Path("a.wav")), name) for name in ("Ana", "Ana", "Ben", None)]
     with pytest.raises(UsageError, match=r"Ana \(2\), Ben \(1\), unnamed \(1\)"):
-        speaker_filter(speakers, None, "--speaker ")
+        choose_voice(said, None, "--speaker ")
     with pytest.raises(UsageError, match="No recording is by 'Cy'"):
-        speaker_filter(speakers[:2], "Cy", "--speaker ")
-    assert list(map(speaker_filter(speakers, "ana", ""), speakers)) == [True, True, False, False]
-    assert all(map(speaker_filter(speakers, "all", ""), speakers))
+        choose_voice(said[:2], "Cy", "--speaker ")
+    assert choose_voice(said, "ana", "") == said[:2]
+    assert choose_voice(said, "all", "") == said
 
 
 def test_a_cut_past_the_end_of_the_sound_is_damage(voice):

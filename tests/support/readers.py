@@ -19,13 +19,13 @@ from support.voices import make_voice
 from seesay.captioner import Captioner
 from seesay.captioner.corrections import write_corrections
 from seesay.captioner.results_file import ResultsFile
+from seesay.consent import note_made
 from seesay.corpus.corpus import Picture
 from seesay.corpus.read import read_corpus
 from seesay.corpus.survey import survey_corpus
 from seesay.errors import SeesayError
 from seesay.fieldwork import consent, review
 from seesay.fieldwork.cut import cut_session
-from seesay.fieldwork.made import note_made
 from seesay.fieldwork.take_sound import checked_sound
 from seesay.files.audio import read_pieces
 from seesay.files.pictures import load_picture
@@ -267,7 +267,7 @@ def takes(folder):
     recorder = open_recorder(folder / "sound")
     key = speak(recorder, 1)
     home = recorder.store.folder
-    note_made("book", folder / "book.html", home.glob("audio/*/*.wav"))
+    note_made("book", folder / "book.html", recorder.store.register().speakers[0].ids)
     make_file(home / "verdicts.csv", "shown,by,verdict,model\npictures/a.png,S1,right,\n")
 
     def use(path):

@@ -17,7 +17,7 @@ from seesay.captioner.batches import BATCH, encoded_batches
 from seesay.captioner.read_aloud import writing_remarks
 from seesay.captioner.sight import Sight, observe, out_of_kind
 from seesay.captioner.speech import Speech, with_doubt
-from seesay.consent import Use
+from seesay.consent import Use, format_ids
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import Audio
@@ -94,6 +94,7 @@ class Captioner:
         self.vocabulary = Vocabulary(info.vocabulary)
         self.narrator = narrator_of(self.folder, voice)
         self.any_kind = any_kind
+        self._speaker_ids = format_ids(self.folder.learnt_ids) or None
         self._english = is_english(info.language) and info.kind != "units"
         self._kinds = set(info.picture_kinds or ())
         if info.format > 1 and self._kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
@@ -256,6 +257,7 @@ class Captioner:
             _speak=_Allowed(speech, self.folder, "voice" if self._plays_speakers else "train"),
             spoken=spoken or None,
             source=answer.source,
+            speaker_ids=self._speaker_ids,
             marked_phones=None if reading.marked_phones == reading.phones else reading.marked_phones,
         )
 

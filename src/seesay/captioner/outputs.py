@@ -10,7 +10,6 @@ from seesay.captioner.corrections import write_corrections
 from seesay.captioner.fingerprint import early_fingerprints, fingerprint
 from seesay.captioner.results_file import Record, ResultsFile
 from seesay.captioner.speech_files import SpeechFiles
-from seesay.consent import format_ids
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, note
 from seesay.files.audio import Audio
@@ -36,7 +35,6 @@ class Outputs:
 
     def __init__(self, captioner: Captioner, run: Run) -> None:
         self.waiting, self._run, self._captioner = run.pictures, run, captioner
-        self._ids = format_ids(captioner.folder.learnt_ids)
         self._speech = SpeechFiles(run.speak, len(run.pictures)) if run.speak else None
         self._results = None
         self.rows: list[tuple[Path, Record]] = []  # for the table
@@ -54,7 +52,7 @@ class Outputs:
         picture = Path(description.image or "")
         if audio and self._speech:
             description.audio = str(self._speech.save(audio, picture))
-        record = description.to_json() | ({"speaker_ids": self._ids} if self._ids else {})
+        record = description.to_json()
         if self._results:
             self._results.add(record)
         if self._run.table and not description.error:

@@ -164,6 +164,9 @@ def _leave_notice(notice: Path, lost: frozenset[str], mended: str = "") -> None:
         ending = "Train it again. If they have agreed again since, delete this file.\n"
     if mended:
         lost = refused_by_notice(notice.parent) - {mended}
+        learnt = known(ids_in(notice.parent))
+        if ending == _NOTICE_END and (not learnt or "share" in (NOTED.read().allowed(learnt) or NOTHING)):
+            lost -= {"share"}  # only the voice that is gone had lost it
     if lost:
         opening = f"A speaker of this model's corpus no longer agrees that their words may {in_words(lost)}.\n"
         write_text(notice, opening + ending)

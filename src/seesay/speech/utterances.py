@@ -1,25 +1,20 @@
 """Stretches of recorded speech, with whatever is known of them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from seesay.arrays import regrouped
-from seesay.consent import ALL_SPEAKERS, NO_SPEAKER, Consent, Ids
-from seesay.consent.voices import UNNAMED
+from seesay.consent import Consent, Ids
 from seesay.corpus.corpus import Caption, Recording
-from seesay.corpus.names import person_key
-from seesay.errors import UsageError, warn
+from seesay.errors import warn
 from seesay.files.audio import Audio, AudioError, read_pieces
 from seesay.files.progress import track
 from seesay.files.tiers import Interval
 
 T = TypeVar("T")
 Words = tuple[tuple[str, ...], ...]
-
-__all__ = ["ALL_SPEAKERS", "NO_SPEAKER", "Utterance", "Words", "each_usable", "speaker_filter"]
 
 
 @dataclass(frozen=True)
@@ -114,20 +109,3 @@ def each_usable(
             warn(f"Skipped: {error}")
         else:
             yield utterance, result
-
-
-def speaker_filter(speakers: Iterable[str | None], wanted: str | None, option: str) -> Callable[[str | None], bool]:
-    """Whose speech a voice may hold. Among several speakers the user must choose, with `option`."""
-    counts = Counter(speaker or UNNAMED for speaker in speakers)
-    alike = [name for name in counts if wanted and person_key(name) == person_key(wanted)]
-    matches = [wanted] if wanted in counts else alike
-    if matches:
-        return lambda speaker: (speaker or UNNAMED) in matches
-    if wanted == ALL_SPEAKERS or (wanted is None and len(counts) <= 1):
-        return lambda speaker: True
-    listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(20))
-    problem = f"No recording is by '{wanted}'" if wanted else "The recordings are by several people"
-    raise UsageError(
-        f"{problem}. The speakers, with their recordings: {listed}. A voice holds a person's own speech, "
-        f"so choose one who has agreed to that, with {option}NAME (or {option}{ALL_SPEAKERS})."
-    )
