@@ -89,6 +89,13 @@ def test_no_answer_in_an_older_copy_undoes_a_withdrawal(village):
         consent.answer(Village(older.parent).store, village.keys["Ana"], EVERYTHING)
 
 
+def test_an_older_copy_does_not_bring_back_a_withdrawal_that_was_undone(village):
+    village.withdraw("Ana")
+    older = shutil.copytree(village.takes, village.folder / "older")
+    consent.undo_withdrawal(village.store, "Ana")
+    assert [consents(folder)["Ana"] for folder in (older, older, village.takes)] == [set(EVERYTHING)] * 3
+
+
 @pytest.mark.parametrize("option", ["--table", "--output", "--json"])
 def test_what_a_model_said_is_still_its_speakers(village, cli, option):
     said = village.folder / "said.jsonl"

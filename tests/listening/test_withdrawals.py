@@ -108,6 +108,7 @@ def test_a_withdrawn_voice_is_refused_until_it_is_made_again(cli, store, model, 
     assert cli("voice", store.folder, "--model", model, "--overwrite", "--speaker", "S2").code != 0
     assert "that of S1" in cli("voice", store.folder, "--model", model, "--overwrite").err
     assert narrator_of(open_model(model)).speak_text("mia").seconds > 0.3
+    assert cli(*create, "--out", tmp_path / "late").code == 0
 
 
 def test_raters_do_not_hear_a_model_that_may_not_be_shared(cli, store, model, tmp_path):

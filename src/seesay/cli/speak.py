@@ -35,7 +35,6 @@ def speak(
     from seesay.model.folder import open_model
     from seesay.model.narrator import narrator_of
     from seesay.speech import playback
-    from seesay.speech.voice_names import RECORDED
 
     if (text is None) == (phones is None):
         raise UsageError("Give either --text or --phones.")
@@ -51,7 +50,6 @@ def speak(
 
     folder = open_model(model)
     narrator = narrator_of(folder, voice, language, letters if text else None)
-    folder.require("voice" if narrator.voice_name == RECORDED else "train")
     pieces = folder.info.vocabulary if narrator.kind == "phones" else ()
     speech = narrator.stream_text(text, rate) if text else [narrator.speak_phones(words, rate, pieces)]
     playback.deliver(speech, out, play)

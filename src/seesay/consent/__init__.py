@@ -1,14 +1,14 @@
 """What each speaker allows. It is looked up when it is needed, and never trusted to a copy.
 
-uses.py      the three uses, as a cell of a table writes them
-computer.py  this computer's note of each speaker's latest answers
-ids.py       speakers' ids, salted, in whatever is made of their takes
-made.py      the list of what was made, for the linguist
-record.py    the record of a folder that `seesay record` wrote
+uses.py        the three uses, as a cell of a table writes them
+computer.py    this computer's note of each speaker's latest answers
+ids.py         speakers' ids, salted, in whatever is made of their takes
+made.py        the list of what was made, for the linguist
+record.py      the record of a folder that `seesay record` wrote
 take_table.py  that folder's table, which a spreadsheet also saves
-decide.py    whether something may be used so, now
-settle.py    whose each caption is, as a corpus is read
-voices.py    whose speech a voice holds
+decide.py      whether something may be used so, now
+settle.py      whose each caption is, as a corpus is read
+voices.py      whose speech a voice holds
 """
 
 from seesay.consent.decide import (

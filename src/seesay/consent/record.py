@@ -59,6 +59,13 @@ class Person(Answers):
     def ids(self) -> Ids:
         return frozenset([self.first_id, *self.other_ids])
 
+    @property
+    def cell(self) -> str:
+        return "withdrawn" if self.withdrawn else format_consent(self.uses) or ""
+
+    def is_narrowed_by(self, uses: frozenset[str], withdrawn: bool) -> bool:
+        return not self.withdrawn and (withdrawn or bool(self.uses - uses))
+
     def owns(self, audio: str) -> bool:
         """By the take's name in the record folder. A take that was moved stays where it is on disk."""
         audio = audio.replace("\\", "/").removeprefix("./")
@@ -152,9 +159,10 @@ class Record(Stored, Generic[P]):
                 record._tell_computer(folder)
 
             record._tell_computer(folder)
-            mark_early_models(folder, {one.id: one.first_id for one in record.speakers})
             for message in record._catch_up(folder):
                 warn(message)
+            if record.model_dump() != saved:
+                record._widen_cells(folder)
             save()
             vars(_being_changed)[str(folder)] = record
             try:
@@ -166,22 +174,31 @@ class Record(Stored, Generic[P]):
     def _catch_up(self, folder: Path) -> list[str]:
         """With later answers in another copy of the folder, and with the cells that the linguist has narrowed."""
         noted, messages = NOTED.read().speakers, []
+        typed = self._narrowing_cells(folder)
         for one in self.speakers:
             if later := noted.get(one.first_id):
                 if later.withdrawn and not one.withdrawn:
                     one.before_withdrawal = one.consent
                 one.catch_up(later)
-        for audio, uses, withdrawn in _typed_cells(folder / TAKES):
-            owner = self.owner(audio)
-            if owner and not owner.withdrawn and (withdrawn or owner.uses - uses):
+        for owner, _, uses, withdrawn in typed:
+            if owner.is_narrowed_by(uses, withdrawn):
                 for one in self.named(owner.label):
                     one.answer(one.uses & uses, withdrawn)
-                now = "withdrawn" if withdrawn else format_consent(owner.uses)
                 messages.append(
-                    f"{folder / TAKES} allows less than {owner.label} had answered, so their consent is now '{now}'. "
-                    "Only they, or your view of `seesay record`, can widen it."
+                    f"{folder / TAKES} allows less than {owner.label} had answered, so their consent is now "
+                    f"'{owner.cell}'. Only they, or your view of `seesay record`, can widen it."
                 )
         return messages
+
+    def _narrowing_cells(self, folder: Path) -> list[tuple[P, str, frozenset[str], bool]]:
+        cells = ((self.owner(audio), audio, uses, out) for audio, uses, out in _typed_cells(folder / TAKES))
+        return [(one, audio, uses, out) for one, audio, uses, out in cells if one and one.is_narrowed_by(uses, out)]
+
+    def _widen_cells(self, folder: Path) -> None:
+        """After wider answers from another copy of the folder, the old cells would seem to have been typed."""
+        if cells := {audio: {"consent": owner.cell} for owner, audio, *_ in self._narrowing_cells(folder)}:
+            table = _table(folder)
+            table.save([row | cells.get(row["audio"], {}) for row in table.rows()])
 
     def _tell_computer(self, folder: Path) -> None:
         before, ids = NOTED.read(), frozenset[str]().union(*(one.ids for one in self.speakers))
@@ -192,8 +209,13 @@ class Record(Stored, Generic[P]):
 
         if ids and PLACES.read().records.get(escaped(str(folder))) != sorted(ids):
             PLACES.change(edit)
+        mark_early_models(folder, {one.id: one.first_id for one in self.speakers})
         if NOTED.read().speakers != before.speakers:
             update_notices(folder, ids)
+
+
+def _table(folder: Path) -> TakeTable:
+    return TakeTable(folder, {"consent": CONSENT_HEADERS})
 
 
 def _typed_cells(table: Path) -> list[tuple[str, frozenset[str], bool]]:
@@ -208,7 +230,7 @@ def _typed_cells(table: Path) -> list[tuple[str, frozenset[str], bool]]:
 @lru_cache(maxsize=4)
 def _cells_of(table: Path, content: bytes, logged: int) -> list[tuple[str, frozenset[str], bool]]:
     cells = []
-    for row in TakeTable(table.parent, {"consent": CONSENT_HEADERS}).rows():
+    for row in _table(table.parent).rows():
         with suppress(SeesayError):
             if (uses := parse_consent(row["consent"], table)) is not None:
                 cells.append((row["audio"], uses, row["consent"].casefold() == "withdrawn"))

@@ -36,13 +36,6 @@ def split_ending(name: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (name, "")
 
 
-def person_key(name: str) -> str:
-    """Equal for one name in any case, composition or width, with or without invisible marks."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    visible = "".join(letter for letter in folded if unicodedata.category(letter) != "Cf")
-    return " ".join(visible.replace("i\u0307", "i").split())  # Turkish İ folds to i and a dot
-
-
 def short_ids(names: Iterable[str]) -> dict[str, str]:
     """An id for each picture: its base name, or its whole path where two pictures share a base name."""
     paths = {name: plain_path(name) for name in dict.fromkeys(names)}

@@ -101,8 +101,10 @@ def read_arrays(folder: Path, file: str, *names: str) -> list[np.ndarray]:
 
 
 def open_model(model: str | Path = DEFAULT_MODEL) -> ModelFolder:
-    """A model by its folder, its bundled name, or its Hugging Face repository."""
-    return read_model(model)
+    """A model by its folder, its bundled name, or its Hugging Face repository. Its speakers must still allow it."""
+    folder = read_model(model)
+    folder.require("train")
+    return folder
 
 
 def read_model(model: str | Path) -> ModelFolder:

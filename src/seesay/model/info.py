@@ -4,7 +4,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from seesay.consent.made import WITHDRAWN_FILE as WITHDRAWN_FILE
 from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.language.writing import Writing
 from seesay.search.settings import SearchSettings

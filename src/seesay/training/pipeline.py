@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
+from seesay.consent import NO_SPEAKER
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import note
 from seesay.model.english import TERMS
-from seesay.speech.utterances import NO_SPEAKER
 from seesay.training.attempts import Attempt, attempt_dev
 from seesay.training.batches import Batches, feature_statistics
 from seesay.training.checkpoints import Checkpoints

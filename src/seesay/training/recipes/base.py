@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 import torch
 from pydantic import Field
 
-from seesay.consent import choose_voice
+from seesay.consent import ALL_SPEAKERS, choose_voice
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.vocabulary import SPECIALS, TokenKind, Vocabulary
 from seesay.language.writing import Writing
@@ -18,7 +18,6 @@ from seesay.model.overrides import checked
 from seesay.search.graphs import Graphs
 from seesay.search.settings import SearchSettings
 from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES
-from seesay.speech.utterances import ALL_SPEAKERS
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.networks.base import FeatureStatistics, Network
