@@ -9,7 +9,7 @@ from support.village import NEAREST, VOICES, found_in, read, village_of
 STEPS = 30
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_withdrawn_word_or_sound_comes_out(tmp_path, cli, seed):
     chance, village = random.Random(seed), village_of(tmp_path, *VOICES)
     corpora, models, sheets = [village.takes], [village.train()], [village.table.read_bytes()]

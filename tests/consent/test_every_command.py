@@ -17,7 +17,6 @@ ASKING = {
     "words": ["'n a n a n a' --model {model}"],
     "chunk": ["--corpus {table}"],
     "record": ["{pictures} --out {out}/takes --model {model} --port 0"],
-    "cut": ["{take} --out {out}/cut.csv"],
     "check": ["{takes} --table {out}/a.csv", "{table} --table {out}/a.lift", "{takes}/audio --table {out}/a.csv"],
     "train": ["{table} --out {out}/model", "{said} --out {out}/model"],
     "transcribe": ["{takes} --out {out}/a.csv", "{table} --out {out}/a.csv", "{take} --out {out}/a.csv"],
@@ -37,6 +36,8 @@ ASKING = {
         "{plain} --images {pictures} --out {out}/a.study --listen --model {model} --controls 0 --examples 0",
     ],
 }
+# It writes only times and the path of a recording, by which its table is traced.
+WORDLESS = {"cut"}
 # These read only a study, which `study create` has marked. The tests of studies withdraw from one.
 OF_A_STUDY = {"serve", "status", "reject", "accept", "export", "import", "report", "settings"}
 
@@ -47,7 +48,7 @@ def commands(group, prefix=""):
 
 
 def test_every_command_is_listed():
-    listed = ASKING.keys() | {f"study {name}" for name in OF_A_STUDY}
+    listed = ASKING.keys() | WORDLESS | {f"study {name}" for name in OF_A_STUDY}
     assert set(commands(typer.main.get_command(app))) == listed
 
 

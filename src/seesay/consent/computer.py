@@ -22,7 +22,7 @@ from seesay.files.locks import locked
 class Stored(BaseModel):
     """What a later seesay has added to a file stays in it."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", defer_build=True)
 
 
 M = TypeVar("M", bound=Stored)

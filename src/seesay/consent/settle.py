@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from seesay.consent.computer import NOTED, Answers, Noted
@@ -33,7 +34,7 @@ def settled(
     `table` is where the items were read, and `files` has each one's recording, or else its picture.
     With `is_record`, the table and `earlier` hold all the answers of those who have no other record.
     """
-    has_answers = any(item.consent is not None for item in (*items, *earlier))
+    has_answers = any(item.consent is not None for item in chain(items, earlier))
     found = _looked_up(items, files or [item.audio_path for item in items], table, warnings)
     if not has_answers and not any(item.ids for item in found):
         return found
@@ -147,7 +148,7 @@ def _numbers_apart(groups: Sequence[Sequence[S]]) -> list[list[S]]:
     for person, ids in dict.fromkeys((_person(item), item.ids) for item in numbered):
         for number in [number for number, own in enumerate(records) if own & ids][:1]:
             folders[person][ids] = number
-    names = {}
+    names: dict[tuple[str, Ids], str] = {}
     for person, own in folders.items():
         if len(order := list(dict.fromkeys(own.values()))) > 1:
             names |= {(person, ids): f"{person.upper()}-{order.index(number) + 1}" for ids, number in own.items()}
