@@ -1,5 +1,6 @@
 """The recording page in Chromium, over HTTPS on loopback, with a microphone that plays files."""
 
+import re
 from dataclasses import replace
 
 import httpx
@@ -310,6 +311,26 @@ def test_a_double_tap_skips_one_picture_and_there_is_a_way_back(open_phone, link
     phone.touch("unskip")
     phone.page.wait_for_function("first => picture.src === first", arg=first)
     assert not recorder.store.register().speakers[0].skipped
+
+
+def test_a_photo_that_was_skipped_comes_back(open_phone, link, recorder):
+    phone = open_phone(link)
+    phone.join()
+    phone.page.wait_for_selector("[data-do=photo]:visible:enabled")
+    with phone.page.expect_response("**/next"):
+        phone.page.set_input_files("#camera", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo_with_gps()})
+    phone.touch("skip", "unskip")
+    phone.say(hum())
+    phone.touch("keep")
+    phone.reaches("ready")
+    assert recorder.store.rows(TAKES)[0]["image"].startswith("photos/S1/")
+
+
+def test_the_third_question_says_what_cannot_be_taken_back(open_phone, link):
+    phone = open_phone(link)
+    phone.touch("start", "yes", "yes")
+    phone.reaches("ask_share")
+    assert re.search("Books and copies .* cannot be taken back.*[?]", phone.page.inner_text("#prompt"))
 
 
 def test_handing_the_phone_on_asks_about_a_take_that_was_not_kept(open_phone, link, recorder):
