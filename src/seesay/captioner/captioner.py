@@ -15,7 +15,7 @@ from seesay.captioner.answerers import Answer, open_answerer
 from seesay.captioner.answerers.pronounced import pronounced
 from seesay.captioner.batches import BATCH, encoded_batches
 from seesay.captioner.read_aloud import writing_remarks
-from seesay.captioner.sight import Sight, observe, out_of_kind
+from seesay.captioner.sight import Sight, observe, screened
 from seesay.captioner.speech import Speech, with_doubt
 from seesay.consent import Use, format_ids
 from seesay.description import Description
@@ -158,7 +158,7 @@ class Captioner:
     def describe(self, picture: PictureSource, best: int = 1, read: Read = False) -> Description:
         """Describe a path, bytes, a binary file, a PIL image or an array.
 
-        `best` above 1 adds `alternatives`. `read` fills `writing`, and the speech then says the
+        `best` above 1 adds `alternatives`. `read` fills `writing` and `lines`, and the speech then says the
         largest words, or with "all" every line.
         """
         (description,) = self.describe_many([picture], best, read)
@@ -210,8 +210,8 @@ class Captioner:
             sight = Sight(picture_kind(pooled, own) if self._kinds else None, answers)
             if self.folder.info.things:
                 sight = observe(sight, pooled, own, self.any_kind)
-            elif self._kinds and sight.kind not in self._kinds:
-                sight = out_of_kind(sight, self.any_kind)
+            else:
+                sight = screened(sight, pooled, own, self._kinds, self.any_kind)
             sights.append(replace(sight, answers=sight.answers[:best]))
         return sights
 
@@ -221,16 +221,19 @@ class Captioner:
         remark = " ".join(remarks) if self._english else ""
         if sight.answers:
             first, *others = sight.answers
-            description = self._caption(first, remark)
+            description = self._caption(first, remark, sight.advice)
             description.alternatives = [self._caption(answer) for answer in others]
         else:
-            description = self._decline(sight.refusal, remark)
+            description = self._decline(sight.refusal, remark, sight.advice)
         description.kind, description.things, description.advice = sight.kind, sight.things, sight.advice
         description.writing = [line.text for line in lines or () if line.sure]
+        description.lines = [
+            {"text": "" if line.is_gap else line.text, "unsure": not line.sure} for line in lines or ()
+        ]
         description.remarks = " ".join(remarks) or None
         return description
 
-    def _caption(self, answer: Answer, remark: str = "") -> Description:
+    def _caption(self, answer: Answer, remark: str = "", advice: str | None = None) -> Description:
         if self.folder.info.answerer == "pronounced" and self.narrator.lexicon:
             answer = pronounced(answer, self.narrator.lexicon)
         reading = self.narrator.read(answer.pieces) if answer.pieces else Reading(None, None, None)
@@ -243,7 +246,7 @@ class Captioner:
             speech = Speech(self.narrator, remarks=spoken)
         else:
             recording = answer.recording and answer.recording.absolute()
-            speech = Speech(self.narrator, answer.pieces, recording, answer.unsure, remark)
+            speech = Speech(self.narrator, answer.pieces, recording, answer.unsure, remark, advice)
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],
             text=text,
@@ -261,13 +264,13 @@ class Captioner:
             marked_phones=None if reading.marked_phones == reading.phones else reading.marked_phones,
         )
 
-    def _decline(self, sentence: str, remark: str) -> Description:
+    def _decline(self, sentence: str, remark: str, advice: str | None) -> Description:
         """No caption, and a sentence that says why. A model of another language gives its doubt signal."""
         calibration, spoken = self.folder.info.calibration, f"{sentence} {remark}".strip()
         return Description(
             text=sentence,
             confidence=0.0 if calibration and calibration.weights else None,
             unsure=True,
-            _speak=Speech(self.narrator, unsure=True, remarks=spoken if self._english else ""),
+            _speak=Speech(self.narrator, unsure=True, remarks=spoken if self._english else "", advice=advice),
             spoken=spoken,
         )
