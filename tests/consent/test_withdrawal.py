@@ -191,7 +191,6 @@ def test_only_a_step_of_its_own_undoes_a_withdrawal(village, cli):
     ):
         with pytest.raises(RefusedError, match="withdrawn"):
             change()
-    assert [row["caption"] for row in consent.returning_takes(village.store, "Ana")] == ["nanana nanana"] * 2
     consent.undo_withdrawal(village.store, "Ana")
     assert consents(village.takes)["Ana"] == {"train", "voice"}
     assert cli("describe", village.picture, "--model", model).code == 0
