@@ -28,6 +28,14 @@ def write_corrections(table: Path, results: list[tuple[Path, Record]], tokens: s
         said = record["text"] if spelled else phones
         described = record["tokens"] or record.get("source")
         row = [seen_from(table, picture), said if described else "", *map(record.get, marks)]
-        rows.append([*row, " / ".join(record.get("writing", ()))] if read else row)
+        rows.append([*row, _writing(record)] if read else row)
     header = ["image", "caption" if spelled else "phones", *marks]
     write_table(table, [*header, "writing"] if read else header, rows)
+
+
+def _writing(record: Record) -> str:
+    """With its doubt and its gaps. A result of an earlier release has only the sure lines."""
+    lines = record.get("lines") or [{"text": text, "unsure": False} for text in record.get("writing", ())]
+    return " / ".join(
+        "(not sure) " * line["unsure"] + line["text"] if line["text"] else "(unreadable)" for line in lines
+    )
