@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from seesay.consent import AUDIO, Use, format_consent, format_ids, made
+from seesay.consent import AUDIO, Use, format_ids, made
 from seesay.consent.ids import new_salt
 from seesay.errors import warn
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
@@ -20,9 +20,8 @@ _MERGE = (
 
 def speaker_cells(speaker: Speaker) -> Row:
     """What each of their rows says of them. The id is for copies of the table that leave the folder."""
-    consent = "withdrawn" if speaker.withdrawn else format_consent(speaker.uses)
     own = format_ids(frozenset([speaker.carried_id]), new_salt(speaker.key))
-    return {"speaker": speaker.label, "consent": consent or "", "speaker_ids": own}
+    return {"speaker": speaker.label, "consent": speaker.cell, "speaker_ids": own}
 
 
 def answer(store: Store, key: str, uses: Collection[Use], withdrawn: bool = False) -> Speaker:
@@ -61,7 +60,7 @@ def _set(store: Store, register: Register, speaker: Speaker, uses: frozenset[str
 
 def _write_down(store: Store, register: Register, speaker: Speaker, by: str) -> None:
     _update_rows(store, register.same_person(speaker), ["consent", "speaker_ids"])
-    entry = {"recorded": now(), "by": speaker.id, "consent": speaker_cells(speaker)["consent"], "set by": by}
+    entry = {"recorded": now(), "by": speaker.id, "consent": speaker.cell, "set by": by}
     store.save_rows(HISTORY, [*store.rows(HISTORY), entry])
 
 
