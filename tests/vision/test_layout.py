@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -103,3 +104,13 @@ def test_no_writing_is_told_from_unreadable_writing():
     assert said([]) == "I see no writing."
     assert writing_remarks([], whole=True, expected=True) == ["I see no writing that I can read."]
     assert said(grid(GAP)) == "There is writing that I cannot read."
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_however_pieces_lie_each_is_said_once(seed):
+    chance = random.Random(seed)
+    words = [chance.choice(["<{}>", "and then <{}> of them.", "Never <{}>", GAP]).format(n) for n in range(seed + 1)]
+    places = [(chance.randrange(0, 900, 150), chance.randrange(24) / 2, chance.choice([12, 20, 50])) for _ in words]
+    speech = said(in_reading_order([piece(text, *place) for text, place in zip(words, places, strict=True)]))
+    assert all(speech.count(f"<{n}>") == 1 for n, text in enumerate(words) if text != GAP)
+    assert (GAP in words) == ("cannot read" in speech or "unreadable" in speech)
