@@ -111,6 +111,13 @@ def test_a_withdrawn_voice_is_refused_until_it_is_made_again(cli, store, model, 
     assert cli(*create, "--out", tmp_path / "late").code == 0
 
 
+def test_a_voice_s_notice_holds_on_a_computer_that_knows_no_speaker(cli, store, model, tmp_path, new_computer):
+    assert cli("voice", store.folder, "--model", model, "--speaker", "S2").code == 0
+    withdraw(store)
+    new_computer()
+    assert "Make it again" in cli("speak", "--text", "mia", "--model", model, "--out", tmp_path / "a.wav").err
+
+
 def test_raters_do_not_hear_a_model_that_may_not_be_shared(cli, store, model, tmp_path):
     write_info(model, open_model(model).info.model_copy(update={"shareable": False}))
     places = ["--images", tmp_path / "pictures", "--out", tmp_path / "s"]

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from seesay.captioner import Captioner
-from seesay.consent import IDS_FILE, ids_in, mark
+from seesay.consent import IDS_FILE, ids_in, mark, require
 from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, first_few, note
 from seesay.files.atomic import atomic_folder
@@ -46,7 +46,8 @@ def pack_model(model: str | Path, out: Path, overwrite: bool = False) -> None:
         (draft / PACK_FILE).write_text(guide, encoding="utf-8")
         files = tuple(file.relative_to(draft).as_posix() for file in _files_in(draft))
         write_info(draft, folder.info.model_copy(update={"voice": voice, "files": files}))
-        folder.require("share")
+        captioner.require(speech=True)
+        require(folder.ids, "share", f"Nothing was written, since {folder.path}", "train it with --shareable.")
     note_model("pack", read_model(out))
     size = sum(file.stat().st_size for file in _files_in(out))
     note(f"Packed {size / 1e6:,.0f} MB into {out}. Copy that folder, and use it with --model.")

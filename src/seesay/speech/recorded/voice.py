@@ -85,7 +85,7 @@ class RecordedVoice:
     def _ask(self) -> None:
         again = "seesay voice CORPUS --model MODEL --overwrite"
         require(self.ids, "voice", self.folder, again)
-        if not self.ids and "voice" in refused_by_notice(self.folder.parent):
+        if self.folder.name == FOLDER and "voice" in refused_by_notice(self.folder.parent):
             raise refusal("voice", self.folder, again)
 
     def speak_phones(self, words: Sequence[Sequence[str]], rate: float = 1.0) -> Audio:
