@@ -217,7 +217,8 @@ class Captioner:
 
     def _description(self, sight: Sight, lines: list[Line] | None = None, whole: bool = False) -> Description:
         """`lines` is None if the writing was not read."""
-        remarks = [*sight.remarks, *writing_remarks(lines, whole, expected=sight.has_writing)]
+        may_be_hidden = bool(sight.advice) and lines is not None  # by blur, glare or darkness
+        remarks = [*sight.remarks, *writing_remarks(lines, whole, expected=sight.has_writing or may_be_hidden)]
         remark = " ".join(remarks) if self._english else ""
         if sight.answers:
             first, *others = sight.answers
