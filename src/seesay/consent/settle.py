@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from seesay.consent.computer import NOTED, Answers, Noted
@@ -34,7 +33,7 @@ def settled(
     `table` is where the items were read, and `files` has each one's recording, or else its picture.
     With `is_record`, the table and `earlier` hold all the answers of those who have no other record.
     """
-    has_answers = any(item.consent is not None for item in chain(items, earlier))
+    has_answers = any(item.consent is not None for own in (items, earlier) for item in own)
     found = _looked_up(items, files or [item.audio_path for item in items], table, warnings)
     if not has_answers and not any(item.ids for item in found):
         return found

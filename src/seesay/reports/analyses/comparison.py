@@ -98,7 +98,7 @@ def write_comparison_page(path: Path, comparison: Comparison, count: int, warnin
         if (texts := [c.text for c in picture.captions if c.text and allows(c, "share")])
     ]
     shown = [(picture, thumbnail(picture.path, 224), *texts) for picture, *texts in rows[:count]]
-    quoted = [c for picture, *_ in shown for c in picture.captions if allows(c, "share")]
+    quoted = [c for row in rows[:count] for c in row[0].captions if allows(c, "share")]
     confirm(quoted, "share", path)
     write_text(path, render("comparison.html", comparison=comparison, shown=shown, warnings=warnings))
     note_made("report", path, ids_of(quoted))
