@@ -96,15 +96,13 @@ class WritingReader:
                 if better and read(turned).confidence > _POOR_CONFIDENCE:
                     known[upright.tobytes()] = read(turned)
             along.append(upright)
-        # Fur, leaves and creases get boxes too. Those count only beside writing of about their size.
-        tallest = max((_height(box) for box in along + across if _is_writing(box, read(box))), default=0)
-        along, across = ([box for box in some if _height(box) < 2 * tallest] for some in (along, across))
-        if not tallest:
+        # Fur, leaves and creases get boxes too. But beside writing, such a box may be a block of blurred lines.
+        written = [box for box in along + across if _is_writing(box, read(box))]
+        if not written:
             return []
         page = _slope(along) if along else way_up
         glared = _glared(picture, along + across)
-        oblongs = [box for box in along + across if _width(box) > _OBLONG * _height(box) or read(box).evidence > 0.9]
-        sides = {side for box in oblongs for side in _sides_reached(box, picture.size, _MARGIN)}
+        sides = {side for box in written for side in _sides_reached(box, picture.size, _MARGIN)}
 
         def line(box: np.ndarray, way: complex) -> Line:
             level, cut = box / way, _sides_reached(box, picture.size, _WORD_MARGIN) & sides
