@@ -7,14 +7,13 @@
 import ast
 import inspect
 
-from seesay.captioner import naming, read_aloud, sight
-from seesay.language.lexicon import Lexicon, build_lexicon
-from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon, write_lexicon
+from seesay.captioner.english import naming, read_aloud
+from seesay.captioner.english import observation as sight
+from seesay.language.lexicon import LEXICON_FILE, Lexicon, build_lexicon, read_lexicon, write_lexicon
 from seesay.language.phones import strip_stress
-from seesay.language.sentences import written_words
 from seesay.language.vocabulary import SPECIALS
-from seesay.language.words import tokenize_words
-from seesay.model.folder import BUNDLED, open_model, write_info
+from seesay.language.words import tokenize_words, written_words
+from seesay.models.folder import BUNDLED, open_model, write_info
 from seesay.vision.things import known_things
 
 

@@ -13,12 +13,12 @@ import seesay
 from seesay.corpus.read import read_corpus
 from seesay.language.words import tokenize_words
 from seesay.metrics.chair import chair
-from seesay.model.confidence import Familiar
-from seesay.model.folder import write_info
-from seesay.search.choice import rank
-from seesay.training.calibration import calibrate
+from seesay.models.confidence import calibrate
+from seesay.models.folder import write_info
+from seesay.models.network import PictureClusters
+from seesay.search.beam import rank
 from seesay.training.card import confidence_section
-from seesay.training.dev import DevSet
+from seesay.training.networks.dev import DevSet
 from seesay.vision.cache import cached_features
 
 INVENTION_COST = 3
@@ -51,7 +51,7 @@ def main(model: Path, *paths: Path) -> None:
     best, dev = max(merits, key=merits.get), dev_set(captioner, corpora)
     found = dev.decode(captioner.graphs, best)
     pooled = dev.features.pooled()
-    likeness = Familiar.load(model, pooled.shape[1]).likeness(pooled)
+    likeness = PictureClusters.load(model, pooled.shape[1]).likeness(pooled)
     calibration, bins = calibrate([first for first, *_ in found], likeness, dev.each_cider(dev.tokens(found)))
     calibration = calibration.model_copy(update={"unsure_below": UNSURE_BELOW})
     write_info(

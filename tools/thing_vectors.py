@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from seesay.files.atomic import atomic_path
-from seesay.model.folder import BUNDLED
+from seesay.models.folder import BUNDLED
 from seesay.vision.text import TextEncoder, cached_text_vectors
 from seesay.vision.things import THINGS_FILE
 from tools.thing_list import Entry, read_entries

@@ -7,7 +7,7 @@ import sys
 import time
 
 import seesay
-from seesay.model.folder import ModelFolder
+from seesay.models.folder import ModelFolder
 
 ROUNDS = 8
 

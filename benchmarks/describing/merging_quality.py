@@ -18,7 +18,7 @@ from seesay.corpus.read import read_corpus
 from seesay.language.pronounce import pronounce_all
 from seesay.language.words import tokenize_words
 from seesay.metrics.cider import cider
-from seesay.model.folder import ModelFolder, open_model
+from seesay.models.folder import ModelFolder, open_model
 
 
 def report(title, merged, whole):

@@ -22,7 +22,7 @@ from seesay.files.pictures import find_pictures
 from seesay.language.words import tokenize_words
 from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
-from seesay.model.folder import ModelFolder, open_model
+from seesay.models.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
 from seesay.vision.encoder import prepare_picture
 

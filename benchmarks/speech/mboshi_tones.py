@@ -23,7 +23,7 @@ from seesay.language.letters import letter_phones
 from seesay.listening.alignment import learn_alignment
 from seesay.listening.sources import find_utterances
 from seesay.speech.recorded.build import build_voice
-from seesay.speech.recorded.tones import tone_of
+from seesay.speech.recorded.melody import tone_of
 from seesay.speech.recorded.voice import RecordedVoice
 
 

@@ -17,10 +17,10 @@ from scipy.stats import entropy
 
 from seesay.files.audio import read_audio
 from seesay.listening.clusters import closeness, k_means
-from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.sources import find_utterances
 from seesay.listening.timed_labels import read_timed_labels
-from seesay.model.overrides import parse_assignments
+from seesay.listening.units import UnitSettings, discover_units, label_units
+from seesay.overrides import parse_assignments
 from seesay.speech.recorded.build import build_voice
 from seesay.speech.recorded.signal import mfcc
 from seesay.speech.recorded.voice import RecordedVoice

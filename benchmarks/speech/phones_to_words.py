@@ -19,13 +19,12 @@ from rapidfuzz.distance import Levenshtein
 from seesay.corpus.caption_files import read_captions
 from seesay.corpus.read import read_corpus
 from seesay.language.inventories import arpabet
-from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
+from seesay.language.lexicon import LEXICON_FILE, read_lexicon
 from seesay.language.phones import fold_to_cmu, split_phones
 from seesay.language.pronounce import pronounce_all, pronunciations, spoken_words
-from seesay.language.sentences import written_words
 from seesay.language.transducer import Transducer, Weights, show
 from seesay.language.word_model import word_model_beside
-from seesay.language.words import tokenize_words
+from seesay.language.words import tokenize_words, written_words
 from seesay.speech.language_files import write_language_files
 
 PHONES = [phone for phone, row in arpabet().items() if row.origin == "cmu"]

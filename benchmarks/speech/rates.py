@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.speech.whisper import listen, word_error_rate
 from seesay.corpus.read import read_corpus
-from seesay.model.folder import open_model
-from seesay.model.narrator import narrator_of
+from seesay.models.folder import open_model
+from seesay.models.narrator import narrator_of
 from seesay.speech.effects import joined
 
 GROUP = 5

@@ -18,7 +18,7 @@ from seesay.files.pictures import find_pictures
 
 def save_decoder(arguments):
     """A model folder holds no PyTorch weights, so read them back from its graphs. This step is not timed."""
-    from seesay.model.english import SIZES, english_model, english_weights
+    from seesay.models.english import SIZES, english_model, english_weights
     from seesay.training.networks.base import FeatureStatistics
     from seesay.training.networks.transformer import TransformerDecoder
 
@@ -63,7 +63,7 @@ def plain(arguments):
     from seesay.training.networks.base import TorchGraphs
 
     graphs = TorchGraphs(torch.load(arguments.decoder, weights_only=False))  # written just now, by `decoder`
-    with mock.patch("seesay.captioner.answerers.network.OnnxGraphs", return_value=graphs):
+    with mock.patch("seesay.models.network.OnnxGraphs", return_value=graphs):
         captioner = Captioner()
         captioner.encoder = PlainEncoder(captioner.folder.info.encoder)
         for description in captioner.describe_many(list(find_pictures([arguments.pictures]))):

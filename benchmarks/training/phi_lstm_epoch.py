@@ -14,11 +14,10 @@ import numpy as np
 import torch
 
 from seesay.corpus.read import read_corpus
+from seesay.papers.nic.recipe import NicRecipe, NicSettings
+from seesay.papers.phi_lstm.recipe import PhiLstmRecipe, PhiLstmSettings
 from seesay.training.networks.base import Batch, FeatureStatistics
-from seesay.training.recipes.base import Examples
-from seesay.training.recipes.lstm_shared import NicSettings
-from seesay.training.recipes.nic import NicRecipe
-from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
+from seesay.training.networks.plan import Examples
 
 FEATURES = 2048  # ResNet-50's
 

@@ -16,7 +16,7 @@ from seesay.arrays import unit_length
 from seesay.corpus.read import read_corpus
 from seesay.files.tables import read_table
 from seesay.metrics.chrf import chrf
-from seesay.model.learnt import picture_key
+from seesay.models.validation import picture_key
 from seesay.training.selection import folds
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import encoder_settings

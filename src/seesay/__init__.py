@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from seesay.captioner.captioner import Read
     from seesay.description import Description
     from seesay.files.pictures import PictureSource
-    from seesay.model.folder import ModelFolder
+    from seesay.models.folder import ModelFolder
     from seesay.reports.evaluation_files import evaluate
     from seesay.scoring import Agreement, Evaluation, Scores, correlate, score
     from seesay.search.settings import SearchSettings
-    from seesay.training.api import Trained, train
+    from seesay.training.pipeline import Trained, train
 
 __all__ = [
     "Agreement",
@@ -40,7 +40,7 @@ _HOMES = {
     "Description": "seesay.description",
     "evaluate": "seesay.reports.evaluation_files",
     **dict.fromkeys(["Agreement", "Evaluation", "Scores", "correlate", "score"], "seesay.scoring"),
-    **dict.fromkeys(["Trained", "train"], "seesay.training.api"),
+    **dict.fromkeys(["Trained", "train"], "seesay.training.pipeline"),
 }
 
 

@@ -41,3 +41,7 @@ def group_means(rows: np.ndarray, groups: Iterable[Sized]) -> np.ndarray:
     """The mean of each run of rows that is as long as one of the groups. No group is empty."""
     sizes = np.array([len(group) for group in groups])
     return np.add.reduceat(rows, np.cumsum(sizes) - sizes) / sizes[:, None]
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return 0.5 * (1 + np.tanh(x / 2))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
-from seesay.captioner.answerers import Answer
-from seesay.captioner.sight import Sight, screened
+from seesay.captioner.english.observation import Observation, screened
+from seesay.models.kinds import Answer
 
 CAT = Image.open(Path(__file__).parents[2] / "examples" / "cat.jpg").resize((224, 224))
 BLURRED = CAT.filter(ImageFilter.GaussianBlur(6))
@@ -15,7 +15,7 @@ BLURRED = CAT.filter(ImageFilter.GaussianBlur(6))
 
 def seen(picture, unsure=False):
     """By a model whose encoder tells no kinds of picture."""
-    sight = Sight(None, [Answer([["paka"]], 0.9, unsure=unsure)])
+    sight = Observation(None, [Answer([["paka"]], 0.9, unsure=unsure)])
     return screened(sight, np.ones(384), np.asarray(picture), set(), any_kind=False)
 
 

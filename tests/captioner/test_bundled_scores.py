@@ -5,7 +5,7 @@ import pytest
 import seesay
 from seesay.corpus.read import read_corpus
 from seesay.language.pronounce import pronounce_all
-from seesay.model.folder import ModelFolder, open_model
+from seesay.models.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
 
 

@@ -16,7 +16,7 @@ from support.cluster import HEAD, sandbox
 
 import seesay
 from seesay.captioner.cluster import worker
-from seesay.captioner.cluster.worker import Job, describe_files, read_files
+from seesay.captioner.cluster.worker import DescribeTask, describe_files, read_files
 from seesay.files.audio import read_audio
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.jpg"))
@@ -141,7 +141,7 @@ def test_a_workers_own_error_is_told(monkeypatch):
 def test_a_worker_with_another_model_stops_the_run(monkeypatch):
     for name in ("SEESAY_THREADS", "SEESAY_DEVICE"):
         monkeypatch.setenv(name, "")
-    job = Job("en", None, seesay.load().search, False, 1, False, None, fingerprint="of another")
+    job = DescribeTask("en", None, seesay.load().search, False, 1, False, None, fingerprint="of another")
     row = describe_files({"batch": pickle.dumps([("cat.jpg", EXAMPLES[0].read_bytes())])}, job)
     done = pickle.loads(row["batch"])
     assert done.results == [] and "the same seesay and model" in done.failure

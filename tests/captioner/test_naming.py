@@ -5,10 +5,9 @@ import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
 import seesay
-from seesay.captioner.naming import choose_names
-from seesay.captioner.sight import ADVICE
-from seesay.language.sentences import written_words
-from seesay.language.words import tokenize_words
+from seesay.captioner.english.naming import choose_names
+from seesay.captioner.english.observation import ADVICE
+from seesay.language.words import tokenize_words, written_words
 from seesay.vision.things import known_things
 
 ROOT = Path(__file__).parents[2]

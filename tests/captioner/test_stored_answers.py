@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 import seesay
-from seesay.captioner.answerers import Answer
+from seesay.models.kinds import Answer
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
 

@@ -14,7 +14,7 @@ from seesay.consent.made import WITHDRAWN_FILE
 from seesay.corpus.read import read_corpus
 from seesay.fieldwork import book, consent
 from seesay.fieldwork.speakers import RefusedError
-from seesay.training import nearest
+from seesay.training.recipes import nearest
 
 
 def consents(corpus):

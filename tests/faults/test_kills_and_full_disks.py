@@ -19,7 +19,7 @@ from support.hub import serving
 from support.models import tiny_arguments
 
 from seesay.files.cache import cache_home
-from seesay.model.folder import open_model
+from seesay.models.folder import open_model
 
 DOOMED = Path(__file__).parents[1] / "support" / "doomed.py"
 NEVER = 10**9

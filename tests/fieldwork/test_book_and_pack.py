@@ -13,7 +13,7 @@ from support.study import chromium
 
 from seesay.consent.made import WITHDRAWN_FILE
 from seesay.files.audio import read_audio
-from seesay.model.folder import open_model, write_info
+from seesay.models.folder import open_model, write_info
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 OWN_MODEL = Path(__file__).parents[1] / "fixtures/model-format-1"

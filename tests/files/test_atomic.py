@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from seesay.errors import SeesayError
-from seesay.files.atomic import atomic_folder, write_text
-from seesay.files.drafts import clear_abandoned
+from seesay.files.atomic import atomic_folder, clear_abandoned, write_text
 
 DIES_WRITING = """
 import os, pathlib

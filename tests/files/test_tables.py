@@ -11,7 +11,7 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from seesay.errors import SeesayError, UsageError
 from seesay.files import tables
-from seesay.files.delimited import split_rows
+from seesay.files.cells import split_rows
 from seesay.files.roles import mapped
 from seesay.files.tables import MissingColumnError, read_table, write_table
 

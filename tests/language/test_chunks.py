@@ -1,7 +1,7 @@
 import pytest
 from support.papers import needs_parser, parse
 
-from seesay.language.chunks import chunk, chunk_all, show_chunks, split_words
+from seesay.papers.phi_lstm.chunks import chunk, chunk_all, show_chunks, split_words
 
 ARCS = {
     "det": ("a/DET/2/det dog/NOUN/3/nsubj runs/VERB/0/root", "[a dog] runs"),

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from support.papers import parse
 
 from seesay.errors import SeesayError
-from seesay.language.chunks import chunk, show_chunks
-from seesay.language.conllu import format_conllu, read_conllu
+from seesay.language.parses import format_conllu, read_conllu
+from seesay.papers.phi_lstm.chunks import chunk, show_chunks
 
 FRENCH = """# sent_id = 1
 # text = Le bord du lac

@@ -3,8 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from seesay.errors import SeesayError
-from seesay.language.lexicon import build_lexicon
-from seesay.language.lexicon_files import read_lexicon, write_lexicon
+from seesay.language.lexicon import build_lexicon, read_lexicon, write_lexicon
 
 
 def test_saved_and_read(tmp_path):

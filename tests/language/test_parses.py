@@ -3,8 +3,8 @@ from support.papers import needs_parser, parse
 
 from seesay.errors import SeesayError
 from seesay.language import parses
-from seesay.language.chunks import chunk_all, show_chunks
-from seesay.language.conllu import format_conllu
+from seesay.language.parses import format_conllu
+from seesay.papers.phi_lstm.chunks import chunk_all, show_chunks
 
 DOG, CATS = parse("A/DET/2/det dog/NOUN/0/root ./PUNCT/2/punct"), parse("Two/NUM/2/nummod cats/NOUN/0/root")
 

@@ -5,8 +5,7 @@ from support.voices import make_language_files
 
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError
-from seesay.language.lexicon import Lexicon
-from seesay.language.lexicon_files import LEXICON_FILE
+from seesay.language.lexicon import LEXICON_FILE, Lexicon
 from seesay.language.phones import split_phones
 from seesay.language.transducer import Transducer, load_transducer, show
 from seesay.language.words import tokenize_words

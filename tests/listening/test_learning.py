@@ -13,15 +13,15 @@ from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
 from seesay.listening import ctc_network, speech_models
 from seesay.listening.alignment import NotAlignedError, learn_alignment
-from seesay.listening.script import Script
+from seesay.listening.script import Orthography
 from seesay.listening.sources import find_utterances
 from seesay.listening.transcripts import save_tiers
 from seesay.listening.voice import corpus_voice
-from seesay.model.folder import open_model, write_info
-from seesay.model.narrator import narrator_of
+from seesay.models.folder import open_model, write_info
+from seesay.models.narrator import narrator_of
 from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import Utterance
-from seesay.training.recipes.base import Examples
+from seesay.training.networks.plan import Examples
 from seesay.training.recipes.words import WordsRecipe, WordsSettings
 
 WORDS = ["mia", "sua", "mu", "sami", "si", "mau"]
@@ -261,7 +261,7 @@ def test_every_transcribed_row_stays_as_it_is(learn, folder, tmp_path, monkeypat
 
 def test_captions_that_were_taken_for_ipa_come_back_in_one_column():
     typed = Utterance(Recording(Path("a.wav")), text="ŋia sua", phones="ŋia sua")
-    kept = Script.of([typed]).keep(typed, typed)
+    kept = Orthography.of([typed]).keep(typed, typed)
     assert (kept.text, kept.phones) == (None, "ŋia sua")
 
 

@@ -13,8 +13,8 @@ from seesay.consent import TAKES
 from seesay.fieldwork.consent import set_consent
 from seesay.files.tables import read_table, write_table
 from seesay.listening import ctc_network, learnt_recogniser
-from seesay.model.folder import open_model, write_info
-from seesay.model.narrator import narrator_of
+from seesay.models.folder import open_model, write_info
+from seesay.models.narrator import narrator_of
 from seesay.study.database import Study
 from seesay.web.study_app import study_app
 

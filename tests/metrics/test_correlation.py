@@ -4,8 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from seesay.metrics.correlation import correlation
-from seesay.metrics.ranks import kendall_taus, mid_ranks
+from seesay.metrics.correlation import correlation, kendall_taus, mid_ranks
 from seesay.metrics.t_distribution import t_for_95_percent, t_test_p
 
 

@@ -4,8 +4,8 @@ import pytest
 from support.metrics import HYPOTHESES, REFERENCES, dictionary_phones, flickr8k_test_captions
 
 from seesay import score
+from seesay.metrics.meteor.alignment import MATCHERS
 from seesay.metrics.meteor.english import find_english_tables
-from seesay.metrics.meteor.matches import MATCHERS
 from seesay.metrics.meteor.score import meteor_statistics
 
 NAMES = ["bleu1", "bleu2", "bleu3", "bleu4", "meteor", "rouge_l", "cider", "bleu5", "bleu6", "bleu7", "bleu8"]

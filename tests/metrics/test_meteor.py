@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from seesay import SeesayError, score
-from seesay.metrics.meteor.normalise import normalise
+from seesay.metrics.meteor.english import normalise
 
 
 @pytest.fixture

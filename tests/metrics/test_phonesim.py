@@ -7,7 +7,7 @@ from safetensors.numpy import load_file, save_file
 from seesay.errors import SeesayError
 from seesay.metrics.meaning import MEANING_FILE, MeaningMap
 from seesay.metrics.phonesim import phonesim, picturesim
-from seesay.training.meaning import fit_meaning_map
+from seesay.training.networks.meaning import fit_meaning_map
 
 # An invented language with two unrelated words for each animal. A letter is a phone.
 ANIMALS = [("kuma", "pelo"), ("sino", "dawe"), ("gari", "hufi")]

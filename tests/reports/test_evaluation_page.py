@@ -7,8 +7,8 @@ import pytest
 from seesay import Description, Evaluation, SeesayError, score
 from seesay.corpus.corpus import Caption, Picture
 from seesay.files.audio import Audio
-from seesay.model.folder import ModelFolder
-from seesay.model.info import ModelInfo
+from seesay.models.folder import ModelFolder
+from seesay.models.info import ModelInfo
 from seesay.reports.evaluation_page import write_evaluation_page
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"

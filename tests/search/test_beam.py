@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from seesay.language.vocabulary import END, START, UNKNOWN
-from seesay.search.beam import _best, beam_search
-from seesay.search.choice import measure_agreement, rank
+from seesay.search.beam import _best, beam_search, measure_agreement, rank
 from seesay.search.graphs import Candidate
 from seesay.search.guards import learn_guards
 from seesay.search.settings import Guards, SearchSettings

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from seesay.language.vocabulary import SPECIALS, Vocabulary
-from seesay.search.phrases import search_phrases, sweep_phrases
+from seesay.papers.phi_lstm.search import search_phrases, sweep_phrases
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
 

@@ -168,7 +168,7 @@ def test_saying_words_loads_no_transducer_and_no_other_voice(tmp_path):
     code = """
 import sys
 from seesay.speech.narrator import Narrator
-from seesay.model.folder import open_model
+from seesay.models.folder import open_model
 narrator = Narrator(open_model("en").path, "words", "en", sys.argv[1])
 assert narrator.read([["a"], ["dog"]]).phones == "AH D AO G"
 narrator.speak([["a"], ["dog"]])

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from PIL import Image
 
-from seesay.captioner.sight import ADVICE
+from seesay.captioner.english.observation import ADVICE
 from seesay.captioner.speech import Speech
 from seesay.files.audio import read_audio
 from seesay.speech.effects import advice_sound

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seesay.corpus.corpus import Caption
-from seesay.study.design import deal
+from seesay.study.create import deal
 from seesay.study.records import Pair
 
 

@@ -11,7 +11,7 @@ from support.study import make_study, rate_list, scene, write_inputs
 from seesay.errors import MissingExtraError
 from seesay.files.tables import write_table
 from seesay.scoring import score
-from seesay.study.alpha import alpha, alpha_interval
+from seesay.study.analysis import alpha, alpha_interval
 from seesay.study.database import Study
 from seesay.study.metric_scores import Scoring
 from seesay.study.records import Assignment
@@ -115,7 +115,7 @@ def test_the_command_writes_a_page_and_tables_and_compares_systems(cli, tmp_path
 
 
 def test_the_report_leads_with_the_best_system_and_metric_and_keeps_the_warnings(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("seesay.scoring.run.find_english_tables", lambda folder: None)
+    monkeypatch.setattr("seesay.scoring.registry.find_english_tables", lambda folder: None)
     write_inputs(tmp_path, 8)
     rows = [(f"p{n}", "a {} {} on a {} background".format(*scene(n)), "right") for n in range(8)]
     rows += [(f"p{n}", f"a {scene(n)[0]} thing" if n % 2 else "a thing", "poor") for n in range(8)]

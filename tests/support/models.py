@@ -38,6 +38,6 @@ def tiny_arguments(epochs=8, **changes):
 
 
 def train_tiny(corpus, out, recipe="words", epochs=8, **changes):
-    from seesay.training.api import train
+    from seesay.training.pipeline import train
 
     return train(corpus, out, recipe=recipe, epochs=epochs, settings=TINY | changes).path

@@ -4,7 +4,7 @@ import importlib.util
 
 import pytest
 
-from seesay.language.conllu import Token
+from seesay.language.parses import Token
 
 needs_parser = pytest.mark.skipif(
     importlib.util.find_spec("en_core_web_sm") is None, reason="run: python -m spacy download en_core_web_sm"

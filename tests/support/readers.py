@@ -31,22 +31,22 @@ from seesay.files.audio import read_pieces
 from seesay.files.pictures import load_picture
 from seesay.files.tables import write_table
 from seesay.files.text import read_lines
-from seesay.language.chunks import chunk
-from seesay.language.conllu import format_conllu, read_conllu
 from seesay.language.inventories import load_inventory
+from seesay.language.parses import format_conllu, read_conllu
 from seesay.language.phones import split_phone_words, split_phones
 from seesay.language.transducer import load_transducer
 from seesay.listening.timed_labels import read_timed_labels
 from seesay.listening.units import Codebook
 from seesay.metrics.meaning import MeaningMap
 from seesay.metrics.phonesim import picturesim
-from seesay.model.learnt import Learnt, picture_key
+from seesay.models.validation import TrainingPictures, picture_key
+from seesay.papers.phi_lstm.chunks import chunk
 from seesay.reports.kit.wording import default_wording
 from seesay.reports.survey import format_survey
 from seesay.scoring import score
 from seesay.scoring.held_out import held_out_descriptions
 from seesay.scoring.ratings import read_ratings
-from seesay.scoring.score_files import read_score_files
+from seesay.scoring.sources import read_score_files
 from seesay.speech.phrasing import sayable
 from seesay.speech.piper import PiperVoice
 from seesay.speech.recorded.build import build_voice
@@ -57,7 +57,7 @@ from seesay.study.exchange import export_study, import_files
 from seesay.study.mturk import list_key
 from seesay.study.pool import progress
 from seesay.study.settings import default_settings_text, read_settings
-from seesay.training.meaning import fit_meaning_map
+from seesay.training.networks.meaning import fit_meaning_map
 from seesay.vision.features import Features
 
 TESTS = Path(__file__).parents[1]
@@ -197,7 +197,7 @@ def format_2_folders(folder):
         model = models / path.relative_to(models).parts[0]
         captioner = Captioner(model, any_kind=True)
         if path.name == "learnt.json":
-            for said in Learnt.load(model).said.values():
+            for said in TrainingPictures.load(model).said.values():
                 held_out_descriptions(captioner, [picture], {picture_key(picture.path): said})["a"].to_json()
             return
         cells = 16 if model.name == "nearest" else 0

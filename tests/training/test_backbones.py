@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from seesay.errors import SeesayError
 from seesay.files.downloads import fetch
-from seesay.training import backbones
-from seesay.training.backbones import TorchEncoder, caption_vectors, training_features
-from seesay.training.export import export_encoder
+from seesay.training.networks import backbones
+from seesay.training.networks.backbones import TorchEncoder, caption_vectors, training_features
+from seesay.training.networks.export import export_encoder
 from seesay.vision.cache import cached_features
 from seesay.vision.encoder import prepare_picture
 from seesay.vision.settings import encoder_settings

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from seesay.model.confidence import judge
+from seesay.models.confidence import calibrate, judge
 from seesay.search.graphs import Candidate
-from seesay.training.calibration import calibrate, find_familiar
+from seesay.training.networks.dataset import cluster_pictures
 
 
 def simulated_dev(count, seed):
@@ -37,6 +37,6 @@ def test_a_fluent_caption_of_a_strange_picture_is_unsure(count):
 def test_pictures_near_the_training_set_are_familiar():
     random = np.random.default_rng(0)
     topics = random.normal(size=(4, 64))
-    familiar = find_familiar(topics[random.integers(3, size=300)] + random.normal(0, 0.2, (300, 64)))
+    familiar = cluster_pictures(topics[random.integers(3, size=300)] + random.normal(0, 0.2, (300, 64)))
     likeness = familiar.likeness(topics)
     assert likeness[:3].min() > 0.95 and likeness[3] < 0.5

@@ -4,8 +4,8 @@ from support.papers import plain_statistics
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.language.vocabulary import SPECIALS, Vocabulary
-from seesay.training.recipes.base import Plan
-from seesay.training.recipes.image2speech import Image2SpeechRecipe, Image2SpeechSettings
+from seesay.papers.image2speech.recipe import Image2SpeechRecipe, Image2SpeechSettings
+from seesay.training.networks.plan import Plan
 
 VOCABULARY = Vocabulary([*SPECIALS, "D", "AO", "G"])
 

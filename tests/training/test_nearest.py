@@ -13,11 +13,10 @@ from support.tones import hear, record
 
 import seesay
 from seesay.files.tables import write_table
-from seesay.model.folder import open_model
-from seesay.model.learnt import Said
-from seesay.model.viewer import Viewer
-from seesay.training.neighbours import Item, fit_chooser
-from seesay.training.verdict import Measure
+from seesay.models.folder import open_model
+from seesay.models.gallery import PictureEmbedder
+from seesay.models.nearest import TrainingDescription, fit_ranker
+from seesay.models.validation import Measure, Transcript
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
 WORDS = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
@@ -75,20 +74,23 @@ def test_it_answers_as_it_was_typed_and_doubts_what_is_far(written):
 def test_the_neighbours_consensus_beats_the_single_nearest():
     pooled = np.eye(12)[[0] * 5 + [1] * 5] + 0.6 * np.eye(12)[2:]
     texts = ["what odd words these are"] + ["a dog runs on grass"] * 4 + ["two men sit at a table"] * 5
-    items = [Item(n, Said(pieces=[[word] for word in text.split()]), None, True) for n, text in enumerate(texts)]
-    chooser = fit_chooser(pooled, Viewer({"things": np.eye(12)[:2]}), items, Measure(by_letters=False))
+    items = [
+        TrainingDescription(n, Transcript(pieces=[[word] for word in text.split()]), None, True)
+        for n, text in enumerate(texts)
+    ]
+    ranker = fit_ranker(pooled, PictureEmbedder({"things": np.eye(12)[:2]}), items, Measure(by_letters=False))
     query = np.eye(12)[[0]] + 0.1 * np.eye(12)[2]
-    assert chooser.gallery.likeness(query).argmax() == 0
-    assert texts[chooser.ranking(query)[0, 0]] == "a dog runs on grass"
+    assert ranker.gallery.likeness(query).argmax() == 0
+    assert texts[ranker.ranking(query)[0, 0]] == "a dog runs on grass"
 
 
 def test_recordings_without_text_agree_as_ens_captions_of_their_pictures_do():
     pooled = np.eye(12)[[0] * 5 + [1] * 5] + 0.6 * np.eye(12)[2:]
-    items = [Item(n, Said(), 3.0, True) for n in range(10)]
+    items = [TrainingDescription(n, Transcript(), 3.0, True) for n in range(10)]
     english = dict(enumerate([[[3, 4, 5, 6]]] + [[[7, 8, 9, 10]]] * 4 + [[[11, 12, 13, 14]]] * 5))
-    viewer, query = Viewer({"things": np.eye(12)[:2]}), np.eye(12)[[0]] + 0.1 * np.eye(12)[2]
-    assert fit_chooser(pooled, viewer, items, None).ranking(query)[0, 0] == 0
-    assert fit_chooser(pooled, viewer, items, None, lambda rows: english).ranking(query)[0, 0] in range(1, 5)
+    embedder, query = PictureEmbedder({"things": np.eye(12)[:2]}), np.eye(12)[[0]] + 0.1 * np.eye(12)[2]
+    assert fit_ranker(pooled, embedder, items, None).ranking(query)[0, 0] == 0
+    assert fit_ranker(pooled, embedder, items, None, lambda rows: english).ranking(query)[0, 0] in range(1, 5)
 
 
 def test_it_learns_from_every_picture_and_evaluate_gives_cross_validated_figures(written, cli):

@@ -7,11 +7,10 @@ from support.papers import needs_parser, parse
 
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import SeesayError
-from seesay.language.conllu import format_conllu
-from seesay.training.recipes.base import Examples
-from seesay.training.recipes.lstm_shared import NicSettings
-from seesay.training.recipes.nic import NicRecipe
-from seesay.training.recipes.phi_lstm import PhiLstmRecipe, PhiLstmSettings
+from seesay.language.parses import format_conllu
+from seesay.papers.nic.recipe import NicRecipe, NicSettings
+from seesay.papers.phi_lstm.recipe import PhiLstmRecipe, PhiLstmSettings
+from seesay.training.networks.plan import Examples
 
 SMALL = {
     "nic": "size=32 rate=0.02",

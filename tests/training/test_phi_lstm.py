@@ -5,9 +5,9 @@ import torch
 from support.papers import batch_of, plain_statistics
 
 from seesay.language.vocabulary import END, START
-from seesay.training.networks import phi_lstm
-from seesay.training.networks.nic import NIC
-from seesay.training.networks.phi_lstm import PhiLSTM, draw_wrong_phrases
+from seesay.papers.nic.network import NIC
+from seesay.papers.phi_lstm import network as phi_lstm
+from seesay.papers.phi_lstm.network import PhiLSTM, draw_wrong_phrases
 
 WORDS = 9
 SENTENCES = [[(3, 4), (5,)], [(6,), (3, 7, 8), (5,), (3, 4), (6, 8)], [(5,)], [], [(7, 4), (3, 4)]]

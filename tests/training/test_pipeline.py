@@ -8,8 +8,9 @@ from support.models import TINY, draw_shape, tiny_arguments, train_tiny
 
 import seesay
 from seesay.files.tables import read_table, write_table
-from seesay.model.folder import open_model
-from seesay.training import checkpoints, loop
+from seesay.models.folder import open_model
+from seesay.training.networks import loop
+from seesay.training.networks import loop as checkpoints
 from seesay.training.recipes import decoder
 from seesay.training.request import Request
 

@@ -6,13 +6,13 @@ import sys
 
 from support.models import tiny_arguments
 
-from seesay.model.folder import open_model
+from seesay.models.folder import open_model
 
 # Runs the real command, and records what each process saw and ended with.
 WATCHED = """
 import json, os, sys
 from seesay.cli.main import main
-from seesay.training.loop import Trainer
+from seesay.training.networks.loop import Trainer
 
 seen, step, run = [], Trainer._step, Trainer.run
 

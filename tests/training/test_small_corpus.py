@@ -10,16 +10,16 @@ from support.models import draw_shape, tiny_arguments
 import seesay
 from seesay.corpus.corpus import Caption, Corpus, Picture, Recording
 from seesay.files.tables import read_table, write_table
-from seesay.model.english import english_model, english_weights
-from seesay.model.folder import open_model
-from seesay.model.graphs import OnnxGraphs
-from seesay.training import loop
-from seesay.training.choice import choose_recipe
+from seesay.models.english import english_model, english_weights
+from seesay.models.folder import open_model
+from seesay.models.network import OnnxGraphs
+from seesay.training.networks import loop
 from seesay.training.networks.base import FeatureStatistics, TorchGraphs
+from seesay.training.networks.english_start import align
 from seesay.training.networks.transformer import TransformerDecoder
+from seesay.training.pipeline import choose_recipe
 from seesay.training.request import Request
 from seesay.training.selection import choose_pictures, folds, with_something_to_learn
-from seesay.training.word_alignment import align
 
 WORDS = {"red": "nyekundu", "green": "kijani", "blue": "buluu", "circle": "duara", "square": "mraba"}
 

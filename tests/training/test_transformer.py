@@ -6,14 +6,13 @@ import torch
 
 from seesay.errors import SeesayError
 from seesay.language.vocabulary import END, SPECIALS, Vocabulary
-from seesay.model.gallery import Gallery
-from seesay.model.graphs import OnnxGraphs
-from seesay.model.jury import Jury
-from seesay.model.viewer import Viewer
+from seesay.models.consensus import Consensus
+from seesay.models.gallery import Gallery, PictureEmbedder
+from seesay.models.network import OnnxGraphs
 from seesay.search.beam import beam_search
 from seesay.search.settings import SearchSettings
-from seesay.training.export import check_export, export_graphs, round_weights
 from seesay.training.networks.base import Batch, FeatureStatistics, TorchGraphs, teacher_forcing
+from seesay.training.networks.export import check_export, export_graphs, round_weights
 from seesay.training.networks.transformer import TransformerDecoder
 from seesay.vision.features import Features
 
@@ -75,12 +74,12 @@ def test_graphs_that_the_models_own_search_finds_different_are_refused(samples, 
     network.output_bias.data[END] = 3
     features = Features(pooled.numpy(), grid.numpy())
     vocabulary = Vocabulary([*SPECIALS, *map(str, range(90 - len(SPECIALS)))])
-    gallery = Gallery(features.pooled, Viewer({"things": np.eye(80)[:2]}))
-    jury = Jury(gallery, [[[n, n + 1]] for n in range(3, 8)], vocabulary, False) if samples else None
+    gallery = Gallery(features.pooled, PictureEmbedder({"things": np.eye(80)[:2]}))
+    consensus = Consensus(gallery, [[[n, n + 1]] for n in range(3, 8)], vocabulary, False) if samples else None
     search = SearchSettings(max_length=8, samples=samples, typicality=1, consensus=5)
     checksums = export_graphs(network, features.take([0, 1]), tmp_path)
     info = SimpleNamespace(graphs=checksums, vocabulary=vocabulary.entries, search=search)
-    check_export(SimpleNamespace(path=tmp_path, info=info), network, features, jury)
+    check_export(SimpleNamespace(path=tmp_path, info=info), network, features, consensus)
     network.output_bias.data += torch.randn(90)
     with pytest.raises(SeesayError, match="do not decode as the network does"):
-        check_export(SimpleNamespace(path=tmp_path, info=info), network, features, jury)
+        check_export(SimpleNamespace(path=tmp_path, info=info), network, features, consensus)

@@ -8,7 +8,7 @@ from support.tones import hear, record, write_tiny_recogniser
 
 from seesay.captioner import Captioner
 from seesay.files.tables import write_table
-from seesay.model.folder import open_model
+from seesay.models.folder import open_model
 
 WORDS = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
 

@@ -9,8 +9,8 @@ from PIL import Image
 from support.vision import cosines
 
 from seesay.errors import SeesayError, UsageError
-from seesay.model.folder import open_model
-from seesay.training.backbones_torch import load_pretrained
+from seesay.models.folder import open_model
+from seesay.training.networks.backbones import load_pretrained
 from seesay.vision import encoder as encoder_module
 from seesay.vision.encoder import load_encoder, running_settings
 from seesay.vision.settings import encoder_settings

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from seesay.captioner.read_aloud import writing_remarks
+from seesay.captioner.english.read_aloud import writing_remarks
 from seesay.vision.layout import GAP, Line, in_reading_order
 
 

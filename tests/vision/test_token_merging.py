@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from seesay.files.onnx_sessions import open_session
-from seesay.vision.graph_builder import GraphBuilder
-from seesay.vision.token_merging import Tokens
+from seesay.vision.siglip_graph import GraphBuilder, Tokens
 
 EAST, NORTH, WEST = [1, 0], [0, 1], [-1, 0]
 

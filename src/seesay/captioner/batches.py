@@ -18,13 +18,13 @@ Prepared = tuple[PictureSource, np.ndarray | PictureError]
 
 
 @dataclass(frozen=True)
-class Batch:
+class EncodedBatch:
     pictures: list[Prepared]  # each with its pixels, or with why it has none
     pixels: list[np.ndarray]  # of those that could be read
     features: Features  # of the same
 
 
-def encoded_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by_one: bool) -> Iterator[Batch]:
+def encoded_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by_one: bool) -> Iterator[EncodedBatch]:
     """A generator is never read ahead."""
 
     def prepare(source: PictureSource) -> Prepared:
@@ -33,17 +33,17 @@ def encoded_batches(pictures: Iterable[PictureSource], encoder: Encoder, one_by_
         except PictureError as error:
             return source, error
 
-    def encode(prepared: Iterable[Prepared]) -> Batch:
+    def encode(prepared: Iterable[Prepared]) -> EncodedBatch:
         found = list(prepared)
         pixels = [result for _, result in found if isinstance(result, np.ndarray)]
-        return Batch(found, pixels, encoder.encode(pixels))
+        return EncodedBatch(found, pixels, encoder.encode(pixels))
 
     waiting = map(rereadable, pictures)
     if one_by_one or not isinstance(pictures, Sized):
         yield from (encode([prepare(source)]) for source in waiting)
         return
     reading, encoding = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-    ahead: list[Future[Batch]] = []
+    ahead: list[Future[EncodedBatch]] = []
     try:
         while sources := list(islice(waiting, BATCH)):
             ahead.append(encoding.submit(encode, reading.map(prepare, sources)))

@@ -11,11 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from seesay.captioner.answerers import Answer, open_answerer
-from seesay.captioner.answerers.pronounced import pronounced
 from seesay.captioner.batches import BATCH, encoded_batches
-from seesay.captioner.read_aloud import writing_remarks
-from seesay.captioner.sight import Sight, observe, screened
+from seesay.captioner.english.observation import Observation, observe, screened
+from seesay.captioner.english.read_aloud import writing_remarks
 from seesay.captioner.speech import Speech, with_doubt
 from seesay.consent import Use, format_ids
 from seesay.description import Description
@@ -24,10 +22,12 @@ from seesay.files.audio import Audio
 from seesay.files.pictures import PictureError, PictureSource
 from seesay.language.identify import is_english
 from seesay.language.vocabulary import Vocabulary
-from seesay.model.folder import DEFAULT_MODEL, ModelFolder, open_model
-from seesay.model.info import INFO_FILE
-from seesay.model.narrator import narrator_of
-from seesay.model.overrides import override
+from seesay.models.folder import DEFAULT_MODEL, ModelFolder, open_model
+from seesay.models.info import INFO_FILE
+from seesay.models.kinds import Answer, open_answerer
+from seesay.models.narrator import narrator_of
+from seesay.models.pronounced import pronounced
+from seesay.overrides import override
 from seesay.search.settings import SearchSettings
 from seesay.speech.narrator import Narrator
 from seesay.speech.reader import Reading
@@ -181,13 +181,13 @@ class Captioner:
         reader = self._writing_reader if read else None
         encoder = self.encoder if read else self._encoder_for(pictures)
         for batch in encoded_batches(pictures, encoder, one_by_one=bool(read)):
-            sights = iter(self._look(batch.features, best, batch.pixels) if batch.pixels else [])
+            observations = iter(self._look(batch.features, best, batch.pixels) if batch.pixels else [])
             for source, result in batch.pictures:
                 try:
                     if isinstance(result, PictureError):
                         raise result
-                    sight, lines = next(sights), reader.read(source) if reader else None
-                    description = self._description(sight, lines, whole=read == "all")
+                    observation, lines = next(observations), reader.read(source) if reader else None
+                    description = self._description(observation, lines, whole=read == "all")
                 except PictureError as error:
                     description = Description(error=str(error))
                 if isinstance(source, str | os.PathLike):
@@ -198,35 +198,44 @@ class Captioner:
         self, features: Features, best: int = 1, pixels: Sequence[np.ndarray] | None = None
     ) -> list[Description]:
         """Describe pictures that are already encoded. Advice needs their `pixels`, and so do blank frames."""
-        return [self._description(sight) for sight in self._look(features, best, pixels)]
+        return [self._description(observation) for observation in self._look(features, best, pixels)]
 
-    def _look(self, features: Features, best: int, pixels: Sequence[np.ndarray] | None) -> list[Sight]:
+    def _look(self, features: Features, best: int, pixels: Sequence[np.ndarray] | None) -> list[Observation]:
         if not 1 <= best <= 100:
             raise UsageError(f"The number of best captions must be from 1 to 100, not {best}.")
         self.require()
-        sights = []
+        observations = []
         for n, answers in enumerate(self.answerer.answer(features, best)):
             pooled, own = features.pooled[n], pixels[n] if pixels else None
-            sight = Sight(picture_kind(pooled, own) if self._kinds else None, answers)
+            observation = Observation(picture_kind(pooled, own) if self._kinds else None, answers)
             if self.folder.info.things:
-                sight = observe(sight, pooled, own, self.any_kind)
+                observation = observe(observation, pooled, own, self.any_kind)
             else:
-                sight = screened(sight, pooled, own, self._kinds, self.any_kind)
-            sights.append(replace(sight, answers=sight.answers[:best]))
-        return sights
+                observation = screened(observation, pooled, own, self._kinds, self.any_kind)
+            observations.append(replace(observation, answers=observation.answers[:best]))
+        return observations
 
-    def _description(self, sight: Sight, lines: list[Line] | None = None, whole: bool = False) -> Description:
+    def _description(
+        self, observation: Observation, lines: list[Line] | None = None, whole: bool = False
+    ) -> Description:
         """`lines` is None if the writing was not read."""
-        may_be_hidden = bool(sight.advice) and lines is not None  # by blur, glare or darkness
-        remarks = [*sight.remarks, *writing_remarks(lines, whole, expected=sight.has_writing or may_be_hidden)]
+        may_be_hidden = bool(observation.advice) and lines is not None  # by blur, glare or darkness
+        remarks = [
+            *observation.remarks,
+            *writing_remarks(lines, whole, expected=observation.has_writing or may_be_hidden),
+        ]
         remark = " ".join(remarks) if self._english else ""
-        if sight.answers:
-            first, *others = sight.answers
-            description = self._caption(first, remark, sight.advice)
+        if observation.answers:
+            first, *others = observation.answers
+            description = self._caption(first, remark, observation.advice)
             description.alternatives = [self._caption(answer) for answer in others]
         else:
-            description = self._decline(sight.refusal, remark, sight.advice)
-        description.kind, description.things, description.advice = sight.kind, sight.things, sight.advice
+            description = self._decline(observation.refusal, remark, observation.advice)
+        description.kind, description.things, description.advice = (
+            observation.kind,
+            observation.things,
+            observation.advice,
+        )
         description.writing = [line.text for line in lines or () if line.sure]
         description.lines = [
             {"text": "" if line.is_gap else line.text, "unsure": not line.sure} for line in lines or ()

@@ -6,7 +6,7 @@ import json
 from seesay.captioner.captioner import Captioner, Read
 from seesay.consent import IDS_FILE
 from seesay.files.checksums import file_checksum
-from seesay.model.folder import ModelFolder
+from seesay.models.folder import ModelFolder
 from seesay.vision.encoder import running_settings
 from seesay.vision.settings import ENCODER_FILE, GRAPH_VERSION
 from seesay.vision.things import THINGS_FILE

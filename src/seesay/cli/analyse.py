@@ -36,8 +36,8 @@ def counts(
 
     Example: seesay analyse counts flickr8k en
     """
-    from seesay.reports.analyses.systems import load_systems
-    from seesay.reports.analyses.words import corpus_statistics
+    from seesay.papers.phi_lstm.systems import load_systems
+    from seesay.papers.phi_lstm.word_counts import corpus_statistics
     from seesay.reports.score_tables import format_table
 
     check_format(markdown, as_json)
@@ -67,8 +67,8 @@ def words(
 
     Example: seesay analyse words flickr8k en
     """
-    from seesay.reports.analyses.systems import by_name, load_systems
-    from seesay.reports.analyses.words import word_use
+    from seesay.papers.phi_lstm.systems import by_name, load_systems
+    from seesay.papers.phi_lstm.word_counts import word_use
 
     read, loaded = load_systems(corpus, captions, systems, split, roles)
     uses = {name: asdict(word_use(read, split, system, count)) for name, system in by_name(loaded).items()}
@@ -100,8 +100,8 @@ def compare(
     Example: seesay analyse compare flickr8k phi-lstm-model nic-model --report both.html
     """
     from seesay.errors import UsageError, recorded
-    from seesay.reports.analyses.comparison import compare_systems, write_comparison_page
-    from seesay.reports.analyses.systems import load_systems
+    from seesay.papers.phi_lstm.comparison import compare_systems, write_comparison_page
+    from seesay.papers.phi_lstm.systems import load_systems
     from seesay.reports.score_tables import format_table
     from seesay.scoring.held_out import pictures_of
     from seesay.scoring.outputs import check_outputs
@@ -146,7 +146,7 @@ def sweep(
     """
     from seesay.errors import UsageError
     from seesay.files.roles import mapped
-    from seesay.reports.analyses.sweep import check_plot_path, plot_sweep, sweep_model
+    from seesay.papers.phi_lstm.sweep import check_plot_path, plot_sweep, sweep_model
     from seesay.reports.score_tables import format_table
     from seesay.scoring.outputs import check_outputs
     from seesay.scoring.sources import scored_corpus

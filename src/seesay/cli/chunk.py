@@ -29,9 +29,8 @@ def chunk(
     from seesay.errors import SeesayError, UsageError
     from seesay.files.atomic import write_text
     from seesay.files.roles import mapped
-    from seesay.language import chunks
-    from seesay.language.conllu import format_conllu, read_conllu
-    from seesay.language.parses import look_up_parses, parse_all
+    from seesay.language.parses import format_conllu, look_up_parses, parse_all, read_conllu
+    from seesay.papers.phi_lstm import chunks
     from seesay.scoring.outputs import check_outputs
 
     check_outputs([save_parses], [corpus, captions, parses])

@@ -38,18 +38,17 @@ def describe(
     Example: seesay describe photo.jpg --speak out.wav
     """
     from seesay.captioner import Captioner
-    from seesay.captioner.outputs import Run, open_outputs
+    from seesay.captioner.outputs import STDOUT, DescribeOptions, open_outputs
     from seesay.captioner.results_file import json_line
-    from seesay.captioner.speech_files import STDOUT
     from seesay.errors import UsageError, warn
     from seesay.files.pictures import find_pictures
     from seesay.files.progress import track
-    from seesay.model.overrides import parse_assignments
+    from seesay.overrides import parse_assignments
     from seesay.speech.playback import play as play_audio
 
     if speak == STDOUT and as_json:
         raise UsageError("--speak - and --json would both write to stdout. Give --speak a file.")
-    run = Run(list(find_pictures(pictures)), speak, output, table, rate, best, "all" if read_all else read)
+    run = DescribeOptions(list(find_pictures(pictures)), speak, output, table, rate, best, "all" if read_all else read)
     named = len(run.pictures) > 1 or run.pictures != pictures
     screen = sys.stderr if speak == STDOUT else sys.stdout
     cluster = None

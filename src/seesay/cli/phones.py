@@ -28,7 +28,7 @@ def phones(
     from seesay.files.roles import mapped
     from seesay.language.inventories import load_inventory
     from seesay.language.pronounce import pronounce_words
-    from seesay.language.writing import Writing
+    from seesay.language.spelling import Writing
 
     if model and (language or inventory):
         raise UsageError("A model has its own language and inventory. Leave out --model, or those.")
@@ -36,7 +36,7 @@ def phones(
         letters = load_inventory(inventory) if inventory else None
     lines, language, writing = input_lines(text), language or "en", None
     if model:
-        from seesay.model.folder import open_model
+        from seesay.models.folder import open_model
 
         info = open_model(model).info
         language, writing = info.language, info.writing

@@ -32,8 +32,8 @@ def speak(
     from seesay.files.roles import mapped
     from seesay.language.inventories import load_inventory
     from seesay.language.notations import notation_of, read_phone_words
-    from seesay.model.folder import open_model
-    from seesay.model.narrator import narrator_of
+    from seesay.models.folder import open_model
+    from seesay.models.narrator import narrator_of
     from seesay.speech import playback
 
     if (text is None) == (phones is None):

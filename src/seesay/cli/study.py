@@ -57,7 +57,7 @@ def create(
     Example: seesay study create ours.jsonl theirs.json --images photos --references people.tsv --out my.study
     """
     from seesay.errors import UsageError, note
-    from seesay.study.create import Speech, claimed_place, create_study
+    from seesay.study.create import SpeechOptions, claimed_place, create_study
     from seesay.study.database import Study
     from seesay.study.inputs import read_inputs
     from seesay.study.settings import read_settings
@@ -70,7 +70,7 @@ def create(
         raise UsageError("--model and --voice choose what raters hear. Add --listen.")
     with claimed_place(out, overwrite) as path:
         inputs = read_inputs(captions, images, references, control_file, roles)
-        create_study(inputs, design, path, Speech(model, voice, spoken_instructions))
+        create_study(inputs, design, path, SpeechOptions(model, voice, spoken_instructions))
     with Study(path) as made:
         lengths = " or ".join(map(str, sorted({len(items) for items in made.lists.values()})))
         if as_json:

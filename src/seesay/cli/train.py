@@ -34,8 +34,8 @@ def train(
 
     Example: seesay train captions.csv --out my-model
     """
-    from seesay.model.overrides import parse_assignments
-    from seesay.training import api
+    from seesay.overrides import parse_assignments
+    from seesay.training import pipeline as api
 
     trained = api.train(
         corpora,

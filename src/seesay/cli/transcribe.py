@@ -56,9 +56,9 @@ def transcribe(
     """
     from seesay.errors import SeesayError, UsageError
     from seesay.listening import transcribe as work
-    from seesay.listening.discovery import UnitSettings
     from seesay.listening.learnt_recogniser import LearnSettings
-    from seesay.model.overrides import checked, parse_assignments
+    from seesay.listening.units import UnitSettings
+    from seesay.overrides import checked, parse_assignments
 
     if assignments and units is None and learn is None:
         raise UsageError("--set goes with --units or --learn. Add one, or leave it out.")

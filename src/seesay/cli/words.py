@@ -32,11 +32,11 @@ def words(
     from seesay.errors import SeesayError, UsageError, note, warn
     from seesay.files.roles import mapped
     from seesay.language.inventories import load_inventory
-    from seesay.language.lexicon_files import LEXICON_FILE
+    from seesay.language.lexicon import LEXICON_FILE
     from seesay.language.parses import count_proper_sentences
     from seesay.language.phones import split_phones
     from seesay.language.transducer import load_transducer, show
-    from seesay.model.folder import DEFAULT_MODEL, open_model
+    from seesay.models.folder import DEFAULT_MODEL, open_model
 
     if model and lexicon:
         raise UsageError("Give --model or --lexicon, not both.")

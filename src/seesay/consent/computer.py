@@ -19,13 +19,13 @@ from seesay.files.atomic import atomic_path
 from seesay.files.locks import locked
 
 
-class Stored(BaseModel):
+class ExtensibleModel(BaseModel):
     """What a later seesay has added to a file stays in it."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-M = TypeVar("M", bound=Stored)
+M = TypeVar("M", bound=ExtensibleModel)
 
 
 def damaged(path: Path, error: ValidationError, advice: str = "Restore it from a backup.") -> SeesayError:
@@ -81,7 +81,7 @@ class PrivateFile(Generic[M]):
         return None if after == before else after.encode()
 
 
-class Answers(Stored):
+class Answers(ExtensibleModel):
     consent: list[Use] = []
     withdrawn: bool = False
     undone: int = 0  # how many withdrawals the linguist has undone
@@ -110,7 +110,7 @@ class Answers(Stored):
         self.other_ids = list(dict.fromkeys([*self.other_ids, *other.other_ids]))
 
 
-class Noted(Stored):
+class ConsentRegistry(ExtensibleModel):
     format: int = 1
     secret: str = Field(default_factory=lambda: secrets.token_hex(16))  # for the ids in other corpora
     speakers: dict[str, Answers] = {}
@@ -132,11 +132,11 @@ class Noted(Stored):
         return strictest(*(answers.uses for answers in self.answers(ids)))
 
 
-NOTED = PrivateFile(Noted, "XDG_DATA_HOME", ".local/share", "consent.json")
+NOTED = PrivateFile(ConsentRegistry, "XDG_DATA_HOME", ".local/share", "consent.json")
 
 
 def note_answers(speakers: Mapping[str, Answers]) -> None:
-    def edit(noted: Noted) -> None:
+    def edit(noted: ConsentRegistry) -> None:
         for one, answers in speakers.items():
             noted.speakers.setdefault(one, Answers(answered=-1)).catch_up(answers)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from seesay.consent.computer import NOTED
 from seesay.consent.ids import format_ids, known, new_salt
 from seesay.consent.record import consult_records
-from seesay.consent.uses import Consent, ConsentError, Ids, Need, S, Spoken, format_consent, in_words, strictest
+from seesay.consent.uses import Attributed, Consent, ConsentError, Ids, Need, S, format_consent, in_words, strictest
 from seesay.errors import counted, first_few, note, warn
 
 _AGAIN = "run the same command again, which leaves them out"
@@ -40,16 +40,16 @@ def refusal(use: Need, what: object, again: str) -> ConsentError:
     )
 
 
-def ids_of(items: Iterable[Spoken]) -> Ids:
+def ids_of(items: Iterable[Attributed]) -> Ids:
     return frozenset[str]().union(*{item.ids for item in items})
 
 
-def confirm(items: Iterable[Spoken], use: Need, what: object) -> None:
+def confirm(items: Iterable[Attributed], use: Need, what: object) -> None:
     """Ask again, just before the result of some work is written."""
     require(ids_of(items), use, f"Nothing was written, since {what}", f"{_AGAIN}.")
 
 
-def allows(item: Spoken, use: Need) -> bool:
+def allows(item: Attributed, use: Need) -> bool:
     """As of when the item was read, or last passed `consenting`."""
     return _permits(item.consent, use)
 
@@ -60,7 +60,7 @@ def up_to_date(items: Sequence[S]) -> list[S]:
     return [replace(item, consent=strictest(item.consent, now[item.ids])) if item.ids else item for item in items]
 
 
-def may_share(items: Sequence[Spoken], so_far: bool | None = True) -> bool | None:
+def may_share(items: Sequence[Attributed], so_far: bool | None = True) -> bool | None:
     """Whether something that may be shared `so_far` still may, once it holds these items.
 
     None where some consent is not recorded.
@@ -84,7 +84,7 @@ def without_withdrawn(items: Sequence[S], source: object) -> list[S]:
     return _kept(items, [item.ids not in withdrawn for item in items], source, "since they have withdrawn", "any")
 
 
-def _withdrawn(items: Iterable[Spoken]) -> set[Ids]:
+def _withdrawn(items: Iterable[Attributed]) -> set[Ids]:
     refusing = [ids for ids, uses in allowed_now(item.ids for item in items).items() if uses == frozenset()]
     return {ids for ids in refusing if any(answers.withdrawn for answers in NOTED.read().answers(known(ids)))}
 
@@ -100,11 +100,11 @@ def _kept(items: Sequence[S], kept: Sequence[bool], source: object, why: str, us
     return [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
 
 
-def who(items: Iterable[Spoken]) -> str:
+def who(items: Iterable[Attributed]) -> str:
     return first_few(list(dict.fromkeys(item.speaker or "an unnamed speaker" for item in items)))
 
 
-def table_columns(items: Sequence[Spoken]) -> dict[str, list[str | None]]:
+def table_columns(items: Sequence[Attributed]) -> dict[str, list[str | None]]:
     """What a table that is written now says of each item's consent."""
     if _withdrawn(items):
         raise refusal("any", "Nothing was written, since the table", f"{_AGAIN}.")

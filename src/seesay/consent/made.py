@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from seesay.consent.computer import NOTED, PrivateFile, Stored, damaged
+from seesay.consent.computer import NOTED, ExtensibleModel, PrivateFile, damaged
 from seesay.consent.ids import ids_in, known, mark
 from seesay.consent.uses import EVERYTHING, NOTHING, USES, Ids, in_words
 from seesay.errors import SeesayError, warn
@@ -32,7 +32,7 @@ _LIST = "made.json"
 _NOTICE_END = "Train it again. If they have agreed again since, and this file is still here, delete it.\n"
 
 
-class Made(Stored):
+class DerivedFile(ExtensibleModel):
     kind: Kind
     path: str
     day: str
@@ -51,17 +51,17 @@ class Made(Stored):
         return NOTHING if allowed is None else frozenset(self.uses) - allowed
 
 
-class Places(Stored):
+class Places(ExtensibleModel):
     records: dict[str, list[str]] = {}  # each record folder that was opened here, with its speakers' ids
-    made: list[Made] = []
+    made: list[DerivedFile] = []
 
 
 PLACES = PrivateFile(Places, "XDG_STATE_HOME", ".local/state", "places.json")
 
 
-def _entry(kind: Kind, path: str, ids: Ids, day: str) -> Made:
+def _entry(kind: Kind, path: str, ids: Ids, day: str) -> DerivedFile:
     uses = _NEEDS.get(kind, {"share"}) | ({"share"} & (NOTED.read().allowed(ids) or NOTHING))
-    return Made(kind=kind, path=path, day=day, ids=sorted(ids), uses=sorted(uses))
+    return DerivedFile(kind=kind, path=path, day=day, ids=sorted(ids), uses=sorted(uses))
 
 
 def note_made(kind: Kind, path: Path, ids: Ids) -> None:
@@ -69,7 +69,7 @@ def note_made(kind: Kind, path: Path, ids: Ids) -> None:
     ids, name = known(ids), escaped(str(path.resolve()))
     new = [_entry(kind, name, ids, date.today().isoformat())] if ids else []
 
-    def kept(entries: Iterable[Made]) -> list[Made]:
+    def kept(entries: Iterable[DerivedFile]) -> list[DerivedFile]:
         return [one for one in entries if one.path != name or (kind == "voice" and one.kind != kind)]
 
     def edit(places: Places) -> None:
@@ -89,15 +89,15 @@ def note_made(kind: Kind, path: Path, ids: Ids) -> None:
         _leave_notice(path / WITHDRAWN_FILE, NOTHING, mended="voice")
 
 
-def _read(home: Path) -> list[Made]:
+def _read(home: Path) -> list[DerivedFile]:
     path = home / _LIST
     try:
-        return TypeAdapter(list[Made]).validate_python(read_json(path) if path.is_file() else [])
+        return TypeAdapter(list[DerivedFile]).validate_python(read_json(path) if path.is_file() else [])
     except ValidationError as error:
         raise damaged(path, error) from error
 
 
-def _write(home: Path, entries: Iterable[Made]) -> None:
+def _write(home: Path, entries: Iterable[DerivedFile]) -> None:
     write_text(home / _LIST, json.dumps([one.model_dump() for one in entries], indent=1))
 
 
@@ -110,7 +110,7 @@ def mark_early_models(folder: Path, ids: Mapping[str, str]) -> None:
                 _write(home, [new for one in _read(home) for new in (_marked(one, ids) if one.speakers else [one])])
 
 
-def _marked(early: Made, ids: Mapping[str, str]) -> list[Made]:
+def _marked(early: DerivedFile, ids: Mapping[str, str]) -> list[DerivedFile]:
     own, path = frozenset(ids[one] for one in early.speakers if one in ids), Path(early.path)
     folders: list[tuple[Kind, Path]] = [] if early.kind == "voice" else [(early.kind, path)]
     folders += [("voice", path / name) for name in VOICE_FOLDERS if os.path.isdir(path / name)]
@@ -125,7 +125,7 @@ def _is_model(path: Path) -> bool:
     return os.path.isfile(path / "model.json")
 
 
-def made_of(folder: Path, ids: Ids) -> list[Made]:
+def made_of(folder: Path, ids: Ids) -> list[DerivedFile]:
     """All that holds takes of these speakers of this record folder."""
     latest = {(one.kind, one.path): one for one in (*_read(folder / PRIVATE), *PLACES.read().made)}
     return [one for one in latest.values() if ids & known(frozenset(one.ids))]

@@ -11,7 +11,7 @@ from typing import Generic, Self, TypeVar
 
 from pydantic import ValidationError, model_validator
 
-from seesay.consent.computer import NOTED, Answers, Stored, damaged, note_answers
+from seesay.consent.computer import NOTED, Answers, ExtensibleModel, damaged, note_answers
 from seesay.consent.ids import derived
 from seesay.consent.made import PLACES, PRIVATE, Places, mark_early_models, update_notices
 from seesay.consent.take_table import LOG, TAKES, TakeTable
@@ -98,7 +98,7 @@ class Person(Answers):
 P = TypeVar("P", bound=Person)
 
 
-class Record(Stored, Generic[P]):
+class Record(ExtensibleModel, Generic[P]):
     link: str  # the secret that lets a person record
     speakers: list[P] = []
 

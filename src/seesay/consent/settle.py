@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from seesay.consent.computer import NOTED, Answers, Noted
+from seesay.consent.computer import NOTED, Answers, ConsentRegistry
 from seesay.consent.decide import allowed_now, who
 from seesay.consent.ids import derived, known
 from seesay.consent.made import PLACES
 from seesay.consent.record import TAKES, Person, Record, is_record_folder
-from seesay.consent.uses import NOTHING, Ids, S, Spoken, person_key, strictest
+from seesay.consent.uses import NOTHING, Attributed, Ids, S, person_key, strictest
 from seesay.errors import counted, first_few, note
 
 _NUMBER = re.compile(r"s\d+", re.IGNORECASE)  # what a record folder calls a speaker who has no name
@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"s\d+", re.IGNORECASE)  # what a record folder calls a spe
 def settled(
     items: Sequence[S],
     warnings: list[str],
-    earlier: Sequence[Spoken] = (),
+    earlier: Sequence[Attributed] = (),
     table: Path | None = None,
     files: Sequence[Path | None] | None = None,
     is_record: bool = True,
@@ -52,11 +52,11 @@ def settled(
     return _with_own_ids(found, table) if table and is_record else found
 
 
-def _person(item: Spoken) -> str:
+def _person(item: Attributed) -> str:
     return person_key(item.speaker) if item.speaker else ""
 
 
-def _by_person(items: Iterable[Spoken]) -> dict[str, list[Spoken]]:
+def _by_person(items: Iterable[Attributed]) -> dict[str, list[Attributed]]:
     people = defaultdict(list)
     for item in items:
         if item.speaker:
@@ -64,7 +64,7 @@ def _by_person(items: Iterable[Spoken]) -> dict[str, list[Spoken]]:
     return people
 
 
-def _as_one_person(items: Sequence[S], people: dict[str, list[Spoken]]) -> list[S]:
+def _as_one_person(items: Sequence[S], people: dict[str, list[Attributed]]) -> list[S]:
     """Each item gets what all of its speaker's allow, and their ids if it has none."""
     consents = {person: strictest(*{one.consent for one in own}) for person, own in people.items()}
     ids = {person: NOTHING.union(*{one.ids for one in own}) for person, own in people.items()}
@@ -121,7 +121,7 @@ def _with_own_ids(items: list[S], table: Path) -> list[S]:
     answers = {_person(item): item.consent for item in items if item.speaker and not item.ids}
     ids: dict[str, Ids] = {}
 
-    def edit(noted: Noted) -> None:
+    def edit(noted: ConsentRegistry) -> None:
         for person, consent in answers.items():
             if consent is not None:
                 own = derived(noted.secret, table.resolve(), person)

@@ -17,8 +17,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from seesay.errors import SeesayError, warn
 from seesay.files.atomic import write_bytes, write_text
+from seesay.files.cells import DELIMITERS, split_rows
 from seesay.files.columns import Columns
-from seesay.files.delimited import DELIMITERS, split_rows
 from seesay.files.tables import guarded, unguarded
 from seesay.files.text import read_bytes, read_text
 

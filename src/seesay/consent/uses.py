@@ -27,7 +27,7 @@ class ConsentError(SeesayError):
     """A speaker does not allow this."""
 
 
-class Spoken(Protocol):
+class Attributed(Protocol):
     """A caption or an utterance."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
@@ -42,7 +42,7 @@ class Spoken(Protocol):
     def audio_path(self) -> Path | None: ...
 
 
-S = TypeVar("S", bound=Spoken)
+S = TypeVar("S", bound=Attributed)
 
 
 def parse_consent(cell: str, source: Path, line: int | None = None) -> Consent:

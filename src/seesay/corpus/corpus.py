@@ -20,7 +20,7 @@ class Recording:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Feedback:
     """What a speaker found of a model's answer, before they said their own."""
 
     word: str  # "right" or "wrong"
@@ -43,7 +43,7 @@ class Caption:
     credit: str | None = None  # who made the picture or the words
     licence: str | None = None
     ids: frozenset[str] = frozenset()  # of the speakers whose takes went into it
-    verdict: Verdict | None = None
+    verdict: Feedback | None = None
 
     @property
     def audio_path(self) -> Path | None:

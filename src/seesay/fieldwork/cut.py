@@ -26,7 +26,7 @@ _NEAR = 0.75  # a pause within this factor of the limit could have gone either w
 
 
 @dataclass(frozen=True)
-class Item:
+class SpokenItem:
     number: int  # as first found, so that it still holds after others are dropped or joined
     sounds: tuple[Span, ...]
 
@@ -106,7 +106,7 @@ def usual_limit(sounds: Sequence[Span]) -> float:
     return round(float(np.clip(limit, *_LIMITS)), 2)
 
 
-def find_items(sounds: Sequence[Span], pause: float, longest: float = math.inf) -> list[Item]:
+def find_items(sounds: Sequence[Span], pause: float, longest: float = math.inf) -> list[SpokenItem]:
     """Sounds belong together until a pause of this many seconds. What is too long is cut at its widest pause."""
     groups: list[list[Span]] = []
     for sound in sounds:
@@ -115,7 +115,7 @@ def find_items(sounds: Sequence[Span], pause: float, longest: float = math.inf) 
         groups[-1].append(sound)
     groups = [part for group in groups for part in _shortened(group, longest)]
     spoken = [group for group in groups if sum(b - a for a, b in group) >= _SHORTEST_ITEM]
-    return [Item(number, tuple(group)) for number, group in enumerate(spoken, 1)]
+    return [SpokenItem(number, tuple(group)) for number, group in enumerate(spoken, 1)]
 
 
 def _shortened(group: list[Span], longest: float) -> list[list[Span]]:
@@ -133,21 +133,21 @@ def _shortened(group: list[Span], longest: float) -> list[list[Span]]:
     return parts
 
 
-def _amended(items: list[Item], drop: Collection[int], join: Collection[int]) -> list[Item]:
+def _amended(items: list[SpokenItem], drop: Collection[int], join: Collection[int]) -> list[SpokenItem]:
     if strays := [number for number in (*drop, *join) if not 1 <= number <= len(items)]:
         raise UsageError(f"There is no item {strays[0]}: {len(items)} were found.")
     if stuck := [n for n in join if n == len(items) or n in drop or n + 1 in drop]:
         raise UsageError(f"Item {stuck[0]} cannot be joined to the next: one of them is dropped, or it is the last.")
-    amended: list[Item] = []
+    amended: list[SpokenItem] = []
     for item in items:
         if item.number - 1 in join:
-            amended[-1] = Item(amended[-1].number, amended[-1].sounds + item.sounds)
+            amended[-1] = SpokenItem(amended[-1].number, amended[-1].sounds + item.sounds)
         elif item.number not in drop:
             amended.append(item)
     return amended
 
 
-def _doubts(items: list[Item], pause: float) -> dict[Item, str]:
+def _doubts(items: list[SpokenItem], pause: float) -> dict[SpokenItem, str]:
     doubts = {}
     for item, following in pairwise(items):
         if following.start - item.end < pause / _NEAR:
@@ -158,7 +158,7 @@ def _doubts(items: list[Item], pause: float) -> dict[Item, str]:
     return doubts
 
 
-def _mismatch(items: list[Item], shown: list[Path], sounds: Sequence[Span]) -> str:
+def _mismatch(items: list[SpokenItem], shown: list[Path], sounds: Sequence[Span]) -> str:
     """What differs, and where to listen first."""
     surplus = len(items) - len(shown)
     if surplus > 0:
@@ -188,7 +188,12 @@ def _mismatch(items: list[Item], shown: list[Path], sounds: Sequence[Span]) -> s
 
 
 def _write(
-    out: Path, recording: Path, items: list[Item], shown: list[Path], speaker: str | None, doubts: dict[Item, str]
+    out: Path,
+    recording: Path,
+    items: list[SpokenItem],
+    shown: list[Path],
+    speaker: str | None,
+    doubts: dict[SpokenItem, str],
 ) -> None:
     spans = _with_margins(items, audio_seconds(recording))
     names = [seen_from(out, path) for path in shown[: len(items)]]
@@ -225,7 +230,7 @@ def _write(
     save_tiers(out, tiers, recording)
 
 
-def _with_margins(items: list[Item], seconds: float) -> list[Span]:
+def _with_margins(items: list[SpokenItem], seconds: float) -> list[Span]:
     limits = [0.0, *((a.end + b.start) / 2 for a, b in pairwise(items)), seconds]
     return [
         (round(max(item.start - _MARGIN, first), 3), round(min(item.end + _MARGIN, last), 3))

@@ -12,7 +12,7 @@ from seesay.errors import SeesayError, note, warn
 from seesay.fieldwork.store import PHOTOS, PICTURES, picture_id
 from seesay.files.pictures import find_pictures, unreadable
 from seesay.files.progress import track
-from seesay.model.folder import ModelFolder
+from seesay.models.folder import ModelFolder
 from seesay.vision.cache import cached_features
 from seesay.vision.settings import encoder_settings
 

@@ -8,8 +8,8 @@ from seesay.consent import IDS_FILE, ids_in, mark, require
 from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, first_few, note
 from seesay.files.atomic import atomic_folder
-from seesay.model.folder import PACK_FILE, ModelFolder, note_model, read_model, write_info
-from seesay.model.info import INFO_FILE
+from seesay.models.folder import PACK_FILE, ModelFolder, note_model, read_model, write_info
+from seesay.models.info import INFO_FILE
 from seesay.speech.piper import voice_files
 from seesay.speech.voice_names import ESPEAK_NAMES, PACKED_VOICES, PIPER_NAME
 from seesay.vision.settings import DEFAULT_ENCODER, ENCODER_FILE

@@ -18,12 +18,11 @@ from seesay.fieldwork.offers import Offers
 from seesay.fieldwork.speakers import RefusedError, Register, Speaker
 from seesay.fieldwork.store import CONSENT, PHOTOS, TAKES, VERDICTS, Store, now, picture_id, safe_stem
 from seesay.fieldwork.take_sound import checked_sound
-from seesay.files.atomic import write_bytes
+from seesay.files.atomic import discard, write_bytes
 from seesay.files.checksums import file_checksum
-from seesay.files.drafts import discard
 from seesay.files.pictures import PictureError, picture_bytes
-from seesay.model.learnt import picture_key
-from seesay.model.stored import RECORDINGS
+from seesay.models.nearest import RECORDINGS
+from seesay.models.validation import picture_key
 
 _SHOWN_SIDE, _PHOTO_SIDE = 1024, 2048  # pixels
 _LEAST_FREE = 100e6  # bytes that uploads leave on the disk

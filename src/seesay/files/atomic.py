@@ -1,6 +1,9 @@
 """Writing files so that a reader sees either the whole new file or none of it."""
 
 import os
+import shutil
+import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -8,7 +11,29 @@ from pathlib import Path
 
 from seesay.errors import SeesayError
 from seesay.files.cache import cache_home
-from seesay.files.drafts import clear_abandoned, discard, draft_for
+
+_LONGEST_WRITING = 24 * 3600  # seconds
+
+
+def draft_for(path: Path) -> Path:
+    """A new name beside `path`, with its suffix, by which libraries choose a format."""
+    return path.with_name(f".seesay-{uuid.uuid4().hex}.part{path.suffix}")
+
+
+def discard(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+def clear_abandoned(folder: Path, seconds: float = _LONGEST_WRITING) -> None:
+    """Delete the drafts that are older than that. Whoever holds the folder's lock can give 0."""
+    with suppress(OSError):
+        for draft in folder.glob(".seesay-*.part*"):
+            if time.time() - draft.lstat().st_mtime >= seconds:
+                discard(draft)
+
 
 _clear_once = lru_cache(maxsize=256)(clear_abandoned)  # a folder may get thousands of files in one run
 
@@ -43,12 +68,12 @@ def atomic_folder(path: Path) -> Iterator[Path]:
                 os.replace(path, earlier)
             os.replace(draft, path)
         finally:
-            put_back(path)
+            restore_backup(path)
         if earlier.exists():
             os.replace(earlier, draft)  # and is deleted as a draft, so that no half of it keeps its name
 
 
-def put_back(folder: Path) -> None:
+def restore_backup(folder: Path) -> None:
     """If a folder stepped aside for a successor that never came, give it its name again."""
     if not folder.exists():
         with suppress(OSError):

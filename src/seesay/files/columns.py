@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seesay.errors import UsageError, first_few
-from seesay.files.delimited import MAX_COLUMNS
+from seesay.files.cells import MAX_COLUMNS
 from seesay.files.roles import asked_for, chosen, column_key
 
 ELAN_UNITS = ("ss.msec", "hh:mm:ss.ms", "msec", "PAL", "NTSC")  # it exports each time in any of them

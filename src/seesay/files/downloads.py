@@ -3,14 +3,53 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from seesay.errors import SeesayError, note
-from seesay.files.atomic import write_text
-from seesay.files.cache import cache_folder
-from seesay.files.source_names import FOLDER_NAME, REPO_ID, remembered_folder
+from seesay.errors import SeesayError, note, require
+from seesay.files.atomic import write_bytes, write_text
+from seesay.files.cache import cache_folder, cache_home
+
+_FOLDERS = "local-folder"  # in place of a hub name's owner
+FOLDER_NAME = re.compile(rf"{_FOLDERS}/\w[\w.-]*")
+REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def portable_name(source: str | Path) -> str:
+    """What to call `source` in a file that others may get: its hub name, or an alias for a folder.
+
+    The cache remembers which folder the alias stands for on this computer.
+    """
+    if not Path(source).is_dir():
+        return str(source)
+    folder = Path(source).resolve()
+    name = _in_place_of(folder)
+    write_bytes(cache_home() / name, os.fsencode(folder))
+    return name
+
+
+def never_a_path(name: str) -> str:
+    """A name from somebody's file. A path becomes an alias, which works only if the user gave it."""
+    is_hub_name = REPO_ID.fullmatch(name) and not os.path.exists(name)
+    return name if is_hub_name or FOLDER_NAME.fullmatch(name) else _in_place_of(Path(name))
+
+
+def _in_place_of(folder: Path) -> str:
+    label = re.sub(r"[^\w.-]", "_", folder.name).lstrip(".-")[:50]
+    return f"{_FOLDERS}/{label}_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
+
+
+def remembered_folder(name: str) -> Path:
+    record = cache_home() / name
+    if record.is_file() and (folder := Path(os.fsdecode(record.read_bytes()))).is_dir():
+        return folder
+    raise SeesayError(
+        f"This needs the network from a folder called {Path(name).name.rpartition('_')[0]}, which seesay cannot find. "
+        f"Copy that folder to FOLDER/{name} and set SEESAY_MODELS=FOLDER."
+    )
 
 
 def fetch(source: str | Path, filename: str, revision: str | None = None) -> Path:
@@ -114,3 +153,27 @@ def _status(error: BaseException | None) -> int | None:
     if error is None:
         return None
     return getattr(getattr(error, "response", None), "status_code", None) or _status(error.__cause__)
+
+
+def from_pretrained(class_name: str, name: str, folder: Path, **overrides: Any) -> tuple[Any, list[str]]:
+    """The network `name` in float32, and the weights that its files lack. The files may hold other parts too."""
+    transformers = require("transformers", "train", f"Running {name}")
+    logging = transformers.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()  # it would list every weight of the parts left out
+    logging.disable_progress_bar()
+    try:
+        network, report = getattr(transformers, class_name).from_pretrained(
+            folder, trust_remote_code=False, local_files_only=True, output_loading_info=True, **overrides
+        )
+    except Exception as error:  # each file format raises errors of its own
+        raise wrong_weights(folder, name, error) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+    return network.float().eval(), sorted(report["missing_keys"])
+
+
+def wrong_weights(path: Path, name: str, detail: object) -> SeesayError:
+    return SeesayError(f"{path} does not hold the weights of {name} ({detail}). Delete it and download it again.")

@@ -5,8 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from seesay.errors import SeesayError, note
-from seesay.files.atomic import atomic_folder, cannot_write
-from seesay.files.drafts import clear_abandoned
+from seesay.files.atomic import atomic_folder, cannot_write, clear_abandoned
 
 _QUIET_SECONDS = 3
 

@@ -12,12 +12,10 @@ from typing import Any
 
 from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.atomic import write_text
-from seesay.files.cells import as_text
+from seesay.files.cells import DELIMITERS, MAX_COLUMNS, PADDING, as_text, read_sheets, split_rows, write_sheet
 from seesay.files.columns import Columns, took_and_left
-from seesay.files.delimited import DELIMITERS, MAX_COLUMNS, PADDING, split_rows
 from seesay.files.roles import asked_for, chosen, column_key, record_use
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
-from seesay.files.workbooks import read_sheets, write_sheet
 
 MAX_ROWS = 2_000_000
 MAX_CELLS = 30_000_000

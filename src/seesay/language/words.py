@@ -1,8 +1,11 @@
-"""Captions as word tokens, by the Penn Treebank rules that published caption scores use, or as characters."""
+"""Captions as word tokens, by the Penn Treebank rules of published caption scores, and tokens as a sentence again."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
+
+from seesay.language.identify import is_english
 
 APOSTROPHES = "'’‘ʼꞌ"
 
@@ -34,6 +37,9 @@ _PLAIN_FORMS = str.maketrans(
 )
 _ENTITIES = {"&amp;": "&", "&quot;": '"', "&apos;": "'", "&lt;": "<", "&gt;": ">", "&nbsp;": " "}
 _UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+_CLITICS = frozenset(["'s", "n't", "'re", "'ve", "'ll", "'d", "'m", "'"])
+_SPLIT_WORDS = frozenset([("gon", "na"), ("wan", "na"), ("got", "ta")])
 
 
 def tokenize_words(text: str) -> list[str]:
@@ -122,3 +128,23 @@ def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
         r"\S",
     ]
     return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+def written_words(tokens: Sequence[str]) -> list[str]:
+    """Penn Treebank tokens as they are written: "dog 's" is one word again, and brackets are gone."""
+    words: list[str] = []
+    for token in tokens:
+        if words and (token in _CLITICS or (words[-1], token) in _SPLIT_WORDS):
+            words[-1] += token
+        elif not BRACKET.fullmatch(token):
+            words.append(token)
+    return words
+
+
+def as_sentence(words: Sequence[str], language: str) -> str:
+    """The words with a capital first letter and, in a script that has capitals, a full stop."""
+    if is_english(language):
+        words = [word.capitalize() if word == "i" or word.startswith("i'") else word for word in words]
+    text = " ".join(words)
+    is_cased = text.lower() != text.upper()
+    return text[:1].upper() + text[1:] + ("." if is_cased and not text.endswith((".", "!", "?")) else "")

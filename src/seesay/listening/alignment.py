@@ -11,9 +11,9 @@ from seesay.errors import SeesayError, counted, warn
 from seesay.files.audio import AudioError
 from seesay.files.progress import track
 from seesay.language import ipa
-from seesay.listening.hmm import PAUSE, STATES, Gaussians, Heard, best_paths, chain_of
+from seesay.listening.hmm import PAUSE, STATES, AlignmentInput, Gaussians, best_paths, chain_of
 from seesay.listening.sources import read_whole
-from seesay.speech.recorded.tones import split_tone
+from seesay.speech.recorded.melody import split_tone
 from seesay.speech.utterances import Utterance, Words, each_usable
 
 _LEAST_SPEECH = 20.0  # seconds, pauses aside
@@ -38,7 +38,7 @@ class NotAlignedError(SeesayError):
 @dataclass(frozen=True, eq=False)
 class _Row:
     utterance: Utterance
-    heard: Heard
+    heard: AlignmentInput
     chain: np.ndarray
 
 
@@ -103,12 +103,12 @@ def _numbered(said: Sequence[Words]) -> dict[str, int]:
     return sounds
 
 
-def _listen(utterances: Sequence[Utterance]) -> list[tuple[Utterance, Heard]]:
+def _listen(utterances: Sequence[Utterance]) -> list[tuple[Utterance, AlignmentInput]]:
     return list(each_usable(utterances, "Listening", _hear))
 
 
-def _hear(utterance: Utterance) -> Heard:
-    heard = Heard.of(read_whole(utterance, _LONGEST))
+def _hear(utterance: Utterance) -> AlignmentInput:
+    heard = AlignmentInput.of(read_whole(utterance, _LONGEST))
     if len(heard.frames) < STATES * sum(map(len, utterance.said)):
         raise AudioError(_does_not_fit(utterance))
     return heard
@@ -119,7 +119,7 @@ def _does_not_fit(utterance: Utterance) -> str:
     return f"{utterance.name} does not fit its text, '{said[:60]}'. Check that they belong together."
 
 
-def _rows(heard: Sequence[tuple[Utterance, Heard]], sounds: dict[str, int]) -> list[_Row]:
+def _rows(heard: Sequence[tuple[Utterance, AlignmentInput]], sounds: dict[str, int]) -> list[_Row]:
     return [_Row(utterance, frames, _chain(utterance.said, sounds)) for utterance, frames in heard]
 
 

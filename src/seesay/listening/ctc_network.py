@@ -25,7 +25,7 @@ class Example(NamedTuple):
     aligned: np.ndarray  # [T] the symbol that the aligner gives each frame, or the blank
 
 
-class Network(nn.Module):
+class CtcNetwork(nn.Module):
     mean: torch.Tensor
     scale: torch.Tensor
     parts: torch.Tensor
@@ -41,7 +41,7 @@ class Network(nn.Module):
         self.exit = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * parts.shape[1]))
 
     @classmethod
-    def of(cls, arrays: dict[str, np.ndarray]) -> "Network":
+    def of(cls, arrays: dict[str, np.ndarray]) -> "CtcNetwork":
         """The way back from `arrays`. Raises a KeyError or a RuntimeError if they do not fit together."""
         network = cls(arrays["mean"], arrays["scale"], arrays["parts"], len(arrays["entry.bias"]))
         network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
@@ -80,7 +80,7 @@ def _mask(frames: torch.Tensor, share: float, run: int) -> torch.Tensor:
     return (kept / (1 - share)).repeat_interleave(run, dim=0)[: len(frames)]
 
 
-def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0) -> Network:
+def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0) -> CtcNetwork:
     random = np.random.default_rng(seed)
     total = sum(len(example.frames) for example in examples)
     size = math.ceil(len(examples) * _BATCH_FRAMES / total)
@@ -91,7 +91,7 @@ def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0)
         torch.manual_seed(seed)
         sample = np.concatenate([examples[n].frames for n in order[: 20 * size]])
         mean, scale = sample.mean(axis=0, dtype=np.float32), sample.astype(np.float32).std(axis=0) + 1e-3
-        network = Network(mean, scale, parts, _WIDTH)
+        network = CtcNetwork(mean, scale, parts, _WIDTH)
         optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.15)
         for step in track(range(steps), "Learning to transcribe"):
@@ -103,7 +103,7 @@ def learn_network(examples: Sequence[Example], parts: np.ndarray, seed: int = 0)
     return network.eval()
 
 
-def _loss(network: Network, batch: Sequence[Example]) -> torch.Tensor:
+def _loss(network: CtcNetwork, batch: Sequence[Example]) -> torch.Tensor:
     """The utterances go through the network end to end, as one, so that no time is spent on padding."""
     lengths = [len(example.frames) for example in batch]
     logits = network(torch.cat([torch.from_numpy(example.frames) for example in batch]).float())

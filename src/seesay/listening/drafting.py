@@ -9,10 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from seesay.consent import allows, consenting
 from seesay.errors import SeesayError, counted, note
 from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
-from seesay.listening.script import Script
+from seesay.listening.script import Orthography
 from seesay.listening.timed_labels import transcribed_speech
 from seesay.speech.recorded.build import unbroken
-from seesay.speech.recorded.tones import split_tone
+from seesay.speech.recorded.melody import split_tone
 from seesay.speech.utterances import Utterance, Words
 
 # What counts as an error: the symbols of an utterance, three ways.
@@ -42,7 +42,7 @@ def read_lessons(corpus: Path) -> list[Utterance]:
 def learn(lessons: Sequence[Utterance], settings: LearnSettings) -> tuple[LearntRecogniser, list[Utterance]]:
     """A recogniser, and the lessons that it learnt from, timed."""
     allowed = consenting(lessons, "train", "The corpus")
-    script = Script.of(allowed)
+    script = Orthography.of(allowed)
     said = [replace(lesson, said=said) for lesson in allowed if not lesson.held_out and (said := script.read(lesson))]
     if all(lesson.held_out for lesson in allowed):
         raise SeesayError("Every transcribed recording is marked dev or test. To learn from them: --map split=none")

@@ -20,7 +20,7 @@ _NEVER = np.float32(-1e9)
 
 
 @dataclass(frozen=True, eq=False)
-class Heard:
+class AlignmentInput:
     """A recording's frames of 10 ms, without the insides of long pauses."""
 
     frames: np.ndarray  # [T, D]
@@ -29,7 +29,7 @@ class Heard:
     quiet: np.ndarray  # [T] surely a pause
 
     @classmethod
-    def of(cls, audio: Audio) -> "Heard":
+    def of(cls, audio: Audio) -> "AlignmentInput":
         """Cepstra and two derivatives. Only half their mean is taken away: a word may be short."""
         audio = Audio(audio.samples / np.abs(audio.samples).max(), audio.rate)
         loud, numbers = loudness(audio) > 0.5, np.flatnonzero(near_speech(audio, 0.25))
@@ -123,7 +123,7 @@ def _parts(frames: np.ndarray, most: int) -> list[np.ndarray]:
 
 
 def best_paths(
-    model: Gaussians, recordings: Sequence[Heard], chains: Sequence[np.ndarray]
+    model: Gaussians, recordings: Sequence[AlignmentInput], chains: Sequence[np.ndarray]
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Viterbi search: each frame's place in its chain, and each path's shortfall.
 

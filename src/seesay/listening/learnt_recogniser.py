@@ -16,19 +16,19 @@ from seesay.consent import Ids, ids_in, ids_of, mark, note_made, require
 from seesay.errors import SeesayError, first_fault, note
 from seesay.files.atomic import atomic_folder
 from seesay.files.audio import Audio, AudioError
-from seesay.files.source_names import never_a_path, portable_name
+from seesay.files.downloads import never_a_path, portable_name
 from seesay.files.text import read_bytes, read_json
 from seesay.listening.alignment import Aligner, learn_alignment
 from seesay.listening.ctc_search import SymbolModel, best_symbols, count_grams
 from seesay.listening.hmm import STATES, Gaussians
-from seesay.listening.script import Script
+from seesay.listening.script import Orthography
 from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames, require_networks
+from seesay.speech.recorded.melody import split_tone, tone_of
 from seesay.speech.recorded.signal import mfcc, near_speech, pitch, running_median
-from seesay.speech.recorded.tones import split_tone, tone_of
 from seesay.speech.utterances import Utterance, Words, each_usable
 
 if TYPE_CHECKING:
-    from seesay.listening.ctc_network import Network
+    from seesay.listening.ctc_network import CtcNetwork
 
 INFO_FILE, ARRAYS_FILE = "recogniser.json", "recogniser.safetensors"
 
@@ -52,14 +52,14 @@ class RecogniserInfo(BaseModel):
     speech_model: str
     speech_layer: int
     speech_width: int
-    script: Script
+    script: Orthography
     symbols: list[str]  # the network's
     sounds: dict[str, int]  # the aligner's
     arrays_sha256: str = ""
     rows: list[str] = []  # a `row_digest` for each transcribed row of its corpus
 
 
-def row_digest(utterance: Utterance, script: Script) -> str:
+def row_digest(utterance: Utterance, script: Orthography) -> str:
     """Tells a row from others, also after its folder is moved."""
     recording = utterance.recording
     row = recording.path.name, float(recording.start or 0), script.typed(utterance)
@@ -72,13 +72,13 @@ class LearntRecogniser:
 
     info: RecogniserInfo
     aligner: Aligner
-    network: "Network"
+    network: "CtcNetwork"
     grams: np.ndarray
     ids: Ids  # of the speakers whom it learnt from
 
     @classmethod
     def learn(
-        cls, utterances: Sequence[Utterance], script: Script, settings: LearnSettings
+        cls, utterances: Sequence[Utterance], script: Orthography, settings: LearnSettings
     ) -> tuple["LearntRecogniser", list[Utterance]]:
         """Learn from what the utterances `said`. Also returns those that fit their sound, timed."""
         require_networks()
@@ -126,7 +126,7 @@ class LearntRecogniser:
     @classmethod
     def load(cls, folder: Path) -> "LearntRecogniser":
         require_networks()
-        from seesay.listening.ctc_network import Network
+        from seesay.listening.ctc_network import CtcNetwork
 
         try:
             info = RecogniserInfo.model_validate(read_json(folder / INFO_FILE))
@@ -143,7 +143,7 @@ class LearntRecogniser:
             if not all(0 <= STATES * sound < len(arrays["firsts"]) - STATES for sound in info.sounds.values()):
                 raise ValueError("the aligner lacks a sound")
             aligner = Aligner(info.sounds, Gaussians(arrays["rotation"], arrays["weights"], arrays["firsts"]))
-            return cls(info, aligner, Network.of(arrays), arrays["grams"], ids_in(folder))
+            return cls(info, aligner, CtcNetwork.of(arrays), arrays["grams"], ids_in(folder))
         except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
             raise _damaged(folder, str(error)) from error
 

@@ -14,7 +14,7 @@ from seesay.language.spelling import Spelling
 from seesay.speech.utterances import Utterance, Words
 
 
-class Script(BaseModel):
+class Orthography(BaseModel):
     """A spelling, unspaced IPA, or spaced phones."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -24,7 +24,7 @@ class Script(BaseModel):
     spelling: Spelling
 
     @classmethod
-    def of(cls, utterances: Sequence[Utterance]) -> "Script":
+    def of(cls, utterances: Sequence[Utterance]) -> "Orthography":
         cells = [phone_tokens(utterance.phones) for utterance in utterances if utterance.phones]
         texts = [utterance.text for utterance in utterances if utterance.text]
         in_phones = 2 * len(cells) > len(texts)

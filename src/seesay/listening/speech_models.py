@@ -13,8 +13,7 @@ from seesay.files.atomic import atomic_path
 from seesay.files.audio import Audio
 from seesay.files.cache import cache_folder
 from seesay.files.checksums import file_checksum
-from seesay.files.downloads import fetch, fetch_folder
-from seesay.files.networks import from_pretrained
+from seesay.files.downloads import fetch, fetch_folder, from_pretrained
 from seesay.files.text import read_json
 
 RATE = 16_000

@@ -13,16 +13,15 @@ from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
 from seesay.language.identify import looks_english
-from seesay.listening.discovery import UnitSettings, discover_units, label_units
 from seesay.listening.drafting import draft, learn, read_lessons
 from seesay.listening.english import EnglishAligner
 from seesay.listening.learnt_recogniser import ARRAYS_FILE, INFO_FILE, LearnSettings, LearntRecogniser
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
 from seesay.listening.transcripts import write_tiers, write_transcript_table
-from seesay.listening.units import CODEBOOK, Codebook
-from seesay.model.folder import open_model
-from seesay.model.info import INFO_FILE as MODEL_FILE
+from seesay.listening.units import CODEBOOK, Codebook, UnitSettings, discover_units, label_units
+from seesay.models.folder import open_model
+from seesay.models.info import INFO_FILE as MODEL_FILE
 from seesay.speech.utterances import Utterance, each_usable
 
 _FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}

@@ -1,21 +1,30 @@
-"""A codebook of sound units, and cutting a speech network's frames into segments of one unit each."""
+"""Sound units: learning a codebook from recordings, and labelling speech with it."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
 
 from seesay.arrays import unit_length
-from seesay.consent import Ids, format_ids, parse_ids, require
-from seesay.errors import SeesayError
+from seesay.consent import Ids, format_ids, ids_of, parse_ids, require
+from seesay.corpus.corpus import Caption
+from seesay.errors import SeesayError, note
 from seesay.files.atomic import write_bytes
-from seesay.files.source_names import never_a_path, portable_name
-from seesay.listening.clusters import closeness
+from seesay.files.downloads import never_a_path, portable_name
+from seesay.files.tiers import Interval
+from seesay.listening.clusters import closeness, k_means
+from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames
+from seesay.speech.utterances import Utterance, each_usable
 
 CODEBOOK = "units.safetensors"  # inside a model folder
+
+_SAMPLE = 100_000  # frames that k-means sees
+_FRAMES_A_UNIT = 10  # at least
+_PRIOR_FRAMES = 1500  # a speaker's own mean counts for half after this many: 30 seconds
 
 
 def steady_path(scores: np.ndarray, penalty: float) -> np.ndarray:
@@ -101,3 +110,111 @@ class Codebook:
                 f"{path} is missing, or is not a codebook of units. "
                 "Give the one that seesay transcribe --units or the units recipe wrote."
             ) from error
+
+
+class UnitSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    speech_model: str = "facebook/wav2vec2-base-960h"
+    speech_layer: int | None = Field(None, ge=1)  # by default just below the middle
+    units: int = Field(100, ge=2, le=4096)
+    steadiness: float = Field(0.1, ge=0, le=10)  # the cost of a change of unit; more gives longer units
+    seed: int = Field(0, ge=0, lt=2**31)
+
+
+class _Survey:
+    """One pass over the recordings: which can be read, each speaker's mean frame, and a sample of frames."""
+
+    def __init__(self, utterances: Sequence[Utterance], frames: HiddenFrames, sample: int, seed: int = 0) -> None:
+        self._frames, self._size, self._random = frames, sample, np.random.default_rng(seed)
+        self.sums: dict[str | None, np.ndarray] = {}
+        self.counts: dict[str | None, int] = {}
+        self._kept: list[tuple[str | None, np.ndarray, np.ndarray]] = []  # speaker, frames, a random number each
+        self._held, self._bar = 0, 1.0  # a frame is kept while its random number is under the bar
+        self.usable = [utterance for utterance, _ in each_usable(utterances, "Listening", self._add)]
+
+    def _add(self, utterance: Utterance) -> None:
+        speaker = utterance.speaker
+        for _, audio in utterance.pieces(RATE, LONGEST_PIECE):
+            frames = self._frames(audio)
+            self.sums[speaker] = self.sums.get(speaker, 0) + frames.sum(axis=0, dtype=np.float64)
+            self.counts[speaker] = self.counts.get(speaker, 0) + len(frames)
+            if self._size:
+                lots = self._random.random(len(frames))
+                self._kept.append((speaker, frames[lots < self._bar], lots[lots < self._bar]))
+                self._held += len(self._kept[-1][2])
+                if self._held > 1.5 * self._size:
+                    self._thin()
+
+    def _thin(self) -> None:
+        bar = self._bar = self._bar * self._size / self._held
+        self._kept = [(who, frames[lots < bar], lots[lots < bar]) for who, frames, lots in self._kept]
+        self._held = sum(len(lots) for _, _, lots in self._kept)
+
+    def speaker_mean(self, speaker: str | None, overall: np.ndarray) -> np.ndarray:
+        """Taking this away keeps the units from telling people apart instead of sounds."""
+        total = self.sums[speaker] + _PRIOR_FRAMES * overall
+        return (total / (self.counts[speaker] + _PRIOR_FRAMES)).astype(np.float32)
+
+    def centred_sample(self, overall: np.ndarray) -> np.ndarray:
+        return np.concatenate([frames - self.speaker_mean(who, overall) for who, frames, _ in self._kept])
+
+
+def discover_units(utterances: Sequence[Utterance], settings: UnitSettings) -> tuple[Codebook, list[Utterance]]:
+    """Learn units from the utterances, and label them. Those that cannot be read are named and left out."""
+    frames = HiddenFrames(settings.speech_model, settings.speech_layer)
+    survey = _Survey(utterances, frames, _SAMPLE, settings.seed)
+    count = sum(survey.counts.values())
+    if count < _FRAMES_A_UNIT * settings.units:
+        raise SeesayError(
+            f"{count * frames.frame_seconds:.1f} seconds of sound are too little to find {settings.units} units in. "
+            "Give more recordings, or ask for fewer units."
+        )
+    note(f"Finding {settings.units} sound units in {count * frames.frame_seconds / 60:.1f} minutes of speech.")
+    mean = (np.sum(list(survey.sums.values()), axis=0) / count).astype(np.float32)
+    points = survey.centred_sample(mean)
+    scale = points.std(axis=0) + 1e-5
+    points /= scale
+    centres = k_means(unit_length(points), settings.units, settings.seed)
+    codebook = Codebook(
+        settings.speech_model, frames.layer, settings.steadiness, mean, scale, centres, ids_of(survey.usable)
+    )
+    return codebook, _label(survey, frames, codebook)
+
+
+def label_units(utterances: Sequence[Utterance], codebook: Codebook) -> list[Utterance]:
+    """Label the utterances with units that were learnt before."""
+    codebook.require_consent()
+    frames = HiddenFrames(codebook.speech_model, codebook.layer)
+    if frames.source.width != len(codebook.mean):
+        raise SeesayError(
+            f"{codebook.speech_model} is no longer the model that these units were learnt with. "
+            "Put that one back, or learn new units."
+        )
+    return _label(_Survey(utterances, frames, sample=0), frames, codebook)
+
+
+def _label(survey: _Survey, frames: HiddenFrames, codebook: Codebook) -> list[Utterance]:
+    names, step = codebook.names, frames.frame_seconds
+
+    def sounds(utterance: Utterance) -> tuple[Interval, ...]:
+        mean = survey.speaker_mean(utterance.speaker, codebook.mean)
+        found: list[Interval] = []
+        for at, audio in utterance.pieces(RATE, LONGEST_PIECE):
+            for unit, first, last in merge_repeats(codebook.label(frames(audio), mean)):
+                start, end = round(at + first * step, 3), round(at + last * step, 3)
+                if found and (found[-1].label, found[-1].end) == (names[unit], start):  # across two pieces
+                    start = found.pop().start
+                found.append(Interval(start, end, names[unit]))
+        return tuple(found)
+
+    labelled = each_usable(survey.usable, "Labelling", sounds)
+    return [replace(utterance, sounds=found) for utterance, found in labelled]
+
+
+def units_of(captions: Sequence[Caption], model: Path) -> list[list[str]]:
+    """The units in each caption's recording; none for a caption that has no usable recording."""
+    wanted = [Utterance(caption.audio, caption.speaker) for caption in captions if caption.audio]
+    labelled = label_units(wanted, Codebook.load(model / CODEBOOK))
+    heard = {utterance.recording: utterance.labels for utterance in labelled}
+    return [heard.get(caption.audio, []) if caption.audio else [] for caption in captions]

@@ -17,19 +17,18 @@ from seesay.consent import (
 from seesay.consent.uses import S
 from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
-from seesay.files.atomic import atomic_folder, put_back, write_text
+from seesay.files.atomic import atomic_folder, restore_backup, write_text
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.text import read_text
 from seesay.language.phones import strip_stress
 from seesay.language.vocabulary import SPECIALS, are_units
 from seesay.listening.alignment import NotAlignedError, learn_alignment
-from seesay.listening.discovery import label_units
 from seesay.listening.timed_labels import PhoneReader, transcribed_speech
 from seesay.listening.transcribe import codebook_beside
-from seesay.listening.units import CODEBOOK, Codebook
-from seesay.model.folder import BUNDLED, ModelFolder, open_model, write_info
-from seesay.model.info import CARD_FILE
-from seesay.model.narrator import narrator_of
+from seesay.listening.units import CODEBOOK, Codebook, label_units
+from seesay.models.folder import BUNDLED, ModelFolder, open_model, write_info
+from seesay.models.info import CARD_FILE
+from seesay.models.narrator import narrator_of
 from seesay.speech.recorded.build import (
     DEFAULT_MINUTES,
     MOST_MINUTES,
@@ -88,7 +87,7 @@ def add_voice(
     model = open_model(folder)
     if model.path.resolve().is_relative_to(BUNDLED.resolve()):
         raise UsageError(f"A bundled model cannot be changed. Copy {model.path} and name the copy.")
-    put_back(model.path / FOLDER)
+    restore_backup(model.path / FOLDER)
     if (model.path / FOLDER).exists() and not overwrite:
         raise SeesayError(f"{model.path} has a recorded voice already. To replace it, add --overwrite.")
     in_units = model.info.kind == "units"

@@ -4,16 +4,19 @@ Each is a weighted mean of cosines (what the caption says) times a factor for it
 Neither needs spelling, a lexicon or word breaks. docs/phone-metrics.md says how the constants were chosen.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from seesay.arrays import divide, unit_length
-from seesay.metrics.background import Background
+from seesay.arrays import divide, look_up, unit_length
 from seesay.metrics.meaning import MeaningMap
 from seesay.metrics.sparse import Sparse
 from seesay.metrics.statistics import Hypotheses, References
 from seesay.metrics.stretches import Stretches, Usage
+
+_USUAL_AGREEMENT, _PRIOR_PAIRS = 0.15, 6  # what is assumed of a stretch that is seldom seen
+_LEAST_AGREEMENT = 0.02
+_PRIOR_REFERENCES = 50  # with fewer than these, the mean reference would be mostly the picture's own
 
 _WEIGHTS = {"stretches": 0.35, "meaning": 0.65, "picture": 0.75, "text": 0.5}
 _SHARED_LENGTHS = (2, 3)
@@ -24,6 +27,43 @@ _REPETITION_COST = 0.5
 _SOFTNESS = 0.1  # of the floor at 0
 _TEXT_SCALE = 0.25  # brings SigLIP's small cosines to the range of the others
 _BATCH = 2000
+
+
+class Background:
+    """The usage, the mean reference, and each stretch's emphasis.
+
+    A stretch acts as a content word if the references of one picture agree on it more than chance has it
+    (Cohen's kappa). Stretches across word breaks, and those of function words, do not.
+    """
+
+    def __init__(self, references: References, lengths: Sequence[int]) -> None:
+        groups = list(dict.fromkeys(tuple(map(tuple, group)) for group in references))
+        stretches = Stretches([tokens for group in groups for tokens in group])
+        self.usage = Usage.of(stretches)
+        keys, positions = stretches.distinct(lengths)
+        self._keys, columns = np.unique(keys, return_inverse=True)
+
+        sizes, width = np.array([len(group) for group in groups]), len(self._keys)
+        picture = np.repeat(np.arange(len(groups)), sizes)[stretches.sentence[positions]]
+        cells, holders = np.unique(picture * width + columns, return_counts=True)
+        agreeing = np.bincount(cells % width, holders * (holders - 1))
+        pairs = np.bincount(columns, sizes[picture] - 1)
+        chance = np.bincount(columns) / (stretches.size + _PRIOR_REFERENCES)
+        beyond_chance = (agreeing - pairs * chance) / (1 - chance)
+        self._emphasis = _emphasis((beyond_chance + _PRIOR_PAIRS * _USUAL_AGREEMENT) / (pairs + _PRIOR_PAIRS))
+
+        vectors = self.usage.vectors(stretches, lengths, self._keys, self._emphasis)
+        self._mean = np.bincount(vectors.columns, vectors.values, width) / (stretches.size + _PRIOR_REFERENCES)
+
+    def at(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """The emphasis and the mean for these keys, and the whole mean's squared length."""
+        places, found = look_up(self._keys, keys)
+        emphasis = np.where(found, self._emphasis[places], _emphasis(np.array(_USUAL_AGREEMENT)))
+        return emphasis, self._mean[places] * found, float(self._mean @ self._mean)
+
+
+def _emphasis(agreement: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.clip(agreement, 0, 1) + _LEAST_AGREEMENT)
 
 
 def phonesim(hypotheses: Hypotheses, references: References, meaning: MeaningMap | None) -> np.ndarray:

@@ -18,10 +18,10 @@ from seesay.metrics.bleu import best_by_bleu
 from seesay.metrics.cider import best_by_cider
 from seesay.metrics.meaning import MEANING_FILE
 from seesay.metrics.statistics import References
-from seesay.model.folder import ModelFolder
-from seesay.model.learnt import Learnt
-from seesay.model.overrides import parse_assignments
-from seesay.model.stored import load_descriptions
+from seesay.models.folder import ModelFolder
+from seesay.models.nearest import load_descriptions
+from seesay.models.validation import TrainingPictures
+from seesay.overrides import parse_assignments
 from seesay.scoring.held_out import BY_EAR, fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
@@ -145,7 +145,7 @@ def evaluate_split(
 ) -> Evaluation:
     if fixed_by and fixed_by not in _CHOOSERS:
         raise UsageError(f"A fixed caption is chosen by {' or '.join(_CHOOSERS)}, not by '{fixed_by}'.")
-    model, learnt = captioner.folder, Learnt.load(captioner.folder.path)
+    model, learnt = captioner.folder, TrainingPictures.load(captioner.folder.path)
     if model.info.answerer == "nearest" and not fixed_by:
         _check_stored_are_written(model)
     pictures, crossed = fair_pictures(corpus, split, learnt)

@@ -9,8 +9,8 @@ from seesay.corpus.corpus import SPLITS, Corpus, Picture
 from seesay.corpus.splits import split_named
 from seesay.description import Description
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
-from seesay.model.learnt import Learnt, Said, picture_key
-from seesay.model.stored import recording_path
+from seesay.models.nearest import recording_path
+from seesay.models.validation import TrainingPictures, Transcript, picture_key
 
 BY_EAR = "`seesay record NEW-PICTURES --out FOLDER --model MODEL` counts how often a speaker finds it right"
 
@@ -29,7 +29,7 @@ def pictures_of(corpus: Corpus, split: str) -> list[Picture]:
     raise SeesayError(f"{corpus.name} has no pictures in its {split} split. It has: {others} (see --split).")
 
 
-def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Picture], bool]:
+def fair_pictures(corpus: Corpus, split: str, learnt: TrainingPictures) -> tuple[list[Picture], bool]:
     """The pictures to score on, and whether they are those that training held out in turn."""
     known, asked = set(learnt.pictures), _in_split(corpus, split)
     seen = {picture.id for picture in asked if known and picture_key(picture.path) in known}
@@ -59,14 +59,14 @@ def fair_pictures(corpus: Corpus, split: str, learnt: Learnt) -> tuple[list[Pict
 
 
 def held_out_descriptions(
-    captioner: Captioner, pictures: Sequence[Picture], said: Mapping[str, Said]
+    captioner: Captioner, pictures: Sequence[Picture], said: Mapping[str, Transcript]
 ) -> dict[str, Description]:
     """By id, what was said of each picture while it was held out, ready to be heard."""
     found = ((picture, said.get(picture_key(picture.path))) for picture in pictures)
     return {picture.id: _description(captioner, picture, own) for picture, own in found if own}
 
 
-def _description(captioner: Captioner, picture: Picture, said: Said) -> Description:
+def _description(captioner: Captioner, picture: Picture, said: Transcript) -> Description:
     recording = None if said.recording is None else recording_path(captioner.folder.path, said.recording)
     in_sounds = captioner.folder.info.kind in ("phones", "units")
     return Description(

@@ -10,7 +10,7 @@ from seesay.corpus.corpus import Caption
 from seesay.corpus.listing import clean_caption
 from seesay.corpus.table_columns import ALIASES, columns_for
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
-from seesay.files.delimited import split_rows
+from seesay.files.cells import split_rows
 from seesay.files.tables import Columns, Row, Table, binary_table, column_key, parse_table
 from seesay.files.text import decode, read_bytes
 

@@ -11,7 +11,7 @@ from seesay.language.letters import is_in_sounds
 from seesay.language.phones import split_phones
 from seesay.language.pronounce import pronounce_all
 from seesay.language.vocabulary import SPECIALS, Vocabulary
-from seesay.model.folder import ModelFolder
+from seesay.models.folder import ModelFolder
 from seesay.scoring.joining import for_pictures
 
 
@@ -84,6 +84,6 @@ def _units(captions: Sequence[Caption], model: ModelFolder) -> list[list[str]] |
         return None
     if not any(caption.audio for caption in captions):
         return [[] for _ in captions]
-    from seesay.listening.discovery import units_of
+    from seesay.listening.units import units_of
 
     return units_of(captions, model.path)

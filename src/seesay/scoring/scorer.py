@@ -18,9 +18,8 @@ from seesay.metrics.edit_distances import ERROR_RULES
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items, by_id, join, on_shared_ids
 from seesay.scoring.outputs import check_outputs
-from seesay.scoring.registry import METRICS, default_metrics, metric_names
+from seesay.scoring.registry import METRICS, MetricRun, UndefinedError, default_metrics, metric_names
 from seesay.scoring.results import Scores
-from seesay.scoring.run import Run, UndefinedError
 from seesay.scoring.sources import PathLike, Source, gather
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
 
@@ -120,7 +119,7 @@ class Scorer:
         self._names = None if self.metrics is None else metric_names(self.metrics, self.unit)
         self.folder = None
         if self.model is not None:
-            from seesay.model.folder import open_model
+            from seesay.models.folder import open_model
 
             self.folder = open_model(self.model if isinstance(self.model, str) else Path(self.model))
         inventory = self.inventory or None
@@ -192,7 +191,7 @@ class Scorer:
             raise UsageError("picturesim looks at the pictures. Name their folder with --images.")
         return names
 
-    def _tokenized(self, items: Items, rivals: Sequence[Items]) -> tuple[Run, str]:
+    def _tokenized(self, items: Items, rivals: Sequence[Items]) -> tuple[MetricRun, str]:
         """The items that have a reference, in tokens, and a name for how those were made."""
         groups, documents = items.references or [[] for _ in items.ids], self.documents or []
         flat = [[caption for group in side for caption in group] for side in (groups, documents)]
@@ -207,7 +206,7 @@ class Scorer:
             items, hypotheses, references = _without_empty_references(items, hypotheses, references)
         if empty := [key for key, own in zip(items.ids, hypotheses, strict=True) if not own]:
             note(f"An empty hypothesis matches nothing: {first_few(empty)}.")
-        return Run(self, items, hypotheses, references, document_tokens or None), name
+        return MetricRun(self, items, hypotheses, references, document_tokens or None), name
 
     @cached_property
     def documents(self) -> list[list[Any]] | None:

@@ -22,7 +22,7 @@ from seesay.language.phones import fold_to_cmu, is_arpabet, split_phones, to_ipa
 from seesay.language.pronounce import pronounce_all
 from seesay.metrics.meaning import MEANING_FILE, MeaningMap
 from seesay.metrics.phonesim import phonesim, picturesim, text_match
-from seesay.model.folder import ModelFolder, open_model
+from seesay.models.folder import ModelFolder, open_model
 from seesay.scoring.joining import Items
 from seesay.scoring.tokens import Side, caption_text
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings

@@ -1,16 +1,57 @@
-"""Beam search over many pictures at once, with cached states and length normalisation."""
+"""Beam search over many pictures at once, and the ranking of the captions that it finds."""
 
+import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from seesay.language.vocabulary import END, START, UNKNOWN
-from seesay.search.choice import piece_doubts
+from seesay.arrays import unit_length
+from seesay.language.vocabulary import END, START, UNKNOWN, Vocabulary
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import Guard
 from seesay.search.settings import SearchSettings
+from seesay.vision.features import Features
+
+_LIKELY = math.log(0.2)  # a piece that one description in five would use is beyond doubt
+_LONGEST_RUN = 4
+_TEMPERATURE = 2.0  # flattens the candidates' probabilities, so that the first does not outvote the rest
 
 _PARTS = 16  # of a row of scores, for each one that is wanted
+
+
+def piece_doubts(presence: np.ndarray) -> np.ndarray:
+    """From the log probability that a description of the picture holds each piece, [pictures, vocabulary]."""
+    return np.maximum(0, _LIKELY - presence)
+
+
+def measure_agreement(candidates: list[Candidate]) -> None:
+    """Minimum Bayes risk: each candidate's expected n-gram cosine with a caption drawn from the candidates."""
+    if len(candidates) < 2:
+        return
+    likeness = np.zeros((len(candidates), len(candidates)))
+    for size in range(1, _LONGEST_RUN + 1):
+        counts = [Counter(zip(*(c.ids[n:] for n in range(size)), strict=False)) for c in candidates]
+        columns = {run: column for column, run in enumerate(dict.fromkeys(r for runs in counts for r in runs))}
+        vectors = np.zeros((len(candidates), len(columns)))
+        for row, runs in enumerate(counts):
+            for run, count in runs.items():
+                # Ids go from common to rare, so by Zipf's law their logarithm stands in for CIDEr's IDF.
+                vectors[row, columns[run]] = count * math.log(max(run))
+        vectors = unit_length(vectors)
+        likeness += vectors @ vectors.T / _LONGEST_RUN
+    log_probs = np.array([candidate.log_prob for candidate in candidates])
+    weights = np.exp((log_probs - log_probs.max()) / _TEMPERATURE)
+    for candidate, agreement in zip(candidates, likeness @ weights / weights.sum(), strict=True):
+        candidate.agreement = float(agreement)
+
+
+def rank(candidates: list[Candidate], settings: SearchSettings) -> list[Candidate]:
+    def score(candidate: Candidate) -> float:
+        fluency = (candidate.log_prob + candidate.favour) / (len(candidate.ids) + 1) ** settings.length_penalty
+        return fluency + settings.consensus * candidate.agreement - settings.check * candidate.doubt
+
+    return sorted(candidates, key=score, reverse=True)
 
 
 def _best(scores: np.ndarray, count: int) -> np.ndarray:
@@ -115,3 +156,24 @@ def beam_search(
             memory = {name: value[rows] for name, value in memory.items()}
 
     return [finished.ranked(picture, attention) for picture in range(pictures)]
+
+
+def decode(
+    graphs: Graphs,
+    features: Features,
+    vocabulary: Vocabulary,
+    settings: SearchSettings,
+    favour: np.ndarray | None = None,
+) -> list[list[Candidate]]:
+    """Each picture's candidates, best first. The list is empty only if the network ended no sentence."""
+    if settings.method == "phrases":
+        from seesay.papers.phi_lstm.search import search_phrases
+
+        return search_phrases(graphs, features, vocabulary, settings)
+    wishes = {} if settings.typicality is None else {"typicality": np.full(len(features), settings.typicality, "f")}
+    started = graphs.run("start", pooled=features.pooled, grid=features.grid, **wishes)
+    found = beam_search(graphs, started, settings, favour)
+    if settings.consensus:
+        for candidates in found:
+            measure_agreement(candidates)
+    return [rank(candidates, settings) for candidates in found]

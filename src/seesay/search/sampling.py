@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from seesay.language.vocabulary import END, START, UNKNOWN
-from seesay.search.choice import piece_doubts
+from seesay.search.beam import piece_doubts
 from seesay.search.graphs import Graphs
 from seesay.search.guards import Guard
 from seesay.search.settings import SearchSettings

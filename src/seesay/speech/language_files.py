@@ -6,12 +6,11 @@ from pathlib import Path
 
 from seesay.language import espeak
 from seesay.language.identify import is_english
-from seesay.language.lexicon import MAX_WORD_PHONES, Lexicon, build_lexicon
-from seesay.language.lexicon_files import LEXICON_FILE, write_lexicon
+from seesay.language.lexicon import LEXICON_FILE, MAX_WORD_PHONES, Lexicon, build_lexicon, write_lexicon
 from seesay.language.pronounce import spoken_words
-from seesay.language.sentences import written_words
+from seesay.language.spelling import Writing
 from seesay.language.word_model import WORD_MODEL_FILE, train_word_model
-from seesay.language.writing import Writing
+from seesay.language.words import written_words
 
 DOUBT = "I am not sure, but"
 MOST_WORDS = 12_000

@@ -11,11 +11,11 @@ from seesay.language.english_text import spelled_out
 from seesay.language.identify import is_english
 from seesay.language.lexicon import Lexicon
 from seesay.language.phones import MAX_PHONES, is_arpabet, strip_stress
-from seesay.language.writing import Writing
+from seesay.language.spelling import Writing
 from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import Words, phrases, split_into_pieces
-from seesay.speech.reader import Reader, Reading, Script, WritingReader
+from seesay.speech.reader import OrthographyReader, Reader, Reading, Script
 from seesay.speech.voices import TextVoice, Voice, default_voice, load_voice
 
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech
@@ -35,7 +35,7 @@ class Narrator:
         self.voice_name = voice or default_voice(language)
         self._reader = Reader(self.folder, kind, language)
         if writing:
-            self._reader = WritingReader(self.folder, kind, language, writing)
+            self._reader = OrthographyReader(self.folder, kind, language, writing)
         self._loading = threading.Lock()
         self._voice: Voice | None = None
 

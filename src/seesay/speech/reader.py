@@ -10,13 +10,12 @@ from seesay.errors import warn
 from seesay.language import espeak
 from seesay.language.arpabet import is_english_ipa
 from seesay.language.letters import letter_phones, spell
-from seesay.language.lexicon import Lexicon
-from seesay.language.lexicon_files import LEXICON_FILE, read_lexicon
+from seesay.language.lexicon import LEXICON_FILE, Lexicon, read_lexicon
 from seesay.language.phones import fold_to_cmu, strip_stress, to_ipa
 from seesay.language.pronounce import pronounce_words, spoken_words
-from seesay.language.sentences import as_sentence, written_words
+from seesay.language.spelling import Writing
 from seesay.language.word_model import word_model_beside
-from seesay.language.writing import Writing
+from seesay.language.words import as_sentence, written_words
 from seesay.speech.phrasing import Words, ipa_words
 
 if TYPE_CHECKING:  # only phones need the transducer's libraries
@@ -136,7 +135,7 @@ class Reader:
         return next((way for way in ways if tuple(fold_to_cmu(way)) == segment.phones), segment.phones)
 
 
-class WritingReader(Reader):
+class OrthographyReader(Reader):
     """For a model that learnt its language's own spelling and word breaks."""
 
     def __init__(self, folder: Path | None, kind: str, language: str, writing: Writing) -> None:

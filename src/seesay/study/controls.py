@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from seesay.corpus.corpus import Caption
 from seesay.study.records import Item, Pair, Ratings, Role
-from seesay.study.settings import Settings
+from seesay.study.settings import StudySettings
 from seesay.study.style import Style
 
 _CANDIDATES = 40  # captions tried for a very bad control
@@ -81,7 +81,7 @@ class ControlMaker:
         return set().union(*map(_grams, self._references.get(picture) or self._captions[picture]))
 
 
-def strayed(items: list[Item], ratings: Ratings, settings: Settings) -> str:
+def strayed(items: list[Item], ratings: Ratings, settings: StudySettings) -> str:
     """Why the controls reject these ratings, or "" if they do not.
 
     A control is judged on the first question that was answered for it. The later ones are poor checks:

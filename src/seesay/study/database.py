@@ -18,7 +18,7 @@ from seesay.corpus.corpus import Caption
 from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import atomic_path
 from seesay.study.records import EXAMPLES, Assignment, Item
-from seesay.study.settings import Settings, make_settings
+from seesay.study.settings import StudySettings, make_settings
 
 # SQLite's user_version. Format 2 has the tables of format 1, whose readers do not know its new wording.
 # Wording that an older study lacks comes from the defaults, so it opens as it is.
@@ -83,7 +83,7 @@ class Draft:
 
 
 @contextmanager
-def new_study(path: Path, settings: Settings) -> Iterator[Draft]:
+def new_study(path: Path, settings: StudySettings) -> Iterator[Draft]:
     """Write a study, which appears at `path` only when it is whole."""
     try:
         with atomic_path(path) as draft_path, closing(sqlite3.connect(draft_path)) as connection:

@@ -7,7 +7,7 @@ from seesay.errors import first_few, warn
 from seesay.reports.kit.wording import Wording
 from seesay.reports.page import templates
 from seesay.study.database import Study
-from seesay.study.settings import Settings, make_settings
+from seesay.study.settings import StudySettings, make_settings
 
 
 def render(
@@ -64,7 +64,7 @@ def wording_toml(study: Study) -> str:
     return "\n".join([*head, *texts])
 
 
-def _texts(settings: Settings) -> dict[str, str]:
+def _texts(settings: StudySettings) -> dict[str, str]:
     texts = dict(settings.wording)
     for question in settings.questions:
         texts[f"question_{question.name}"] = question.text

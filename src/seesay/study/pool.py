@@ -17,7 +17,7 @@ CORRECTION_MINUTES = 10  # for which a finished list can still be corrected
 
 
 @dataclass(frozen=True)
-class Progress:
+class ListCounts:
     lists: int
     complete: int  # lists that have all their raters
     needed: int  # accepted assignments still missing, over all lists
@@ -213,7 +213,7 @@ def accepted_by_list(study: Study) -> Counter[int]:
     return +counts
 
 
-def progress(study: Study) -> Progress:
+def progress(study: Study) -> ListCounts:
     accepted = accepted_by_list(study)
     missing = [max(study.settings.raters - accepted[number], 0) for number in study.lists]
     states = Counter(
@@ -221,7 +221,7 @@ def progress(study: Study) -> Progress:
         for status, touched in study.query("SELECT status, touched FROM assignments")
     )
     counts = (states[name] for name in ("accepted", "rejected", "surplus", "open", "abandoned"))
-    return Progress(len(missing), missing.count(0), sum(missing), *counts)
+    return ListCounts(len(missing), missing.count(0), sum(missing), *counts)
 
 
 def _accept(study: Study, work: Assignment) -> None:

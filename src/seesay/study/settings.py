@@ -29,7 +29,7 @@ class Question(BaseModel):
         return len(self.labels)
 
 
-class Settings(BaseModel):
+class StudySettings(BaseModel):
     """`defaults.toml` explains each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -64,7 +64,7 @@ class Settings(BaseModel):
     def say(self, key: str, **blanks: object) -> str:
         return fill(self.wording[key], **blanks)
 
-    def asking(self, names: list[str]) -> "Settings":
+    def asking(self, names: list[str]) -> "StudySettings":
         """The same settings with only the named questions, in that order."""
         known = {question.name: question for question in self.questions}
         if not names or not set(names) <= set(known):
@@ -76,7 +76,7 @@ def default_settings_text() -> str:
     return defaults_text("seesay.study", "defaults.toml")
 
 
-def make_settings(**changes: Any) -> Settings:
+def make_settings(**changes: Any) -> StudySettings:
     """The defaults with these changes. Wording is changed key by key."""
     defaults = tomllib.loads(default_settings_text())
     wording = changes.get("wording", {})
@@ -88,13 +88,13 @@ def make_settings(**changes: Any) -> Settings:
             )
         changes["wording"] = defaults["wording"] | wording
     try:
-        return Settings.model_validate(defaults | changes)
+        return StudySettings.model_validate(defaults | changes)
     except ValidationError as error:
         place, problem = first_fault(error)
         raise UsageError(f"Study setting '{place}': {problem}. `seesay study settings` prints them all.") from error
 
 
-def read_settings(path: Path | None, **options: Any) -> Settings:
+def read_settings(path: Path | None, **options: Any) -> StudySettings:
     """The defaults, changed by a TOML file and then by those options that are not None."""
     changes = read_toml(path, "`seesay study settings` prints a file to start from.") if path else {}
     return make_settings(**changes | {name: value for name, value in options.items() if value is not None})

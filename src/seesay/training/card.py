@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from seesay.files.text import read_text
-from seesay.model.info import CARD_FILE, ModelInfo
+from seesay.models.info import CARD_FILE, ModelInfo
+from seesay.models.validation import Verdict
 from seesay.reports.score_tables import format_table
 from seesay.speech.recorded.build import NOTICE_OPENING
 from seesay.training.request import Request
-from seesay.training.verdict import Verdict
 
 _TERMS_HEADING = "## Data and terms"
 _NO_TERMS = "The terms of the training data were not stated (`--terms`). Ask its owners before you share this model."
@@ -28,6 +28,7 @@ class Card:
     sources: list[tuple[str, int | str, int]]  # name, pictures, captions
     remarks: list[str] = field(default_factory=list)  # what anyone who gets the model must know
     credits: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None  # None if there was too little to score it on
     scores: list[str] = field(default_factory=list)
     confidence: str = "`confidence` is null. Pictures unlike those that it learnt from are unsure."
 
@@ -45,7 +46,7 @@ def confidence_section(bins: Sequence[tuple[int, float, float]]) -> str:
     )
 
 
-def card_text(request: Request, names: list[str], info: ModelInfo, card: Card, verdict: Verdict | None) -> str:
+def card_text(request: Request, names: list[str], info: ModelInfo, card: Card) -> str:
     paragraphs = [
         f"# {request.out.name}",
         f"A seesay model, recipe `{info.recipe}`. {card.summary} Encoder: `{info.encoder.name}`. "
@@ -57,7 +58,7 @@ def card_text(request: Request, names: list[str], info: ModelInfo, card: Card, v
         *(request.terms or [_NO_TERMS]),
         *(["## Credits", "\n".join(f"    {line}" for line in card.credits)] if card.credits else []),
         "## Scores",
-        str(verdict or "The model was not scored: that takes some written sentences."),
+        str(card.verdict or "The model was not scored: that takes some written sentences."),
         *card.scores,
         "## Confidence",
         card.confidence,

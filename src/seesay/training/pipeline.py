@@ -1,125 +1,207 @@
-"""Training a network, from corpora to a model folder."""
+"""`seesay.train`: the steps from corpora to a model folder, which are the same for every recipe."""
 
-import json
-from contextlib import nullcontext
-from dataclasses import asdict
-from functools import cached_property
-from importlib import import_module
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-import torch
-from accelerate import Accelerator
+from seesay import consent
+from seesay.consent import ALL_SPEAKERS, NO_SPEAKER, ids_of, mark, may_share, settled_across
+from seesay.corpus.caption_files import read_captions
+from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.corpus.credits import credit_lines
+from seesay.corpus.read import read_corpus
+from seesay.errors import SeesayError, counted, note, require, warn
+from seesay.files.atomic import atomic_folder, write_text
+from seesay.files.roles import RoleMap, mapped
+from seesay.models.folder import note_model, read_model, voice_ids, write_info
+from seesay.models.info import CARD_FILE, INFO_FILE, ModelInfo
+from seesay.models.nearest import are_labels
+from seesay.models.validation import Verdict
+from seesay.training.card import Card, card_text
+from seesay.training.recipes import RECIPES
+from seesay.training.recipes.base import Job, Recipe
+from seesay.training.recipes.nearest import NearestSettings
+from seesay.training.request import Request
+from seesay.training.retraining import (
+    carried_over,
+    earlier_model,
+    holds_speech,
+    keep_voice,
+    refuse_corrections_alone,
+    refuse_losing_voice,
+)
+from seesay.training.selection import all_captions, available, refuse_missing_pictures, with_something_to_learn
+from seesay.training.transcription import given_units
 
-from seesay.consent import NO_SPEAKER
-from seesay.corpus.corpus import Caption, Corpus
-from seesay.errors import note
-from seesay.model.english import TERMS
-from seesay.training.attempts import Attempt, attempt_dev
-from seesay.training.batches import Batches, feature_statistics
-from seesay.training.checkpoints import Checkpoints
-from seesay.training.dataset import Dataset, gather
-from seesay.training.english_captions import english_captions
-from seesay.training.english_start import start_from_english
-from seesay.training.finish import write_model
-from seesay.training.loop import Trainer
-from seesay.training.model_writer import Trained
-from seesay.training.networks.base import Network, TorchGraphs
-from seesay.training.recipes.base import Recipe
-from seesay.training.request import OWN_NETWORKS, Request
-from seesay.training.retraining import refuse_losing_voice
-from seesay.training.selection import all_captions, choose_pictures, folds, is_small
-from seesay.training.stand_ins import stand_ins_for
-from seesay.vision.settings import EncoderSettings, encoder_settings
+File = str | PathLike[str]
 
-_FOLD_CAPTIONS = 500  # that all folds together learn from, unless one alone has more
+_NETWORK_PICTURES = 100  # with fewer, a network's lead is small, and it garbles words
+_UNITS_PICTURES = 3000  # with recordings alone, it needs far more
 
 
-def train_network(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> Trained:
-    """Train, or finish a run that was stopped."""
-    module = import_module(f"seesay.training.recipes.{str(request.recipe).replace('-', '_')}")
-    recipe_type: type[Recipe[Any]] = module.RECIPE
-    encoder_name = encoder_settings(request.encoder or recipe_type.default_encoder).name
-    # A voice that is kept is not built again.
-    values = request.settings | ({"speaker": NO_SPEAKER} if request.keep_voice else {})
-    settings = recipe_type.read_settings(values, encoder_name)
-    encoder = encoder_settings(encoder_name, settings.grid, settings.precision)
-    use_all = request.recipe in OWN_NETWORKS and is_small(corpora)
-    selection = choose_pictures(corpora, use_all, settings.pictures, settings.dev_pictures)
-    recipe = recipe_type(settings, selection.corpora)
-    if not (request.keep_voice or any(caption.audio for caption in all_captions(recipe.corpora))):
+@dataclass(frozen=True)
+class Trained:
+    path: Path  # of the model folder
+    recipe: str
+    verdict: Verdict | None = None  # None if there was too little to score it on
+    written: bool = True  # False in all but the first of several processes
+
+
+def train(
+    corpora: File | Iterable[File],
+    out: File,
+    *,
+    recipe: str | None = None,
+    encoder: str | None = None,
+    epochs: int | None = None,
+    language: str | None = None,
+    captions: File | None = None,
+    text: File | Iterable[File] = (),
+    settings: Mapping[str, Any] | None = None,
+    terms: str | Iterable[str] = (),
+    overwrite: bool = False,
+    allow_loss: bool = False,
+    shareable: bool = False,
+    map: RoleMap = None,
+) -> Trained:
+    """Train a model, or finish a run that was stopped. `settings` holds the keys of `--set`."""
+    named = {"epochs": epochs, "language": language}
+    chosen = dict(settings or {}) | {key: value for key, value in named.items() if value is not None}
+    request = Request(
+        corpora=_paths(corpora),
+        recipe=recipe,
+        out=Path(out),
+        encoder=encoder,
+        captions=Path(captions) if captions else None,
+        text=_paths(text),
+        settings={key: str(value) for key, value in chosen.items() if value is not None},
+        terms=[terms] if isinstance(terms, str) else list(terms),
+        overwrite=overwrite,
+        allow_loss=allow_loss,
+        shareable=shareable,
+    )
+    request.check_out()
+    with mapped(map):
+        given = [read_corpus(path, request.captions, withdrawn=True) for path in request.corpora]
+        if not allow_loss:
+            refuse_missing_pictures(given)
+        given += [_without_pictures(path) for path in request.text]
+    settled = settled_across([corpus.captions for corpus in given])
+    given = [corpus.with_captions(own) for corpus, own in zip(given, settled, strict=True)]
+    allowed = [corpus.allowing("train") for corpus in given]
+    if shareable:
+        allowed = [corpus.allowing("share") for corpus in allowed]
+    count = len(request.corpora)
+    read, texts = with_something_to_learn(allowed[:count]), allowed[count:]
+    if recipe is None:
+        recipe, reason = choose_recipe(request, read)
+        note(f"Recipe {recipe}: {reason}. --recipe chooses another.")
+    request = replace(request, recipe=recipe, out=request.out.resolve())
+    request = carried_over(request, all_captions(given[:count]))
+    refuse_corrections_alone(request, read)
+    trained = _run(request, read, [list(group.captions) for text in texts for group in text.pictures])
+    if trained.written:
+        note_model("model", read_model(request.out))
+        _report(trained)
+    return replace(trained, path=Path(out))
+
+
+def _paths(given: File | Iterable[File]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
+
+
+def _without_pictures(path: Path) -> Corpus:
+    """A file of `--text`, as a corpus, so that its record of consent is obeyed like any other."""
+    groups = read_captions(path, withdrawn=True)
+    if not groups:
+        raise SeesayError(f"{path} holds no captions. Give --text a table with id and caption columns.")
+    pictures = (Picture(name, Path(name), "train", tuple(own)) for name, own in groups.items())
+    return Corpus(path.name, "table", tuple(pictures))
+
+
+def _run(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> Trained:
+    for module in () if request.recipe == "nearest" else ("torch", "accelerate"):
+        require(module, "train", f"The recipe {request.recipe}, unlike --recipe nearest,")
+    recipe_type: type[Recipe[Any]] = resolve_name(RECIPES[str(request.recipe)])
+    settings, encoder, selection = recipe_type.prepare(request, corpora)
+    recipe, job = recipe_type(settings, selection.corpora), Job(request, selection, bare, encoder)
+    with recipe.fitted(job) as write:
+        if write is None:
+            return Trained(request.out, recipe.name, written=False)
+        with atomic_folder(request.out) as draft:
+            kept = keep_voice(request, draft) if request.keep_voice else []
+            info, card = write(draft)
+            card.remarks += kept
+            _complete(draft, job, info, card)
+    return Trained(request.out, recipe.name, card.verdict)
+
+
+def _report(trained: Trained) -> None:
+    if trained.verdict is None:
+        note("The model was not scored: that takes some written sentences. Try it on new pictures, and listen.")
+    elif trained.verdict.better:
+        note(str(trained.verdict))
+    else:
+        warn(str(trained.verdict))
+
+
+def _complete(draft: Path, job: Job, info: ModelInfo, card: Card) -> None:
+    """Add the card and `model.json` to a folder that holds all else. It raises if that must not replace `out`."""
+    request, corpora = job.request, job.selection.corpora
+    if not holds_speech(draft):
         refuse_losing_voice(request)
-    has_gpu = torch.cuda.is_available() or torch.backends.mps.is_available()
-    accelerator = Accelerator(cpu=not has_gpu)
-    checkpoints = Checkpoints(request.out)
-    trained = Trained(request.out, recipe.name, written=False)
-
-    with checkpoints.held() if accelerator.is_main_process else nullcontext():
-        dataset = gather(recipe, selection, bare, encoder, accelerator, request.allow_loss)
-        plan = dataset.plan
-        note(
-            f"Training on {len(plan.targets)} captions and {len(dataset.rows)} pictures, "
-            f"with a vocabulary of {len(plan.vocabulary)}, on {accelerator.device.type}."
-        )
-        if plan.from_english:
-            note(TERMS)
-        run = [request.recipe, plan.settings.model_dump(mode="json"), encoder.model_dump(), dataset.digest()]
-        checkpoints.load(json.dumps(run), request.overwrite)
-        runs = _Runs(recipe, dataset, encoder, accelerator, checkpoints)
-        attempts = [] if dataset.dev.rows else runs.cross_validate()
-        network, curves = runs.fit(dataset, choose=bool(dataset.dev.rows))
-        if accelerator.is_main_process:
-            trained = write_model(request, recipe, dataset, network, encoder, curves, attempts)
-    if accelerator.is_main_process:
-        checkpoints.remove()
-    accelerator.end_training()
-    return trained
+    captions = [*all_captions(corpora), *(caption for group in job.bare for caption in group)]
+    names = [corpus.name for corpus in corpora]
+    card.credits = credit_lines(captions)
+    write_text(draft / CARD_FILE, card_text(request, names, info, card))
+    ids = ids_of(captions)
+    mark(draft, ids)
+    files = sorted([INFO_FILE, *(path.name for path in draft.iterdir())])
+    shareable = may_share(captions)
+    speaker = request.settings.get("speaker", ALL_SPEAKERS)
+    speakers = {ALL_SPEAKERS: None, NO_SPEAKER: "none"}.get(speaker, "named")
+    if request.keep_voice:
+        earlier = read_model(request.out).info
+        shareable, speakers = may_share(captions, earlier.shareable), earlier.speakers
+    changes = {"files": tuple(files), "shareable": shareable, "speakers": speakers}
+    write_info(draft, info.model_copy(update=changes))
+    request.check_out()  # again, since hours may have passed
+    what, again = f"Nothing was written, since {request.out}", "run the same command with --overwrite."
+    consent.require(ids, "train", what, again)
+    consent.require(voice_ids(draft), "voice", what, again)
+    if request.shareable:
+        consent.require(ids | voice_ids(draft), "share", what, again)
 
 
-class _Runs:
-    """The networks that are trained on one dataset: one for each fold, and then the model's own."""
+def choose_recipe(request: Request, corpora: Sequence[Corpus]) -> tuple[str, str]:
+    """The recipe, and why."""
+    pictures = available(corpora)
+    captions = [caption for picture in pictures for caption in picture.captions]
+    earlier = earlier_model(request)
+    if any(map(given_units, captions)):
+        return "units", "the captions are written in sound units"
+    if earlier and earlier.info.recipe != "nearest" and any(caption.corrected for caption in captions):
+        return earlier.info.recipe, "that is the recipe of the model whose descriptions were corrected"
 
-    def __init__(
-        self,
-        recipe: Recipe[Any],
-        dataset: Dataset,
-        encoder: EncoderSettings,
-        accelerator: Accelerator,
-        checkpoints: Checkpoints,
-    ) -> None:
-        self._recipe, self._dataset, self._encoder = recipe, dataset, encoder
-        self._accelerator, self._checkpoints = accelerator, checkpoints
+    phoned = [caption.phones for caption in captions if caption.phones]
+    written = [caption.text for caption in captions if caption.text]
+    if 2 * max(len(phoned), len(written)) < len(captions):
+        network, form, texts = "units", "recordings that are mostly not transcribed", []
+    elif 2 * len(phoned) >= len(captions) and 2 * len(phoned) > len(written):
+        network, form, texts = "phones", "captions in phones", phoned
+    else:
+        network, form, texts = "words", "written captions", written
+    count = len({p.path for p in pictures if not texts or any(c.text or c.phones for c in p.captions)})
+    holds = f"the corpus has {counted(count, 'picture')} with {form}"
 
-    @cached_property
-    def _english(self) -> dict[int, list[list[int]]]:
-        return english_captions(self._dataset.features, self._dataset.rows)
-
-    def cross_validate(self) -> list[Attempt]:
-        """Hold out as many of the folds in turn as is cheap."""
-        dataset, finished = self._dataset, self._checkpoints.folds
-        count = dataset.plan.settings.folds
-        if count is None:
-            count = max(1, round(_FOLD_CAPTIONS / (0.8 * len(dataset.plan.targets))))
-        chosen = folds({row: dataset.selection.keys[row] for row in dataset.rows})[:count]
-        for rows in chosen[len(finished) :]:
-            note(f"Trial {len(finished) + 1} of {len(chosen)}: training without {len(rows)} pictures, to test on them.")
-            part, attempts = dataset.holding_out(rows, self._recipe), []
-            network, _ = self.fit(part, choose=False)
-            if self._accelerator.is_main_process:
-                attempts = attempt_dev(part, TorchGraphs(network), self._recipe.untuned_search(part.plan))
-            finished.append(list(map(asdict, attempts)))
-        if chosen:
-            note(f"Training on all {len(dataset.rows)} pictures.")
-        return [Attempt(**attempt) for fold in finished for attempt in fold]
-
-    def fit(self, dataset: Dataset, choose: bool) -> tuple[Network, list[list[Any]]]:
-        """The trained network and its curves. With `choose`, it is that of the best epoch on dev."""
-        plan, accelerator, saved = dataset.plan, self._accelerator, self._checkpoints.take_saved()
-        stand_ins = stand_ins_for(dataset, self._recipe, self._encoder, accelerator) if dataset.bare else None
-        batches = Batches(dataset.features, stand_ins, dataset.everything.pictures, plan.targets, accelerator.device)
-        torch.manual_seed(plan.settings.seed)
-        network = self._recipe.build_network(plan, feature_statistics(dataset.features, dataset.rows))
-        if plan.from_english and not saved:
-            start_from_english(network, plan, dataset.everything.pictures, self._english)
-        dev = dataset.dev if choose else None
-        trainer = Trainer(self._recipe, plan, network, batches, dev, accelerator, self._checkpoints)
-        return trainer.run(saved), trainer.progress.curves
+    network_settings = request.settings.keys() - NearestSettings.model_fields.keys()
+    if request.text or request.encoder or network_settings:
+        return network, f"{holds}, and the options are for a network"
+    if count < (_UNITS_PICTURES if network == "units" else _NETWORK_PICTURES):
+        return "nearest", f"{holds}, too few to learn new sentences from"
+    if are_labels(texts, network == "phones"):
+        return "nearest", f"{holds}, and they are names, not sentences"
+    return network, f"{holds}, enough for a network"

@@ -8,14 +8,12 @@ from pathlib import Path
 from seesay.consent import ALL_SPEAKERS, IDS_FILE, NO_SPEAKER
 from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, UsageError, first_few
-from seesay.files.atomic import put_back
+from seesay.files.atomic import restore_backup
 from seesay.listening.units import CODEBOOK
-from seesay.model.folder import read_model
-from seesay.model.info import INFO_FILE
+from seesay.models.folder import read_model
+from seesay.models.info import INFO_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
-
-OWN_NETWORKS = ("words", "phones", "units")
-RECIPES = ("nearest", *OWN_NETWORKS, "nic", "phi-lstm", "image2speech")
+from seesay.training.recipes import RECIPES
 
 _FILE_MANAGERS = (".DS_Store", "Thumbs.db")  # they leave these in any folder
 
@@ -47,7 +45,7 @@ class Request:
 
     def check_out(self) -> None:
         """Stop unless the model may be written to `out`."""
-        put_back(self.out)
+        restore_backup(self.out)
         if (self.out / INFO_FILE).is_file():
             self._check_replacing()
         elif self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):

@@ -14,10 +14,10 @@ from seesay.errors import SeesayError, UsageError, note
 from seesay.files.cache import cache_folder
 from seesay.files.tables import write_table
 from seesay.listening.units import CODEBOOK, Codebook
-from seesay.model.folder import ModelFolder, read_model
-from seesay.model.info import INFO_FILE
-from seesay.model.learnt import Learnt
-from seesay.model.stored import RECORDINGS
+from seesay.models.folder import ModelFolder, read_model
+from seesay.models.info import INFO_FILE
+from seesay.models.nearest import RECORDINGS
+from seesay.models.validation import TrainingPictures
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
@@ -89,7 +89,7 @@ def refuse_corrections_alone(request: Request, corpora: Sequence[Corpus]) -> Non
     earlier = earlier_model(request)
     if request.allow_loss or not earlier or not all(c.corrected for c in all_captions(corpora)):
         return
-    if 2 * len(pictures) < (before := len(Learnt.load(earlier.path).pictures)):
+    if 2 * len(pictures) < (before := len(TrainingPictures.load(earlier.path).pictures)):
         raise SeesayError(
             f"The model in {request.out} learnt from {before:,} pictures, and these corrections have "
             f"{len(pictures):,}. Name its corpus too, or add --allow-loss."

@@ -9,7 +9,7 @@ from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.corpus.splits import MAX_HELD_OUT
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.model.learnt import picture_key
+from seesay.models.validation import picture_key
 
 SMALL_CORPUS = 10_000  # captions; under that, no picture is set aside unless the user did so
 FOLDS = 5

@@ -13,9 +13,9 @@ from seesay.language.letters import is_in_sounds
 from seesay.language.notations import Notation, notation_of, read_phone_words
 from seesay.language.phones import strip_stress
 from seesay.language.pronounce import pronounce_words
+from seesay.language.spelling import Writing
 from seesay.language.vocabulary import TokenKind, are_units
 from seesay.language.words import BRACKET, looks_unspaced, tokenize_chars, tokenize_words
-from seesay.language.writing import Writing
 from seesay.training.selection import all_captions
 
 _SHARE_WITH_BREAKS = 0.05  # of the captions; fewer are taken for stray marks

@@ -25,14 +25,14 @@ _MU = re.compile(r"(?<![α-ωΑ-Ω])μ(?![α-ω])")  # the network writes the mi
 
 
 @dataclass(frozen=True)
-class Transcript:
+class RecognisedText:
     text: str  # with GAP where words were passed over, or GAP alone
     sure: bool
     confidence: float  # the mean of its characters'
     evidence: float  # how much it looks like writing that is the right way round
 
 
-class Recogniser:
+class TextRecogniser:
     """RapidOCR's network. The library keeps no confidence for the frames where a character may have been lost."""
 
     def __init__(self, network: Path) -> None:
@@ -40,22 +40,22 @@ class Recogniser:
         characters = self._session.get_modelmeta().custom_metadata_map["character"]
         self._characters = ["", *characters.replace(GAP, "...").splitlines(), " "]
 
-    def read(self, strip: np.ndarray) -> Transcript:
+    def read(self, strip: np.ndarray) -> RecognisedText:
         """`strip` is RGB, [STRIP_HEIGHT, width, 3]."""
         best, chances = self._frames(strip)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         runs = [(self._characters[best[a]], a, b) for a, b in zip(starts, [*starts[1:], len(best)], strict=True)]
         marks = [(mark, chances[a:b].max(), _FRAME * (a + b) / 2) for mark, a, b in runs if mark.strip()]
         if not marks:
-            return Transcript(GAP, False, 0.0, 0.0)
+            return RecognisedText(GAP, False, 0.0, 0.0)
         confidences, places = np.array([mark[1:] for mark in marks]).T
         confidence, evidence = float(confidences.mean()), float((confidences**4).sum())
         if confidence < _LEGIBLE:
-            return Transcript(GAP, False, confidence, evidence)
+            return RecognisedText(GAP, False, confidence, evidence)
         unread = _unread_ink(strip, places)
         much_unread = sum(b - a for a, b in unread) > strip.shape[1] / 4
         if much_unread and confidence < _SURE_LINE:  # as when Cyrillic is taken for Latin
-            return Transcript(GAP, False, confidence, evidence)
+            return RecognisedText(GAP, False, confidence, evidence)
         pieces = [(_FRAME * (a + b) / 2, mark) for mark, a, b in runs]
         pieces += [((a + b) / 2, f" {GAP} ") for a, b in unread if b - a > STRIP_HEIGHT]
         text = _MU.sub("µ", " ".join("".join(mark for _, mark in sorted(pieces)).split()))
@@ -65,7 +65,7 @@ class Recogniser:
             and all(chances[a:b].min() >= _SURE_BLANK for mark, a, b in runs if not mark.strip())
             and not unread
         )
-        return Transcript(text, sure, confidence, evidence)
+        return RecognisedText(text, sure, confidence, evidence)
 
     def _frames(self, strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each frame's likeliest character, and its chance. A space and no character count as one."""

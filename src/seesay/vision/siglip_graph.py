@@ -1,20 +1,159 @@
-"""SigLIP's two towers as ONNX graphs, written from the published weights without PyTorch."""
+"""SigLIP's two towers as ONNX graphs, written from the published weights without PyTorch.
 
-from collections.abc import Callable, Sequence
+This follows Token Merging (Bolya and others, 2023): tokens take turns in two sets, and those of the first
+that are most like one of the second join it. Here a token also resists by the attention that it has had.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
-from onnx import TensorProto
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
 from seesay.errors import SeesayError
-from seesay.vision.graph_builder import GraphBuilder, ints
-from seesay.vision.token_merging import MERGES, Tokens
+
+_OPSETS = {"": 17, "com.microsoft": 1}
+_IR_VERSION = 8
+_INLINE_BYTES = 1024  # shape inference must be able to read small tensors
+_ALIGNMENT = 4096  # lets ONNX Runtime map a tensor into memory instead of copying it
+
+Signature = Mapping[str, tuple[type, list[int | str]]]  # name -> element type and shape
+
+# Chosen on train and dev pictures. A change needs a new GRAPH_VERSION.
+MERGES = (0, 0, 0, 0, 24, 24, 22, 20, 18, 14, 0, 0)  # tokens lost in each layer, of 196
+_RESISTANCE = 0.7  # the power of a pair's attention in the cost of merging it
 
 _HEAD_WIDTH = 64
 _EPSILON = 1e-6
 # Without VNNI, x86 sums pairs of products in 16 bits, and 2 * 255 * 64 is the most that fits.
 _LARGEST_WEIGHT = 64
+
+
+def ints(*values: int) -> np.ndarray:
+    return np.array(values, np.int64)
+
+
+class GraphBuilder:
+    """Values are named by strings. An array given as a node's input becomes a weight."""
+
+    def __init__(self, weights_file: BinaryIO) -> None:
+        self._file = weights_file
+        self._nodes: list[NodeProto] = []
+        self._weights: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+        """Add a node and name its output. `com.microsoft.X` is one of ONNX Runtime's fused operators."""
+        domain, _, kind = operator.rpartition(".")
+        names = [value if isinstance(value, str) else self._weight(value) for value in inputs]
+        output = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, names, [output], output, domain=domain, **attributes))
+        return output
+
+    def smallest(self, value: str, count: int) -> str:
+        """The places of the `count` smallest along the last axis, from the smallest up."""
+        places = self.add("TopK", value, ints(count), largest=0) + "_places"
+        self._nodes[-1].output.append(places)
+        return places
+
+    def name_output(self, value: str, name: str) -> None:
+        self._nodes.append(helper.make_node("Identity", [value], [name]))
+
+    def save(self, path: Path, inputs: Signature, outputs: Signature) -> None:
+        graph = helper.make_graph(self._nodes, path.stem, _declare(inputs), _declare(outputs), self._weights)
+        opsets = [helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+        path.write_bytes(model.SerializeToString())
+
+    def _weight(self, array: np.ndarray) -> str:
+        name = f"weight_{len(self._weights)}"
+        if array.nbytes < _INLINE_BYTES:
+            self._weights.append(numpy_helper.from_array(array, name))
+            return name
+        self._file.write(bytes(-self._file.tell() % _ALIGNMENT))
+        tensor = TensorProto(name=name, dims=array.shape, data_location=TensorProto.EXTERNAL)
+        tensor.data_type = helper.np_dtype_to_tensor_dtype(array.dtype)
+        place = {"location": Path(self._file.name).name, "offset": self._file.tell(), "length": array.nbytes}
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._file.write(array.tobytes())
+        self._weights.append(tensor)
+        return name
+
+
+def _declare(signature: Signature) -> list[ValueInfoProto]:
+    return [
+        helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), shape)
+        for name, (kind, shape) in signature.items()
+    ]
+
+
+class Tokens:
+    """What the graph knows of its tokens. Each stands for some of the picture's patches."""
+
+    def __init__(self, graph: GraphBuilder, patches: int) -> None:
+        self._graph, self._add, self.count = graph, graph.add, patches
+        self._patches: str | None = None  # [N, T, patches], 1 for each of a token's own
+        self._sizes: str | np.ndarray = np.ones((1, 1, patches), np.float32)  # [N, 1, T]
+        self._attention: str | None = None  # [N, 1, T], summed over the layers that merge
+
+    def weighted(self, scores: str) -> str:
+        """Attention scores [N, H, T, T] in which a token counts once for each of its patches."""
+        if self._patches is None:
+            return scores
+        return self._add("Add", scores, self._add("Unsqueeze", self._add("Log", self._sizes), ints(1)))
+
+    def merge(self, x: str, looks: list[str], attention: str, count: int) -> str:
+        """`x` [N, T, D] with `count` tokens fewer. They are compared by each of `looks`, [N, T, D]."""
+        add = self._add
+        mean = np.full((1, self.count), 1 / self.count, np.float32)  # a product is quicker than ReduceMean
+        received = add("ReduceMean", add("MatMul", mean, attention), axes=[1], keepdims=0)  # [N, 1, T]
+        heeded = add("Add", self._attention, received) if self._attention else received
+        members = self._members(self._costs(looks, heeded), count)  # [N, T - count, T]
+        shares = add("Mul", members, add("Sqrt", add("Mul", heeded, self._sizes)))
+        shares = add("Div", shares, add("ReduceSum", shares, ints(2)))
+        into = add("Transpose", members, perm=[0, 2, 1])
+        self._attention, self._sizes = add("MatMul", heeded, into), add("MatMul", self._sizes, into)
+        self._patches = add("MatMul", members, self._patches) if self._patches else members
+        self.count -= count
+        return add("MatMul", shares, x)
+
+    def spread(self, x: str) -> str:
+        """[N, patches, D]: for each patch, the token that it is part of."""
+        if self._patches is None:
+            return x
+        return self._add("MatMul", self._add("Transpose", self._patches, perm=[0, 2, 1]), x)
+
+    def _costs(self, looks: list[str], heeded: str) -> str:
+        """[N, even tokens, odd tokens]. As in Ward's clustering, it is cheap to merge a light token."""
+        add = self._add
+        distance: str | np.ndarray = np.array(len(looks), np.float32)
+        for look in looks:
+            length = add("Sqrt", add("ReduceSum", add("Mul", look, look), ints(2)))  # quicker than ReduceL2
+            even, odd = self._halves(add("Div", look, length), axis=1)
+            distance = add("Sub", distance, add("MatMul", even, add("Transpose", odd, perm=[0, 2, 1])))
+        even, odd = self._halves(add("Reciprocal", heeded), axis=2)
+        lightness = add("Add", add("Transpose", even, perm=[0, 2, 1]), odd)
+        return add("Div", distance, add("Pow", lightness, np.array(_RESISTANCE, np.float32)))
+
+    def _halves(self, x: str, axis: int) -> list[str]:
+        return [self._add("Slice", x, ints(start), ints(self.count), ints(axis), ints(2)) for start in (0, 1)]
+
+    def _members(self, costs: str, count: int) -> str:
+        """1 where an old token is part of a new one. The order stays, so that neighbours are in different sets."""
+        add = self._add
+        cheapest = add("ReduceMin", costs, axes=[2], keepdims=0)
+        leaving = self._graph.smallest(cheapest, count)
+        partners = add("GatherElements", add("ArgMin", costs, axis=2, keepdims=0), leaving, axis=1)
+        leaving, partners = add("Mul", leaving, ints(2)), add("Add", add("Mul", partners, ints(2)), ints(1))
+        rows = add("Concat", add("Shape", costs, end=1), ints(1), axis=0)
+        places = add("Expand", ints(*range(self.count)), rows)  # [N, T]
+        homes = add("ScatterElements", places, leaving, partners, axis=1)
+        last = add("ScatterElements", places, leaving, add("Add", leaving, ints(self.count)), axis=1)
+        staying = self._graph.smallest(last, self.count - count)
+        same = add("Equal", add("Unsqueeze", staying, ints(2)), add("Unsqueeze", homes, ints(1)))
+        return add("Cast", same, to=TensorProto.FLOAT)
 
 
 def write_graph(tower: str, weights: Path, int8: bool, merged: bool, path: Path) -> None:

@@ -14,10 +14,10 @@ from seesay.files.cache import cache_folder
 from seesay.files.downloads import fetch
 from seesay.files.onnx_sessions import open_session
 from seesay.files.progress import track
+from seesay.vision.cache import RowStore, content_key
 from seesay.vision.encoder import running_settings
 from seesay.vision.settings import DEFAULT_ENCODER, GRAPH_VERSION, Precision, encoder_settings
 from seesay.vision.siglip import tower_graph
-from seesay.vision.store import RowStore, content_key
 
 _LENGTH = 64
 _END = 1  # the id that ends a text, and pads it

@@ -15,7 +15,7 @@ from seesay.errors import SeesayError, require
 from seesay.files.onnx_sessions import thread_count  # before RapidOCR: it turns telemetry off
 from seesay.files.pictures import PictureSource, load_picture
 from seesay.vision.layout import Line, in_reading_order
-from seesay.vision.recogniser import STRIP_HEIGHT, Recogniser, Transcript
+from seesay.vision.recogniser import STRIP_HEIGHT, RecognisedText, TextRecogniser
 
 _REMEMBERED = 8  # readings, so that the rest of one can be said without reading it again
 _SHORTEST_SIDE, _LONGEST_SIDE = 736, 2000  # RapidOCR's, for finding writing; it is read from the full picture
@@ -49,7 +49,7 @@ class WritingReader:
             "Det.model_path": str(detectors[-1]),  # given no path, RapidOCR would download a network
         }
         self._detector = rapidocr.RapidOCR(params=settings)
-        self._recogniser = Recogniser(recognisers[-1])
+        self._recogniser = TextRecogniser(recognisers[-1])
         self._readings: dict[bytes, list[Line]] = {}
 
     def read(self, source: PictureSource) -> list[Line]:
@@ -61,9 +61,9 @@ class WritingReader:
         return list(lines)
 
     def _read(self, picture: Image.Image) -> list[Line]:
-        known: dict[bytes, Transcript] = {}
+        known: dict[bytes, RecognisedText] = {}
 
-        def read(box: np.ndarray) -> Transcript:
+        def read(box: np.ndarray) -> RecognisedText:
             if box.tobytes() not in known:
                 known[box.tobytes()] = self._recogniser.read(_strip(picture, box))
             return known[box.tobytes()]
@@ -132,11 +132,11 @@ class WritingReader:
         return [box if _width(box) >= _height(box) else np.roll(box, 1) for box in boxes]
 
 
-def _is_plain(transcript: Transcript) -> bool:
+def _is_plain(transcript: RecognisedText) -> bool:
     return transcript.confidence > _PLAIN_CONFIDENCE and transcript.evidence > _PLAIN_EVIDENCE
 
 
-def _is_writing(box: np.ndarray, transcript: Transcript) -> bool:
+def _is_writing(box: np.ndarray, transcript: RecognisedText) -> bool:
     """Whether it has a clear character or several likely ones, or has the shape of a line."""
     clear = transcript.sure and transcript.text.isalnum() and transcript.confidence > _PLAIN_CONFIDENCE
     return clear or transcript.evidence > 1.2 or _is_long(box)

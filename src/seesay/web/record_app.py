@@ -32,7 +32,7 @@ TakeId = Annotated[str, Path(pattern=r"^[0-9a-f]{12}$")]
 Verdict = Literal["right", "wrong"]
 
 
-class Answers(BaseModel):
+class ConsentForm(BaseModel):
     consent: list[Use]
 
 
@@ -113,7 +113,7 @@ def _speaker_routes(recorder: Recorder, wording: Wording) -> APIRouter:
         return about(speaker) if speaker else None
 
     @routes.put("/consent")
-    def give_consent(key: Key, answers: Answers) -> dict[str, Any]:
+    def give_consent(key: Key, answers: ConsentForm) -> dict[str, Any]:
         return about(answer(store, key, answers.consent))
 
     @routes.delete("/consent")

@@ -8,9 +8,9 @@ from typing import Any
 
 from seesay.captioner.captioner import Captioner
 from seesay.captioner.cluster.connection import LOCAL, connected, import_ray
-from seesay.captioner.cluster.worker import Done, Job, describe_files, read_files
+from seesay.captioner.cluster.worker import DescribeTask, Done, describe_files, read_files
 from seesay.captioner.fingerprint import fingerprint
-from seesay.captioner.outputs import Run
+from seesay.captioner.outputs import DescribeOptions
 from seesay.description import Description
 from seesay.errors import SeesayError, counted, note, warn
 from seesay.files.audio import Audio
@@ -24,7 +24,9 @@ class Cluster:
         self._address, self._ray = address, import_ray(address)
         self._model, self._voice = model, voice
 
-    def describe(self, captioner: Captioner, pictures: list[Path], run: Run, aloud: bool) -> Iterator[Description]:
+    def describe(
+        self, captioner: Captioner, pictures: list[Path], run: DescribeOptions, aloud: bool
+    ) -> Iterator[Description]:
         """As `captioner.describe_many`. With `aloud` the workers make the speech too, at the run's rate."""
         if not pictures:
             return
@@ -32,7 +34,7 @@ class Cluster:
             _ = captioner.encoder, aloud and captioner.narrator.voice
         is_folder = captioner.folder.path == Path(self._model)
         voice = self._voice
-        job = Job(
+        job = DescribeTask(
             model=str(Path(self._model).absolute()) if is_folder else self._model,
             voice=str(Path(voice).expanduser().absolute()) if voice and not is_voice_name(voice) else voice,
             search=captioner.search,
@@ -57,7 +59,7 @@ class Cluster:
                 if done.failure:
                     raise SeesayError(f"On {done.machine}: {done.failure}")
 
-    def _batches(self, pictures: list[Path], job: Job) -> Iterator[Done]:
+    def _batches(self, pictures: list[Path], job: DescribeTask) -> Iterator[Done]:
         ray: Any = self._ray
         cores = int(ray.cluster_resources().get("CPU", 0))
         note(f"Ray has {counted(cores, 'core')}." if cores else "Waiting for a machine with cores to join Ray.")

@@ -26,7 +26,7 @@ _LARGEST_FILE = 2**26
 
 
 @dataclass(frozen=True)
-class Job:
+class DescribeTask:
     """All that a worker needs to answer as the command's own captioner would."""
 
     model: str
@@ -65,7 +65,7 @@ def _content(path: Path) -> bytes | None:
     return None
 
 
-def describe_files(row: Row, job: Job) -> Row:
+def describe_files(row: Row, job: DescribeTask) -> Row:
     done = Done()
     log, heard = logging.getLogger("seesay"), BufferingHandler(capacity=2**20)
     heard.setLevel(logging.WARNING)
@@ -82,7 +82,7 @@ def describe_files(row: Row, job: Job) -> Row:
     return {"batch": pickle.dumps(done)}
 
 
-def _descriptions(captioner: Captioner, files: list[File], job: Job) -> Iterator[Description | None]:
+def _descriptions(captioner: Captioner, files: list[File], job: DescribeTask) -> Iterator[Description | None]:
     described = captioner.describe_many([content for _, content in files if content], job.best, job.read)
     for name, content in files:
         if content and not (description := next(described)).error:
@@ -93,7 +93,7 @@ def _descriptions(captioner: Captioner, files: list[File], job: Job) -> Iterator
 
 
 @functools.cache
-def _captioner(job: Job) -> Captioner:
+def _captioner(job: DescribeTask) -> Captioner:
     """Ray keeps a worker's process from batch to batch, so this loads once in each."""
     os.environ |= {"SEESAY_THREADS": "1", "SEESAY_DEVICE": "cpu"}  # a worker has one core
     captioner = Captioner(job.model, job.voice, job.search, job.any_kind)

@@ -13,6 +13,7 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import split_ending
 from seesay.corpus.tier_roles import (
+    SpeakerIntervals,
     is_skipped,
     mapped_tiers,
     role_of,
@@ -20,8 +21,8 @@ from seesay.corpus.tier_roles import (
     speaker_tiers,
     unmet_roles,
     untimed_labels,
+    within,
 )
-from seesay.corpus.tier_speech import Speech, within
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.columns import took_and_left
@@ -67,7 +68,7 @@ def annotated_listing(paths: Sequence[Path], folder: Folder) -> Listing:
 def transcribed(path: Path, folder: Folder, warnings: list[str]) -> list[Caption]:
     """Every utterance of a file with its stretch of the recording, whatever it is about."""
     annotations, doubts = read_tiers(path), list[str]()
-    speeches = [Speech(speaker, path) for speaker in speaker_tiers(annotations.tiers, doubts)]
+    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(annotations.tiers, doubts)]
     items = [item for tier in annotations.tiers if tier.name == "note" for item in tier.intervals]
     items = [item for item in items if _CUT_ITEM.match(item.label)]
     said = [pair for speech in speeches for pair in speech.during(_whole_file(annotations))]
@@ -102,7 +103,7 @@ def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[
         shown = [_picture_of_its_name(annotations, path, folder)]
     doubts += untimed_labels([picture_tier] if picture_tier else [])
     tiers = [tier for tier in annotations.tiers if tier is not picture_tier]
-    speeches = [Speech(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
+    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
     spoken = _spoken_tiers(tiers)
     people = list({speaker_of(tier) for tier in spoken})
     untranscribed = Caption(speaker=people[0] if len(people) == 1 else None)

@@ -6,7 +6,7 @@ from pathlib import Path
 from seesay.corpus.corpus import Caption
 from seesay.corpus.listing import Entry, Listing, clean_caption
 from seesay.errors import first_few
-from seesay.files.delimited import DELIMITERS, split_rows
+from seesay.files.cells import DELIMITERS, split_rows
 from seesay.files.text import split_lines
 
 _PICTURE = r'[^\t#|"]{1,1000}?\.(?i:jpe?g|png|webp|gif|tiff?|bmp|hei[cf]|avif)'

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from seesay.consent import IDS, parse_consent, parse_ids
-from seesay.corpus.corpus import Caption, Recording, Verdict
+from seesay.corpus.corpus import Caption, Feedback, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
 from seesay.corpus.table_columns import Side, Slot, caption_columns, column_warnings
@@ -72,7 +72,7 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
     credit, licence = row.get("credit") or None, row.get("licence") or None
     ids = parse_ids(row.get(IDS, ""))
     word = row.get("verdict", "").lower()
-    verdict = Verdict(word, row.get("recorded", ""), row.get("repeats", "")) if word in ("right", "wrong") else None
+    verdict = Feedback(word, row.get("recorded", ""), row.get("repeats", "")) if word in ("right", "wrong") else None
     captions: list[Caption] = []
     for slot in slots:
         text, phones = row.get(slot.caption, ""), row.get(slot.phones, "")

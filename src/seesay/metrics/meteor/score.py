@@ -9,9 +9,8 @@ import numpy as np
 
 from seesay.arrays import divide
 from seesay.errors import SeesayError
-from seesay.metrics.meteor.alignment import align
+from seesay.metrics.meteor.alignment import MATCHERS, Match, Matcher, align
 from seesay.metrics.meteor.english import EnglishTables
-from seesay.metrics.meteor.matches import MATCHERS, Match, Matcher
 from seesay.metrics.statistics import Hypotheses, References, Statistics, Tokens
 
 _MATCHER_WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])

@@ -173,8 +173,8 @@ def _read_prompts(folder: Path, known: dict[str, str]) -> dict[str, bytes]:
 
 def _voice_of(language: str, pack: Path | None) -> Speak | None:
     """It loads when it first speaks."""
-    from seesay.model.folder import DEFAULT_MODEL, open_model
-    from seesay.model.narrator import narrator_of
+    from seesay.models.folder import DEFAULT_MODEL, open_model
+    from seesay.models.narrator import narrator_of
     from seesay.speech.narrator import Narrator
     from seesay.speech.voice_names import PACKED_VOICES
     from seesay.speech.voices import default_voice

@@ -1,4 +1,4 @@
-"""Unit selection (Hunt and Black, 1996): which recorded segments to play for a sequence of labels.
+"""Unit selection (Hunt and Black, 1996): which recorded segments to play for a sequence of sounds.
 
 Each segment has two halves, so that a join can fall in its steady middle as well as at its edge.
 """
@@ -9,12 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
+from seesay.language import ipa
+from seesay.language.nearest import nearest_letter
+from seesay.language.phones import to_ipa
+from seesay.speech.recorded.melody import split_tone
+
 PAUSE = -1  # the label beyond the ends of unbroken speech
 PITCH_WEIGHT = 1.5  # of an octave, in `Segments.sounds`
 
+_ENOUGH = 30  # examples of a phone in one tone
+
 
 @dataclass(frozen=True)
-class Costs:
+class SelectionCosts:
     context: tuple[float, ...] = (1.0, 0.4, 0.2, 0.1)  # for a wrong neighbour, from the nearest outwards
     near_miss: float = 0.4  # the part of that for a wrong neighbour that sounds the same
     word_edge: float = 0.4  # for being at a word's edge where the target is not, or the reverse
@@ -29,7 +36,7 @@ class Costs:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class TargetUnit:
     """What is to be said."""
 
     labels: Sequence[Sequence[int]]  # for each sound, its label and then those that may stand in
@@ -71,7 +78,7 @@ class Segments:
         np.add.at(sums, self.labels, self.sounds[:, 1, :-2].astype(np.float32))
         return sums / np.bincount(self.labels)[:, None]
 
-    def select(self, target: Target, costs: Costs) -> np.ndarray:
+    def select(self, target: TargetUnit, costs: SelectionCosts) -> np.ndarray:
         """[sounds, 2] the segment that gives each half of each sound, by Viterbi search."""
         if not target.labels:
             return np.zeros((0, 2), int)
@@ -97,7 +104,7 @@ class Segments:
         return np.array(chosen[::-1]).reshape(-1, 2)
 
     def _candidates(
-        self, target: Target, position: int, unlike: list[np.ndarray], costs: Costs
+        self, target: TargetUnit, position: int, unlike: list[np.ndarray], costs: SelectionCosts
     ) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest segments for one sound [C], and the target cost of their halves [2, C]."""
         found = np.flatnonzero(np.isin(self.labels, target.labels[position]))
@@ -129,7 +136,7 @@ class Segments:
             halves[half] += costs.oddity * np.square(own - usual).sum(axis=2).mean(axis=1)
         return found, halves
 
-    def _unlike(self, wanted: int, costs: Costs) -> np.ndarray:
+    def _unlike(self, wanted: int, costs: SelectionCosts) -> np.ndarray:
         """[labels + 1] how badly each label, and last a pause, serves as the wanted neighbour."""
         unlike = np.ones(len(self._spectra) + 1)
         if wanted != PAUSE:
@@ -143,7 +150,7 @@ class Segments:
         is_unbroken = (other == found + offset) & (self._run[other] == self._run[found])
         return np.where(is_unbroken, self.labels[other], PAUSE)
 
-    def _join_costs(self, before: np.ndarray, after: np.ndarray, half: int, costs: Costs) -> np.ndarray:
+    def _join_costs(self, before: np.ndarray, after: np.ndarray, half: int, costs: SelectionCosts) -> np.ndarray:
         """[before, after], for going on to the first or the second half of each segment in `after`."""
         end = 2 - half
         left = self.sounds[before, end].astype(np.float32)
@@ -156,3 +163,42 @@ class Segments:
 def _favour(costs: np.ndarray) -> np.ndarray:
     """Weights for an average in which the cheapest candidates count most."""
     return np.exp(2 * (costs.min() - costs))
+
+
+class Fallbacks:
+    def __init__(self, labels: Sequence[str], counts: Sequence[int]) -> None:
+        """The voice's phones, and how often each was recorded."""
+        self._counts, self._bases = counts, [split_tone(label)[0] for label in labels]
+        self._toneless: dict[str, list[int]] = {}
+        self._plain: dict[str, int] = {}  # by its letters, the commonest of the phones with the fewest marks
+        sounds = [split_tone(sound)[0] for sound in to_ipa(labels)]
+        sizes = [len(ipa.decompose(sound)) for sound in sounds]
+        for number in sorted(range(len(labels)), key=lambda n: (sizes[n], -counts[n])):
+            self._toneless.setdefault(sounds[number], []).append(number)
+            self._plain.setdefault(ipa.letters(sounds[number]), number)
+        self._by_letter = {letters[0]: number for letters, number in self._plain.items() if letters}
+        self._by_letter |= {letters: number for letters, number in self._plain.items() if len(letters) == 1}
+
+    def helpers(self, number: int) -> list[int]:
+        """For a phone that was seldom recorded, the same phone in its other tones."""
+        if self._counts[number] >= _ENOUGH:
+            return []
+        own = self._bases[number]
+        return [other for other, base in enumerate(self._bases) if base == own and other != number]
+
+    def in_any_tone(self, sound: str) -> list[int]:
+        """The numbers of the phones that differ from this IPA phone in tone alone."""
+        return self._toneless.get(split_tone(sound)[0], [])
+
+    def has_letters(self, sound: str) -> bool:
+        return ipa.letters(sound) in self._plain
+
+    def nearest(self, sound: str) -> list[int]:
+        """The same letters with other marks; or else, for each of its letters in turn, the nearest phone."""
+        letters = ipa.letters(sound)
+        if letters in self._plain:
+            return [self._plain[letters]]
+        if not self._by_letter:
+            return []
+        found = (nearest_letter(letter, self._by_letter) for letter in letters or "ʔ")
+        return [self._by_letter.get(letter, 0) for letter in found]

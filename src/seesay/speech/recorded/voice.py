@@ -18,11 +18,9 @@ from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
 from seesay.language.vocabulary import are_units
 from seesay.speech.effects import at_rate
-from seesay.speech.recorded.fallbacks import Fallbacks
-from seesay.speech.recorded.melody import shape_melody
-from seesay.speech.recorded.selection import Costs, Segments, Target
+from seesay.speech.recorded.melody import Tones, shape_melody, tones_of
+from seesay.speech.recorded.selection import Fallbacks, Segments, SelectionCosts, TargetUnit
 from seesay.speech.recorded.signal import JOIN_MARGIN, pitch, splice, without_long_pauses
-from seesay.speech.recorded.tones import Tones, tones_of
 
 FOLDER = "voice"  # inside a model folder
 INFO, SEGMENTS, SOUND = "voice.json", "segments.safetensors", "speech.flac"
@@ -48,7 +46,7 @@ class RecordedVoice:
     folder: Path
     info: VoiceInfo
     segments: Segments
-    costs: Costs = field(default_factory=Costs)
+    costs: SelectionCosts = field(default_factory=SelectionCosts)
     ids: Ids = frozenset()  # of its speakers
     _told: set[str] = field(default_factory=set)  # the stand-ins that the user was told of
 
@@ -121,7 +119,7 @@ class RecordedVoice:
             if label not in self._index and (self._is_of_units or not self._fallbacks.has_letters(sound))
         ]
 
-    def _target(self, labels: Sequence[str]) -> tuple[Target, float]:
+    def _target(self, labels: Sequence[str]) -> tuple[TargetUnit, float]:
         """What the search is to find, and how many octaves its tones lie apart."""
         plain = strip_stress(label for label in labels if label != "|")
         if len(plain) > LONGEST:
@@ -137,7 +135,7 @@ class RecordedVoice:
                 tones.append(None if self._is_of_units else tone)
         spread = self._tones.spread(tones) if set(tones) - {None} else 0.0
         melody = self._tones.melody(tones) if spread > _LEAST_SPREAD else None
-        return Target(choices, np.array(begins_word) if any(firsts[1:]) else None, melody), spread
+        return TargetUnit(choices, np.array(begins_word) if any(firsts[1:]) else None, melody), spread
 
     def _ways(self, sounds: dict[str, str]) -> dict[str, list[list[int]]]:
         """For each label, given with its IPA: the sounds that say it, each as the labels that may serve."""

@@ -1,1 +1,1 @@
-"""One file a network."""
+"""Training a network in PyTorch: its data, the loop, our own decoder, and the export."""

@@ -18,7 +18,7 @@ IGNORED = -100  # the target at padded places; PyTorch's losses skip it
 class Batch:
     pooled: Tensor  # [batch, pooled size]
     grid: Tensor  # [batch, cells, cell size]
-    has_grid: Tensor  # [batch] False for a caption that has a stand-in vector and no picture
+    has_grid: Tensor  # [batch] False for a caption that has a pseudo-feature and no picture
     targets: list[Any]  # one of `Recipe.targets` a row
 
 

@@ -16,16 +16,17 @@ from seesay.language.identify import is_english
 from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
-from seesay.model.english import SIZES
-from seesay.search.choice import rank
+from seesay.models.english import SIZES
+from seesay.search.beam import rank
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import learn_guards
 from seesay.search.settings import SearchSettings
-from seesay.training.dev import DevSet
-from seesay.training.english_start import PIECE_ROWS
 from seesay.training.networks.base import FeatureStatistics, Network
+from seesay.training.networks.dev import DevSet
+from seesay.training.networks.english_start import PIECE_ROWS
+from seesay.training.networks.plan import Examples, NetworkSettings, Plan, with_defaults
 from seesay.training.networks.transformer import HEAD_SIZE, Target, TransformerDecoder
-from seesay.training.recipes.base import Examples, Plan, Recipe, Settings, with_defaults
+from seesay.training.recipes.network import NetworkRecipe
 from seesay.training.selection import SMALL_CORPUS
 from seesay.vision.settings import DEFAULT_ENCODER
 
@@ -39,7 +40,7 @@ _CHECK = (0.0, 0.03, 0.1, 0.3)
 _Run = Callable[[SearchSettings], list[list[Candidate]]]
 
 
-class DecoderSettings(Settings):
+class DecoderSettings(NetworkSettings):
     average: float = Field(1.0, ge=0)
     mixed_precision: bool = True
     width: int = Field(256, ge=HEAD_SIZE, le=2048, multiple_of=HEAD_SIZE)
@@ -76,9 +77,11 @@ def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.n
     return values.clip(-3, 3)
 
 
-class DecoderRecipe(Recipe[D]):
+class DecoderRecipe(NetworkRecipe[D]):
+    needs_dev = False
+
     @classmethod
-    def read_settings(cls, values: Mapping[str, str], encoder: str) -> Settings:
+    def read_settings(cls, values: Mapping[str, str], encoder: str) -> NetworkSettings:
         settings = super().read_settings(values, encoder)
         named = settings.model_dump(include=settings.model_fields_set & SIZES.keys())
         if encoder == DEFAULT_ENCODER and named.items() <= SIZES.items():

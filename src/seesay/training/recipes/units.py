@@ -9,16 +9,15 @@ from pydantic import Field
 from seesay.consent import choose_voice
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
-from seesay.listening.discovery import UnitSettings, discover_units, label_units
-from seesay.listening.units import CODEBOOK, Codebook
+from seesay.listening.units import CODEBOOK, Codebook, UnitSettings, discover_units, label_units
 from seesay.speech.recorded.build import build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
 from seesay.speech.utterances import Utterance
 from seesay.speech.voice_names import RECORDED
-from seesay.training.recipes.base import Examples
-from seesay.training.recipes.pieces import PiecesRecipe, PiecesSettings
+from seesay.training.networks.plan import Examples
+from seesay.training.recipes.base import SPEAKER_OPTION
+from seesay.training.recipes.phones import PiecesRecipe, PiecesSettings
 from seesay.training.selection import training_captions
-from seesay.training.settings import SPEAKER_OPTION
 from seesay.training.transcription import given_units
 
 
@@ -104,6 +103,3 @@ class UnitsRecipe(PiecesRecipe[UnitsSettings]):
             return paragraphs
         info = build_voice(utterances, folder / FOLDER, self.settings.voice_minutes, self._codebook.stand_ins)
         return [*paragraphs, voice_notice(info)]
-
-
-RECIPE = UnitsRecipe

@@ -6,7 +6,7 @@ from typing import Literal
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.pieces import word_entries
 from seesay.language.vocabulary import Vocabulary
-from seesay.training.recipes.base import Examples
+from seesay.training.networks.plan import Examples
 from seesay.training.recipes.decoder import DecoderRecipe, DecoderSettings
 from seesay.training.transcription import Transcription, transcription_of
 
@@ -43,6 +43,3 @@ class WordsRecipe(DecoderRecipe[WordsSettings]):
 
     def spelled_sentences(self, examples: Examples, vocabulary: Vocabulary) -> list[list[str]]:
         return examples.sentences if self._cuts_words else super().spelled_sentences(examples, vocabulary)
-
-
-RECIPE = WordsRecipe

@@ -1,1 +1,0 @@
-"""Model folders: what they hold, and how they are found and checked."""

@@ -1,0 +1,1 @@
+"""Model folders, and the kinds of model that answer from them."""

@@ -1,0 +1,1 @@
+"""The two papers' systems, each with its network, its search and its recipe."""

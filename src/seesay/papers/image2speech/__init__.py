@@ -1,0 +1,1 @@
+"""Image2Speech (van der Hout et al. 2020)."""

@@ -1,0 +1,1 @@
+"""NIC (Vinyals et al. 2015), phi-LSTM's baseline."""

@@ -1,1 +1,0 @@
-"""The analyses of the phi-LSTM paper, for `seesay analyse`."""
