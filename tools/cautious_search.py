@@ -40,7 +40,7 @@ def main(model: Path, *paths: Path) -> None:
     dev, merits = dev_set(captioner, corpora, SAMPLE), {}
     for typicality, steer in SEARCHES:
         search = captioner.search.model_copy(update={"typicality": typicality, "steer": steer})
-        found = dev.decode(captioner.graphs, search)
+        found = dev.decode(captioner.answerer.graphs, search)
         for consensus, check in RANKINGS:
             trial = search.model_copy(update={"consensus": consensus, "check": check})
             captions = dev.tokens([rank(candidates, trial) for candidates in found])
@@ -49,7 +49,7 @@ def main(model: Path, *paths: Path) -> None:
             print(f"typicality {typicality}, steer {steer}, consensus {consensus}, check {check}: {merits[trial]:.1f}")
 
     best, dev = max(merits, key=merits.get), dev_set(captioner, corpora)
-    found = dev.decode(captioner.graphs, best)
+    found = dev.decode(captioner.answerer.graphs, best)
     pooled = dev.features.pooled()
     likeness = PictureClusters.load(model, pooled.shape[1]).likeness(pooled)
     calibration, bins = calibrate([first for first, *_ in found], likeness, dev.each_cider(dev.tokens(found)))

@@ -8,13 +8,14 @@ import torch
 from support.models import draw_shape, tiny_arguments
 
 import seesay
-from seesay.corpus.corpus import Caption, Corpus, Picture, Recording
+from seesay.corpus.corpus import Caption, Corpus, Feedback, Picture, Recording
 from seesay.files.tables import read_table, write_table
 from seesay.models.english import english_model, english_weights
 from seesay.models.folder import open_model
 from seesay.models.network import OnnxGraphs
 from seesay.training.networks import loop
 from seesay.training.networks.base import FeatureStatistics, TorchGraphs
+from seesay.training.networks.dataset import without_overturned
 from seesay.training.networks.english_start import align
 from seesay.training.networks.transformer import TransformerDecoder
 from seesay.training.pipeline import choose_recipe
@@ -54,6 +55,16 @@ def test_only_the_users_own_splits_hold_in_a_small_corpus():
     all_dev, corrections = corpus_of(6, Caption("a"), "dev", True), corpus_of(1, Caption("b", corrected=True))
     chosen = choose_pictures(with_something_to_learn([all_dev, corrections]), use_all=True)
     assert len(chosen.corpora[0].split("train")) == 6
+
+
+def test_a_network_does_not_learn_a_correction_that_was_later_called_wrong():
+    first, second = (
+        Caption(text, corrected=True, verdict=Feedback("wrong", f"2026-03-0{day}T10:00:00", ""))
+        for day, text in ((1, "paka"), (2, "mbwa"))
+    )
+    picture = Picture("a.jpg", Path("a.jpg"), "train", (Caption("mnyama"), first, second))
+    (kept,) = without_overturned(choose_pictures([Corpus("corpus", "table", (picture,))], use_all=True))
+    assert [caption.text for caption in kept] == ["mnyama", "mbwa"]
 
 
 def test_no_copy_of_a_picture_that_is_made_dev_stays_in_train(tmp_path):

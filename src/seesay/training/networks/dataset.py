@@ -23,6 +23,7 @@ from seesay.training.networks.backbones import training_features
 from seesay.training.networks.dev import DevSet
 from seesay.training.networks.plan import Examples, Plan
 from seesay.training.recipes.base import Job
+from seesay.training.retraining import standing_corrections
 from seesay.training.selection import Selection, refuse_heavy_loss, warn_of_unreadable
 from seesay.vision.cache import FeatureSet
 
@@ -119,10 +120,17 @@ def _tokenize(recipe: "NetworkRecipe[Any]", groups: Sequence[Sequence[Caption]],
     return Examples([flat[n][1] for n in kept], [sentences[n] for n in kept], [flat[n][0] for n in kept])
 
 
+def without_overturned(selection: Selection) -> list[list[Caption]]:
+    """Each picture's captions, but for the corrections that a speaker has since called wrong."""
+    keyed = zip(selection.keys, selection.pictures, strict=True)
+    standing = set(standing_corrections([(key, caption) for key, picture in keyed for caption in picture.captions]))
+    return [[one for one in picture.captions if one in standing or not one.corrected] for picture in selection.pictures]
+
+
 def gather(recipe: "NetworkRecipe[Any]", job: Job, accelerator: Accelerator) -> Dataset:
     selection, bare, allow_loss = job.selection, job.bare, job.request.allow_loss
     pictures = selection.pictures
-    paired = _tokenize(recipe, [picture.captions for picture in pictures], range(len(pictures)))
+    paired = _tokenize(recipe, without_overturned(selection), range(len(pictures)))
     unpaired = _tokenize(recipe, bare, range(-1, -1 - len(bare), -1))
     train = paired.where(lambda row: pictures[row].split == "train")
     if not train.pictures or (bare and not unpaired.pictures):
