@@ -48,8 +48,8 @@ def check(
         raise UsageError(
             f"The LIFT file's pictures and sounds would join those of {corpus}. Write it to another folder."
         )
-    with mapped(roles):
-        found = read_with_or_without_pictures(corpus, captions)
+    with mapped(roles) as chosen:
+        found = read_with_or_without_pictures(corpus, captions, chosen)
     survey = survey_corpus(found, open_files=not quick)
     if table and as_lift:
         write_lift(found, table, language)

@@ -43,8 +43,8 @@ def chunk(
         keys = [""] * len(trees)
     else:
         if corpus:
-            with mapped(roles):
-                found = read_corpus(corpus, captions)
+            with mapped(roles) as chosen:
+                found = read_corpus(corpus, captions, roles=chosen)
             lines = [("", caption.text) for caption in found.captions if caption.text]
             if not lines:
                 raise SeesayError(f"{corpus} has no written captions. Give some with --captions.")

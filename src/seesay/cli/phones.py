@@ -32,8 +32,8 @@ def phones(
 
     if model and (language or inventory):
         raise UsageError("A model has its own language and inventory. Leave out --model, or those.")
-    with mapped(roles):
-        letters = load_inventory(inventory) if inventory else None
+    with mapped(roles) as chosen:
+        letters = load_inventory(inventory, chosen) if inventory else None
     lines, language, writing = input_lines(text), language or "en", None
     if model:
         from seesay.models.folder import open_model

@@ -46,9 +46,9 @@ def words(
         lexicon = open_model(model or DEFAULT_MODEL).path / LEXICON_FILE
         if not lexicon.is_file():
             raise SeesayError(f"The model {model} learnt from no text, so it has no lexicon. Give --lexicon FILE.")
-    with mapped(roles):
-        symbols = load_inventory(inventory) if inventory else None
-        transducer = load_transducer(lexicon, text, paper)
+    with mapped(roles) as chosen:
+        symbols = load_inventory(inventory, chosen) if inventory else None
+        transducer = load_transducer(lexicon, text, paper, chosen)
     total, whole = 0, []
     for key, line in input_lines(phones):
         if not total and transducer.looks_spelled(line):

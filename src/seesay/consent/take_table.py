@@ -19,6 +19,7 @@ from seesay.errors import SeesayError, warn
 from seesay.files.atomic import write_bytes, write_text
 from seesay.files.cells import DELIMITERS, split_rows
 from seesay.files.columns import Columns
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import guarded, unguarded
 from seesay.files.text import read_bytes, read_text
 
@@ -45,8 +46,8 @@ _CHANGES = TypeAdapter(list[_Change])
 class TakeTable:
     """The table as it is now, with any changes that a stale save dropped."""
 
-    def __init__(self, folder: Path, aliases: Aliases) -> None:
-        columns = Columns({name: aliases.get(name, ()) for name in _USUAL})
+    def __init__(self, folder: Path, aliases: Aliases, roles: Roles = NO_ROLES) -> None:
+        columns = Columns({name: aliases.get(name, ()) for name in _USUAL}, roles=roles)
         self._path, self._log_file = folder / TAKES, folder / LOG
         text = read_text(self._path).lstrip("\n") if self._path.exists() else ""
         self._delimiter, self._titles, self._header, self._body = _parse(text or ",".join(_USUAL), columns, self._path)
@@ -147,10 +148,10 @@ class TakeTable:
                     cells.clear()
 
 
-def current_text(path: Path, aliases: Aliases) -> str | None:
+def current_text(path: Path, aliases: Aliases, roles: Roles) -> str | None:
     """What to read in place of this file, if it is the table of a record folder."""
     is_ours = path.name == TAKES and (path.parent / LOG).exists()
-    return TakeTable(path.parent, aliases).text() if is_ours else None
+    return TakeTable(path.parent, aliases, roles).text() if is_ours else None
 
 
 def _parse(text: str, columns: Columns, path: Path) -> tuple[str, list[list[str]], list[str], list[list[str]]]:

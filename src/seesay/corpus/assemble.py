@@ -15,6 +15,7 @@ from seesay.corpus.splits import complete_splits, split_of_folder
 from seesay.errors import SeesayError, counted, first_few, place
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.roles import Roles
 
 
 class FileFinder:
@@ -84,11 +85,12 @@ def usable_caption(entry: Entry, recordings: FileFinder) -> Caption | None:
     return caption if caption.text or caption.phones or caption.audio else None
 
 
-def assemble(name: str, listing: Listing, folder: Folder) -> Corpus:
+def assemble(name: str, listing: Listing, folder: Folder, roles: Roles) -> Corpus:
     named = ((entry.picture, entry) for entry in listing.entries)
     files = FileFinder(folder, "picture", PICTURE_SUFFIXES, named)
     recordings = recording_finder(folder, listing)
-    settle_speakers(listing, recordings.of_entry, read_consent_table(folder, listing.warnings), is_record=True)
+    answers = read_consent_table(folder, listing.warnings, roles)
+    settle_speakers(listing, recordings.of_entry, answers, is_record=True, roles=roles)
     entries: dict[Path, list[Entry]] = defaultdict(list)
     for entry in listing.entries:
         if path := files.find(entry.picture, entry):

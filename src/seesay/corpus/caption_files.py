@@ -16,9 +16,10 @@ from seesay.corpus.layouts.table import table_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.names import base_name, plain_path, short_ids
 from seesay.corpus.speakers import settle_speakers
-from seesay.corpus.table_columns import COLUMNS, Side, columns_for
+from seesay.corpus.table_columns import Side, columns_for
 from seesay.errors import counted, first_few, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import MissingColumnError, binary_table, parse_table, records_table
 from seesay.files.text import decode, parse_json, read_bytes
 
@@ -30,7 +31,7 @@ class NoIdsError(MissingColumnError):
 
 
 def read_captions(
-    path: Path, side: Side = None, apart: Collection[str] = (), withdrawn: bool = False
+    path: Path, side: Side = None, apart: Collection[str] = (), withdrawn: bool = False, roles: Roles = NO_ROLES
 ) -> dict[str, list[Caption]]:
     """Each id's captions, in the file's order, with repeated and empty ones kept.
 
@@ -40,8 +41,8 @@ def read_captions(
     `withdrawn` is as for `read_corpus`.
     """
     path = Path(path)
-    listing = read_listing(path, side)
-    settle_speakers(listing)
+    listing = read_listing(path, side, roles)
+    settle_speakers(listing, roles=roles)
     if not withdrawn and any(entry.caption.ids for entry in listing.entries):
         kept = set(without_withdrawn([entry.caption for entry in listing.entries], path))
         listing.discarded += [entry.picture for entry in listing.entries if entry.caption not in kept]
@@ -94,9 +95,9 @@ def _doubtful_names(ids: list[str], path: Path) -> Iterator[str]:
         yield f"{path}: taken as different pictures: {first_few(pairs)}. {advice}"
 
 
-def read_listing(path: Path, side: Side = None) -> Listing:
+def read_listing(path: Path, side: Side = None, roles: Roles = NO_ROLES) -> Listing:
     """Read one file of captions, whose layout is told from its content."""
-    listing = _any_layout(path, side)
+    listing = _any_layout(path, side, roles)
     listing.warnings += _untimed_sessions(listing, path)
     if listing.discarded:
         listing.warnings.append(
@@ -119,14 +120,14 @@ def _untimed_sessions(listing: Listing, path: Path) -> Iterator[str]:
         )
 
 
-def _any_layout(path: Path, side: Side) -> Listing:
+def _any_layout(path: Path, side: Side, roles: Roles) -> Listing:
     if path.suffix.lower() == ".lift":
-        return lift_listing(path)
-    columns = columns_for(side)
+        return lift_listing(path, roles)
+    columns = columns_for(side, roles)
     data = read_bytes(path)
     if (workbook := binary_table(data, path, columns)) is not None:
         return table_listing(workbook, side)
-    text = current_text(path, columns.aliases) or decode(data, path)
+    text = current_text(path, columns.aliases, roles) or decode(data, path)
     if not text.strip():
         return Listing("table", [])
     if re.match(r'\s*\{\s*["}]', text) and not re.search(r"\}[ \t]*\n\s*\{", text):  # one object, not JSON Lines
@@ -143,9 +144,9 @@ def _any_layout(path: Path, side: Side) -> Listing:
             raise
         if path.suffix.lower() in (".json", ".jsonl"):
             parse_json(text, path)  # its error says more
-        if not _has_header(text) and (listing := keyed_listing(text, path)):
+        if not _has_header(text, roles) and (listing := keyed_listing(text, path)):
             return listing
-        if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl") or _has_header(text):
+        if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl") or _has_header(text, roles):
             raise
         raise NoIdsError(
             f"{path} does not say which picture each line describes. Start each line with the picture's name "
@@ -153,7 +154,7 @@ def _any_layout(path: Path, side: Side) -> Listing:
         ) from None
 
 
-def _has_header(text: str) -> bool:
+def _has_header(text: str, roles: Roles) -> bool:
     """Whether the first row is a header, although one that lacks a needed column."""
     cells = re.split(r"[\t,;|]", text.lstrip()[:2000].partition("\n")[0])
-    return len(cells) > 1 and bool({"image", "id"} & set(COLUMNS.locate(cells)))
+    return len(cells) > 1 and bool({"image", "id"} & set(columns_for(None, roles).locate(cells)))

@@ -10,6 +10,7 @@ from seesay.corpus.detect import list_folder
 from seesay.corpus.folder import Folder
 from seesay.errors import SeesayError
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.roles import NO_ROLES
 
 
 def credit_lines(captions: Iterable[Caption]) -> list[str]:
@@ -23,7 +24,7 @@ def folder_credits(path: Path) -> dict[Path, list[str]]:
     """The credits that a table in a folder gives its pictures, by their resolved paths."""
     folder, captions = Folder(path), defaultdict(list)
     with suppress(SeesayError):  # a folder of pictures need not be a corpus
-        for entry in list_folder(folder).entries:
+        for entry in list_folder(folder, NO_ROLES).entries:
             for picture in folder.find(entry.picture, entry.source, PICTURE_SUFFIXES):
                 captions[picture.resolve()].append(entry.caption)
     return {picture: credit_lines(own) for picture, own in captions.items()}

@@ -16,6 +16,7 @@ from seesay.corpus.speakers import CONSENT_TABLES
 from seesay.corpus.splits import split_of_file
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.pictures import PICTURE_SUFFIXES, UNREAD_SUFFIXES, skipped_formats
+from seesay.files.roles import Roles
 from seesay.files.tables import MissingColumnError
 from seesay.files.tiers import TIER_SUFFIXES
 
@@ -30,14 +31,14 @@ class NoLayoutError(SeesayError):
     """A folder has nothing that gives its pictures captions."""
 
 
-def list_file(path: Path, folder: Folder) -> Listing:
+def list_file(path: Path, folder: Folder, roles: Roles) -> Listing:
     if path.suffix.lower() in TIER_SUFFIXES:
-        return annotated_listing([path], folder)
+        return annotated_listing([path], folder, roles)
     if re.fullmatch(LINKER_FILES, path.name, re.IGNORECASE):
         return aikuma_listing([path])
     if re.fullmatch(flickr.AUDIO_LIST, path.name, re.IGNORECASE):
-        return _flickr(folder) or Listing("flickr-audio", [])
-    return _completed(read_listing(path), path, folder)
+        return _flickr(folder, roles) or Listing("flickr-audio", [])
+    return _completed(read_listing(path, roles=roles), path, folder)
 
 
 def _completed(listing: Listing, path: Path, folder: Folder) -> Listing:
@@ -53,18 +54,18 @@ def _completed(listing: Listing, path: Path, folder: Folder) -> Listing:
     return listing
 
 
-def list_folder(folder: Folder) -> Listing:
+def list_folder(folder: Folder, roles: Roles) -> Listing:
     """The first layout that fits, from those with the most telling file names down."""
     reasons: list[str] = []  # why files that looked promising were not used
     readers: tuple[Callable[[], Listing | None], ...] = (
-        lambda: _flickr(folder),
-        lambda: _caption_files(folder.matching(_METADATA), folder, reasons),
-        lambda: _caption_files(folder.matching(_CAPTIONS), folder, reasons),
-        lambda: _caption_files(_other_tables(folder), folder, reasons, telling=False),
+        lambda: _flickr(folder, roles),
+        lambda: _caption_files(folder.matching(_METADATA), folder, roles, reasons),
+        lambda: _caption_files(folder.matching(_CAPTIONS), folder, roles, reasons),
+        lambda: _caption_files(_other_tables(folder), folder, roles, reasons, telling=False),
         lambda: aikuma_listing(folder.matching(LINKER_FILES)),
-        lambda: _annotated(folder, reasons),
-        lambda: _lift(folder),
-        lambda: same_names_listing(folder),
+        lambda: _annotated(folder, roles, reasons),
+        lambda: _lift(folder, roles),
+        lambda: same_names_listing(folder, roles),
     )
     for reader in readers:
         if (listing := reader()) and listing.entries:
@@ -90,10 +91,10 @@ def _no_layout(folder: Folder, reasons: list[str]) -> NoLayoutError:
     return NoLayoutError(f"{found} {' '.join(reasons[:3]) or advice}")
 
 
-def _flickr(folder: Folder) -> Listing | None:
+def _flickr(folder: Folder, roles: Roles) -> Listing | None:
     audio_only = bool(folder.matching(flickr.AUDIO_LIST))
     if files := folder.matching(flickr.CAPTION_FILES, nearby=audio_only):
-        return _completed(read_listing(files[0]), files[0], folder)
+        return _completed(read_listing(files[0], roles=roles), files[0], folder)
     return _completed(Listing("token file", []), folder.path, folder) if audio_only else None
 
 
@@ -103,14 +104,16 @@ def _other_tables(folder: Folder) -> list[Path]:
     return sorted(paths, key=lambda path: len(path.parts))[:_MOST_TABLES]
 
 
-def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], telling: bool = True) -> Listing | None:
+def _caption_files(
+    paths: list[Path], folder: Folder, roles: Roles, reasons: list[str], telling: bool = True
+) -> Listing | None:
     """The one file that gives these pictures captions, or several that each hold one part of the corpus."""
     listings = {}
     for path in paths:
         if (path.parent / "model.json").exists() or (path.parent.parent / "model.json").exists():
             continue  # a model that was trained into the corpus's folder
         try:
-            listing = read_listing(path)
+            listing = read_listing(path, roles=roles)
         except SeesayError as error:
             if telling and not isinstance(error, MissingColumnError):
                 raise
@@ -140,12 +143,12 @@ def _caption_files(paths: list[Path], folder: Folder, reasons: list[str], tellin
     return whole
 
 
-def _lift(folder: Folder) -> Listing | None:
+def _lift(folder: Folder, roles: Roles) -> Listing | None:
     paths = folder.matching(r"[^/]*\.lift")
     if len(paths) > 1:
         names = first_few([path.name for path in paths])
         raise SeesayError(f"{folder.path} has several LIFT files: {names}. Name the one to use, not the folder.")
-    return lift_listing(paths[0]) if paths else None
+    return lift_listing(paths[0], roles) if paths else None
 
 
 def annotation_files(folder: Folder) -> list[Path]:
@@ -155,13 +158,13 @@ def annotation_files(folder: Folder) -> list[Path]:
     return elan + [path for path in praat if own_name(path) not in names]
 
 
-def _annotated(folder: Folder, reasons: list[str]) -> Listing | None:
+def _annotated(folder: Folder, roles: Roles, reasons: list[str]) -> Listing | None:
     """Exported copies serve only if the ELAN files do not."""
     files, praat = annotation_files(folder), folder.matching(r"[^/]*\.textgrid")
     for paths in (files, praat if praat != files else []):
         try:
             if paths:
-                return annotated_listing(paths, folder)
+                return annotated_listing(paths, folder, roles)
         except NoPictureTierError as error:
             reasons.append(str(error))
     return None

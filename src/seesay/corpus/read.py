@@ -17,13 +17,14 @@ from seesay.corpus.other_captions import keep_from_corpus
 from seesay.corpus.speakers import carry_over, read_consent_table
 from seesay.corpus.table_columns import Side
 from seesay.errors import SeesayError, counted, first_few, warn
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones
 
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-def read_corpus(path: Path, captions: Path | None = None, withdrawn: bool = False) -> Corpus:
+def read_corpus(path: Path, captions: Path | None = None, withdrawn: bool = False, roles: Roles = NO_ROLES) -> Corpus:
     """Read the pictures, their captions and their splits, and warn of whatever was skipped.
 
     `captions` names a file whose captions replace the corpus's own, for the same pictures and splits.
@@ -33,33 +34,35 @@ def read_corpus(path: Path, captions: Path | None = None, withdrawn: bool = Fals
     folder = Folder(path if path.is_dir() else path.parent)
     name = folder.path.name if path.is_dir() else f"{folder.path.name}/{path.name}"
     try:
-        listing = list_folder(folder) if path.is_dir() else list_file(path, folder)
+        listing = list_folder(folder, roles) if path.is_dir() else list_file(path, folder, roles)
     except NoLayoutError:
         if captions is None:
             raise
-        listing, captions = read_listing(Path(captions)), None  # a bare folder of pictures
-    corpus = assemble(name, listing, folder)
+        listing, captions = read_listing(Path(captions), roles=roles), None  # a bare folder of pictures
+    corpus = assemble(name, listing, folder, roles)
     if captions is not None:
-        corpus = _with_captions(corpus, Path(captions), folder)
+        corpus = _with_captions(corpus, Path(captions), folder, roles)
     corpus = _named_without_speakers(_with_phones_from_text(corpus))
     for message in corpus.warnings:
         warn(message)
     return corpus if withdrawn else corpus.keeping(lambda own: without_withdrawn(own, corpus.name))
 
 
-def captions_by_id(path: Path, side: Side = None, apart: Collection[str] = ()) -> dict[str, list[Caption]]:
+def captions_by_id(
+    path: Path, side: Side = None, apart: Collection[str] = (), roles: Roles = NO_ROLES
+) -> dict[str, list[Caption]]:
     """The captions of a corpus's folder, or of a file of captions, whose pictures need not be there."""
     if path.is_dir():
-        return {picture.id: list(picture.captions) for picture in read_corpus(path).pictures}
-    return read_captions(path, side, apart)
+        return {picture.id: list(picture.captions) for picture in read_corpus(path, roles=roles).pictures}
+    return read_captions(path, side, apart, roles=roles)
 
 
-def _with_captions(corpus: Corpus, path: Path, folder: Folder) -> Corpus:
-    listing = read_listing(path)
+def _with_captions(corpus: Corpus, path: Path, folder: Folder, roles: Roles) -> Corpus:
+    listing = read_listing(path, roles=roles)
     keep_from_corpus(corpus, listing, path)
     recordings = recording_finder(Folder(path.parent), listing)
     # The table of consent may name speakers whom only the other captions have.
-    carry_over(corpus.captions + read_consent_table(folder, []), listing, recordings.of_entry)
+    carry_over(corpus.captions + read_consent_table(folder, [], roles), listing, recordings.of_entry, roles)
     files = {picture.path.as_posix(): picture.id for picture in corpus.pictures}
     by_file, ids = NameMatcher(files), set(files.values())
     names = {entry.picture for entry in listing.entries}

@@ -14,7 +14,7 @@ from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import plain_path, split_ending, stem
 from seesay.corpus.table_columns import ALIASES
 from seesay.errors import first_few
-from seesay.files.roles import asked_for, record_use
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import MissingColumnError, read_table
 
 CONSENT_TABLES = r"(consents?|speakers)\.(csv|tsv|xlsx)"
@@ -24,17 +24,17 @@ _SPEAKER_CODE = re.compile(r"(s|p|f|m|sp|spk|spkr|speaker|participant)[-_ ]?\d{1
 _TAKE_OR_KIND = re.compile(r"(take|t|v|rep|copy)?\d*|[a-z]|source|careful|slow|fast", re.I)
 
 
-def speaker_by_name(file: Path, picture: str = "") -> str | None:
+def speaker_by_name(file: Path, picture: str = "", roles: Roles = NO_ROLES) -> str | None:
     """Under `--map speaker=folder` or `speaker=ending`, whose this file is: S1/dog.wav or dog-S1.wav."""
-    rule = _rule()
+    rule = _rule(roles)
     if rule is None:
         return None
-    record_use(["speaker"], [rule])
+    roles.record_use(["speaker"], [rule])
     return _folder(file) if rule == "folder" else _ending(file, picture)
 
 
-def _rule() -> str | None:
-    return next((name.lower() for name in asked_for("speaker") if name.lower() in _RULES), None)
+def _rule(roles: Roles) -> str | None:
+    return next((name.lower() for name in roles.asked_for("speaker") if name.lower() in _RULES), None)
 
 
 def _folder(file: Path) -> str | None:
@@ -46,13 +46,13 @@ def _ending(file: Path, picture: str) -> str | None:
     return None if stem(file.name) == stem(picture) else split_ending(file.stem)[1] or None
 
 
-def unnamed_speakers(recordings: Mapping[Path, str]) -> str | None:
+def unnamed_speakers(recordings: Mapping[Path, str], roles: Roles = NO_ROLES) -> str | None:
     """A warning, if recordings that name no speaker are laid out as those of several people are.
 
     Each recording comes with the name of its picture, or with "".
     """
-    if asked_for("speaker"):
-        record_use(["speaker"], [])  # speaker=none has served its purpose
+    if roles.asked_for("speaker"):
+        roles.record_use(["speaker"], [])  # speaker=none has served its purpose
         return None
     folders, endings = defaultdict(set), defaultdict(set)
     for file, picture in recordings.items():
@@ -73,7 +73,7 @@ def unnamed_speakers(recordings: Mapping[Path, str]) -> str | None:
     return None
 
 
-def read_consent_table(folder: Folder, warnings: list[str]) -> list[Caption]:
+def read_consent_table(folder: Folder, warnings: list[str], roles: Roles = NO_ROLES) -> list[Caption]:
     """Each speaker's answer in a consent.csv or speakers.csv at the top of the corpus's folder."""
     columns = {"speaker": (*ALIASES["speaker"], "name"), "consent": ALIASES["consent"]}
     answers = []
@@ -81,7 +81,7 @@ def read_consent_table(folder: Folder, warnings: list[str]) -> list[Caption]:
         if not re.fullmatch(CONSENT_TABLES, path.name, re.IGNORECASE):
             continue
         try:
-            table = read_table(path, columns, required=["speaker", "consent"])
+            table = read_table(path, columns, required=["speaker", "consent"], roles=roles)
         except MissingColumnError as error:
             if path.stem.lower() != "speakers":  # a list of speakers need not be about consent
                 warnings.append(f"Not read: {error}")
@@ -97,6 +97,7 @@ def settle_speakers(
     recording_of: Callable[[Entry], Path | None] = lambda _: None,
     earlier: Sequence[Caption] = (),
     is_record: bool = False,
+    roles: Roles = NO_ROLES,
 ) -> None:
     """Give each caption its speaker, spelt one way, and that speaker's id and consent.
 
@@ -104,15 +105,15 @@ def settle_speakers(
     """
     captions = [entry.caption for entry in listing.entries]
     files = list(map(recording_of, listing.entries))
-    if _rule():
-        captions = list(map(_named_by_rule, listing.entries, files))
+    if _rule(roles):
+        captions = [_named_by_rule(entry, file, roles) for entry, file in zip(listing.entries, files, strict=True)]
         pairs = zip(files, captions, strict=True)
         if nameless := [file.name for file, caption in pairs if file and not caption.speaker]:
             listing.warnings.append(f"No speaker is named at the end of {first_few(nameless)}.")
     elif any(files) and not any(caption.speaker for caption in captions):
         named = zip(files, listing.entries, strict=True)
         pictures = {file: entry.picture for file, entry in named if file}
-        listing.warnings += filter(None, [unnamed_speakers(pictures)])
+        listing.warnings += filter(None, [unnamed_speakers(pictures, roles)])
 
     if not captions:
         return
@@ -137,6 +138,7 @@ def carry_over(
     earlier: Sequence[Caption],
     listing: Listing,
     recording_of: Callable[[Entry], Path | None],
+    roles: Roles,
 ) -> None:
     """Settle other captions for a corpus. What was `earlier` said of a speaker or recording holds."""
     by_recording = {caption.audio: caption for caption in earlier if caption.audio}
@@ -149,9 +151,9 @@ def carry_over(
     names = {entry.caption.speaker for entry in listing.entries}
     people = set(map(person_key, filter(None, names)))
     answers = [own for own in earlier if own.speaker and person_key(own.speaker) in people]
-    settle_speakers(listing, recording_of, answers)
+    settle_speakers(listing, recording_of, answers, roles=roles)
 
 
-def _named_by_rule(entry: Entry, file: Path | None) -> Caption:
-    speaker = speaker_by_name(file, entry.picture) if file else None
+def _named_by_rule(entry: Entry, file: Path | None, roles: Roles) -> Caption:
+    speaker = speaker_by_name(file, entry.picture, roles) if file else None
     return replace(entry.caption, speaker=speaker) if speaker else entry.caption

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from seesay.consent import IDS
 from seesay.consent.record import CONSENT_HEADERS
 from seesay.files.columns import ELAN_UNITS, Columns, took_and_left
-from seesay.files.roles import column_key
+from seesay.files.roles import NO_ROLES, Roles, column_key
 from seesay.files.tables import Table
 
 Side = Literal["hypothesis", "reference"] | None  # of a score, where one table may hold both
@@ -78,11 +78,11 @@ _NO_CAPTIONS = re.compile(r"note|comment|remark|url|licen[cs]e|credit|source|wri
 _SENTENCE = re.compile(r"[^\W\d_]\S* +[^\W\d_]\S* +[^\W\d_]|[\u0e00-\u0eff\u3040-\u9fff]{4}")
 
 
-def columns_for(side: Side) -> Columns:
+def columns_for(side: Side, roles: Roles = NO_ROLES) -> Columns:
     if side is None:
-        return COLUMNS
+        return replace(COLUMNS, roles=roles)
     captions = tuple(dict.fromkeys((*_SIDES[side], *ALIASES["caption"])))
-    return replace(COLUMNS, aliases=ALIASES | {"caption": captions}, narrower={"caption": side})
+    return replace(COLUMNS, aliases=ALIASES | {"caption": captions}, narrower={"caption": side}, roles=roles)
 
 
 def column_warnings(table: Table, side: Side) -> list[str]:

@@ -12,7 +12,7 @@ from seesay.corpus.corpus import Caption
 from seesay.corpus.listing import clean_caption
 from seesay.errors import counted, first_few
 from seesay.files.columns import took_and_left
-from seesay.files.roles import asked_for, chosen, record_use
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tiers import Interval, Tier
 
 # A tier's role is that of the first row with a word of its name, or else of its ELAN type.
@@ -69,19 +69,21 @@ def speaker_of(tier: Tier) -> str | None:
     return tier.speaker or tier.name.partition("@")[2] or (prefix[1] or prefix[2] if prefix else None)
 
 
-def mapped_tiers(role: str, tiers: Sequence[Tier]) -> list[Tier] | None:
+def mapped_tiers(role: str, tiers: Sequence[Tier], roles: Roles) -> list[Tier] | None:
     """The tiers that `--map` gives a role, if any. "tx" also means tx@Ana and tx@Ben."""
     names = [tier.name for tier in tiers]
     names += [name.partition("@")[0] for name in names]
-    record_use([role], names)
-    positions = chosen(role, names)
+    roles.record_use([role], names)
+    positions = roles.chosen(role, names)
     return None if positions is None else [tiers[n] for n in sorted({n % len(tiers) for n in positions})]
 
 
-def unmet_roles(tiers: Sequence[Tier]) -> set[str]:
+def unmet_roles(tiers: Sequence[Tier], roles: Roles) -> set[str]:
     """The roles for which `--map` names a tier or a speaker that these tiers lack."""
-    unmet = {role for role in ("caption", "phones") if asked_for(role) and mapped_tiers(role, tiers) is None}
-    if asked_for("speaker") and chosen("speaker", _speakers(tiers)) is None:
+    unmet = {
+        role for role in ("caption", "phones") if roles.asked_for(role) and mapped_tiers(role, tiers, roles) is None
+    }
+    if roles.asked_for("speaker") and roles.chosen("speaker", _speakers(tiers)) is None:
         unmet.add("speaker")
     return unmet
 
@@ -100,13 +102,13 @@ def untimed_labels(tiers: Sequence[Tier]) -> list[str]:
     ]
 
 
-def speaker_tiers(tiers: Sequence[Tier], doubts: list[str]) -> list[SpeakerTiers]:
+def speaker_tiers(tiers: Sequence[Tier], doubts: list[str], roles: Roles = NO_ROLES) -> list[SpeakerTiers]:
     """Each speaker's tiers. Where several things fit, `doubts` gets what was taken and what was left.
 
     A speaker comes twice if they have two tiers of one name, as Praat allows.
     """
-    choices = {role: mapped_tiers(role, tiers) for role in _MAPPED}
-    picked = [tier for own in (*choices.values(), mapped_tiers("image", tiers)) for tier in own or ()]
+    choices = {role: mapped_tiers(role, tiers, roles) for role in _MAPPED}
+    picked = [tier for own in (*choices.values(), mapped_tiers("image", tiers, roles)) for tier in own or ()]
     doubts += untimed_labels(tiers)
     free = [tier for tier in tiers if tier.intervals and not any(tier is other for other in picked)]
     candidates = _by_their_names(free, choices, doubts)
@@ -126,7 +128,7 @@ def speaker_tiers(tiers: Sequence[Tier], doubts: list[str]) -> list[SpeakerTiers
     groups = _with_unnamed_tiers(groups)
     named = [role for role in ("caption", "phones") if choices[role]]
     kept = [own for own in groups if own.tiers.keys() & set(named or ("caption", "words", "phones"))]
-    return _chosen_speakers(kept, tiers, bool(named), doubts)
+    return _chosen_speakers(kept, tiers, bool(named), doubts, roles)
 
 
 def _by_their_names(
@@ -173,11 +175,11 @@ def _with_unnamed_tiers(groups: list[SpeakerTiers]) -> list[SpeakerTiers]:
 
 
 def _chosen_speakers(
-    groups: list[SpeakerTiers], tiers: Sequence[Tier], settled: bool, doubts: list[str]
+    groups: list[SpeakerTiers], tiers: Sequence[Tier], settled: bool, doubts: list[str], roles: Roles
 ) -> list[SpeakerTiers]:
     names = _speakers(tiers)
-    record_use(["speaker"], names)
-    positions = chosen("speaker", names)
+    roles.record_use(["speaker"], names)
+    positions = roles.chosen("speaker", names)
     if positions:
         return [group for group in groups if group.speaker in [names[n] for n in positions]]
     people = list(dict.fromkeys(group.speaker for group in groups))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seesay.errors import UsageError, first_few
 from seesay.files.cells import MAX_COLUMNS
-from seesay.files.roles import asked_for, chosen, column_key
+from seesay.files.roles import NO_ROLES, Roles, column_key
 
 ELAN_UNITS = ("ss.msec", "hh:mm:ss.ms", "msec", "PAL", "NTSC")  # it exports each time in any of them
 
@@ -27,6 +27,7 @@ class Columns:
     several: Sequence[str] = ()  # roles that may have more columns, found as "caption 2" and so on
     narrower: Mapping[str, str] = field(default_factory=dict)  # a role of `--map` that comes first
     quiet: bool = False  # the caller passes the table's warnings on
+    roles: Roles = NO_ROLES
 
     def locate(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each wanted column that this row names: by `--map`, or else by its alias."""
@@ -43,8 +44,8 @@ class Columns:
         return found
 
     def chosen(self, role: str, header: Sequence[str]) -> list[int] | None:
-        first = chosen(self.narrower[role], header) if role in self.narrower else None
-        positions = chosen(role, header) if first is None else first
+        first = self.roles.chosen(self.narrower[role], header) if role in self.narrower else None
+        positions = self.roles.chosen(role, header) if first is None else first
         if positions and len(positions) > 1 and role not in self.several:
             names = first_few([repr(header[position]) for position in positions])
             raise UsageError(f"--map {role} fits several columns of one table: {names}. Name one.")
@@ -81,7 +82,7 @@ class Columns:
     def unmet(self, path: Path, header: Sequence[str]) -> Iterator[str]:
         """A note for each role that `--map` gave to a column that only other files can have."""
         for role, position in self.locate(header).items():
-            names = asked_for(self.narrower.get(role, role)) or asked_for(role)
+            names = self.roles.asked_for(self.narrower.get(role, role)) or self.roles.asked_for(role)
             if names and self.chosen(role, header) is None:
                 yield f"{path}: the {role} is the column {header[position].strip()!r}."
 

@@ -1,13 +1,12 @@
 """`--map ROLE=NAME`: the user says which column or tier plays which role.
 
-Every table and every set of tiers that is read inside `with mapped(...)` obeys it.
+A command parses it with `mapped`, and passes the `Roles` to each reader of tables or tiers.
 """
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from seesay.errors import UsageError
@@ -21,38 +20,71 @@ _BESIDE_SPEECH = ("image", "id", "translation", "credit", "licence")
 _SAME_ROLE = {"picture": "image", "text": "caption", "transcription": "caption", "recording": "audio"}
 
 
-@dataclass
-class _Choices:
-    names: dict[str, list[str]] = field(default_factory=dict)  # by role
-    roles_read: dict[str, None] = field(default_factory=dict)
-    names_seen: dict[str, None] = field(default_factory=dict)
-    used: set[tuple[str, str]] = field(default_factory=set)
-
-
-_CHOICES: ContextVar[_Choices | None] = ContextVar("choices", default=None)
-
-
 def column_key(name: str) -> str:
     """A header without its case, accents, spaces and punctuation: "File Name" and "file_name" agree."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
-@contextmanager
-def mapped(choices: RoleMap) -> Iterator[None]:
-    """Read files under these choices. A file that lacks a name is read as usual.
+class Roles:
+    """The user's choices, and which of them a file has used. A file that lacks a name is read as usual."""
 
-    At the block's end, a choice that no file used is an error: so put only the reading inside.
-    """
-    if not choices:
-        yield
-        return
-    state = _Choices(_parsed(choices))
-    token = _CHOICES.set(state)
+    def __init__(self, choices: RoleMap = None) -> None:
+        self._names = _parsed(choices or ())  # by role
+        self._roles_read: dict[str, None] = {}
+        self._names_seen: dict[str, None] = {}
+        self._used: set[tuple[str, str]] = set()
+
+    def asked_for(self, role: str) -> list[str]:
+        """The names that the user gave for a role."""
+        return self._names.get(_role_key(role), []) if self._names else []
+
+    def chosen(self, role: str, names: Sequence[str]) -> list[int] | None:
+        """The positions of the names that the user chose for a role; an empty list for ROLE=none.
+
+        None if the user chose none of them, which leaves the choice to the reader.
+        """
+        found = [position for name in self.asked_for(role) for position in _positions(name, names)]
+        if found or any(name.lower() in _NOTHING for name in self.asked_for(role)):
+            return list(dict.fromkeys(found))
+        return None
+
+    def record_use(self, roles: Iterable[str], names: Sequence[str]) -> None:
+        """Note that a file with these columns or tiers was read for these roles."""
+        if not self._names:
+            return
+        self._names_seen.update(dict.fromkeys(filter(None, map(str.strip, names))))
+        for role in roles:
+            self._roles_read[role] = None
+            for name in self.asked_for(role):
+                if name.lower() in _NOTHING or _positions(name, names):
+                    self._used.add((_role_key(role), name))
+
+    def refuse_unused(self) -> None:
+        read, seen = self._roles_read, list(self._names_seen)
+        for role, names in self._names.items():
+            for name in names:
+                is_there = name.lower() in _NOTHING or _positions(name, seen)
+                if (role, name) in self._used or (role in _BESIDE_SPEECH and "speaker" in read and is_there):
+                    continue
+                if not read:
+                    why = "none of these files has named columns or tiers. Leave --map out"
+                elif role not in map(_role_key, read):
+                    why = f"nothing here reads {role!r}. The roles are {', '.join(read)}"
+                else:
+                    why = f"no column or tier is called {name!r}. There are {', '.join(map(repr, seen[:30]))}"
+                raise UsageError(f"--map {role}={name}: {why}.")
+
+
+@contextmanager
+def mapped(choices: RoleMap) -> Iterator[Roles]:
+    """At the block's end, a choice that no file used is an error: so put only the reading inside."""
+    roles = Roles(choices)
+    token = _CHOICES.set(roles)
     try:
-        yield
+        yield roles
     finally:
         _CHOICES.reset(token)
-    _refuse_unused(state)
+    roles.refuse_unused()
 
 
 def _parsed(choices: Mapping[str, str | Sequence[str]] | Sequence[str]) -> dict[str, list[str]]:
@@ -72,23 +104,6 @@ def _role_key(role: str) -> str:
     return _SAME_ROLE.get(column_key(role), column_key(role))
 
 
-def asked_for(role: str) -> list[str]:
-    """The names that the user gave for a role."""
-    state = _CHOICES.get()
-    return state.names.get(_role_key(role), []) if state else []
-
-
-def chosen(role: str, names: Sequence[str]) -> list[int] | None:
-    """The positions of the names that the user chose for a role; an empty list for ROLE=none.
-
-    None if the user chose none of them, which leaves the choice to the reader.
-    """
-    found = [position for name in asked_for(role) for position in _positions(name, names)]
-    if found or any(name.lower() in _NOTHING for name in asked_for(role)):
-        return list(dict.fromkeys(found))
-    return None
-
-
 def _positions(name: str, names: Sequence[str]) -> list[int]:
     """The exact name comes first, so that "tx" and "Tx" can be told apart."""
     exact = [n for n, other in enumerate(names) if name and other.strip() == name]
@@ -96,29 +111,18 @@ def _positions(name: str, names: Sequence[str]) -> list[int]:
     return exact or [n for n, other in enumerate(names) if key and column_key(other[:100]) == key]
 
 
-def record_use(roles: Iterable[str], names: Sequence[str]) -> None:
-    """Note that a file with these columns or tiers was read for these roles."""
-    if (state := _CHOICES.get()) is None:
-        return
-    state.names_seen.update(dict.fromkeys(filter(None, map(str.strip, names))))
-    for role in roles:
-        state.roles_read[role] = None
-        for name in asked_for(role):
-            if name.lower() in _NOTHING or _positions(name, names):
-                state.used.add((_role_key(role), name))
+_CHOICES: ContextVar[Roles] = ContextVar("choices", default=Roles())  # noqa: B039
 
 
-def _refuse_unused(state: _Choices) -> None:
-    for role, names in state.names.items():
-        for name in names:
-            is_there = name.lower() in _NOTHING or _positions(name, list(state.names_seen))
-            if (role, name) in state.used or (role in _BESIDE_SPEECH and "speaker" in state.roles_read and is_there):
-                continue
-            if not state.roles_read:
-                why = "none of these files has named columns or tiers. Leave --map out"
-            elif role not in map(_role_key, state.roles_read):
-                why = f"nothing here reads {role!r}. The roles are {', '.join(state.roles_read)}"
-            else:
-                seen = ", ".join(map(repr, list(state.names_seen)[:30]))
-                why = f"no column or tier is called {name!r}. There are {seen}"
-            raise UsageError(f"--map {role}={name}: {why}.")
+class _OfTheBlock:
+    """For callers that do not pass their roles yet."""
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(_CHOICES.get(), name)
+
+
+NO_ROLES: Roles = _OfTheBlock()  # type: ignore[assignment]
+
+
+def asked_for(role: str) -> list[str]:
+    return NO_ROLES.asked_for(role)

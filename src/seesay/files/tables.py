@@ -14,7 +14,7 @@ from seesay.errors import SeesayError, UsageError, note, warn
 from seesay.files.atomic import write_text
 from seesay.files.cells import DELIMITERS, MAX_COLUMNS, PADDING, as_text, read_sheets, split_rows, write_sheet
 from seesay.files.columns import Columns, took_and_left
-from seesay.files.roles import asked_for, chosen, column_key, record_use
+from seesay.files.roles import NO_ROLES, Roles, column_key
 from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 
 MAX_ROWS = 2_000_000
@@ -70,6 +70,7 @@ def read_table(
     required: Sequence[str | tuple[str, ...]] = (),
     others: bool = False,
     free_text: Sequence[str] = (),
+    roles: Roles = NO_ROLES,
 ) -> Table:
     """Read a table, whose format, delimiter and header row are told from its content.
 
@@ -78,7 +79,7 @@ def read_table(
     If the last column is one of `free_text`, it may hold the delimiter without quotation marks.
     Where several columns fit a name, a warning says which was taken, unless nothing is required.
     """
-    path, wanted = Path(path), Columns(columns, required, others, free_text, quiet=not required)
+    path, wanted = Path(path), Columns(columns, required, others, free_text, quiet=not required, roles=roles)
     data = read_bytes(path)
     workbook = binary_table(data, path, wanted)
     return parse_table(decode(data, path), path, wanted) if workbook is None else workbook
@@ -98,8 +99,8 @@ def binary_table(data: bytes, path: Path, wanted: Columns) -> Table | None:
 def _workbook_table(sheets: dict[str, Cells], path: Path, wanted: Columns) -> Table:
     """The sheet that `--map sheet=NAME` chooses, or else the first that has the columns."""
     names = list(sheets)
-    record_use(["sheet"], names)
-    asked = [names[position] for position in chosen("sheet", names) or ()]
+    wanted.roles.record_use(["sheet"], names)
+    asked = [names[position] for position in wanted.roles.chosen("sheet", names) or ()]
     fitting = [name for name in asked or names if _has_columns(sheets[name], wanted)]
     table = _best_table(path, ((sheets[name], None) for name in fitting[:1] or asked or names), wanted)
     if len(fitting) < 2:
@@ -164,9 +165,9 @@ def _spread(items: Sequence[Any]) -> Sequence[Any]:
 
 def _finished(table: Table, header: list[str], sample: list[list[str]], wanted: Columns) -> Table:
     """The table with its account of which columns were taken."""
-    record_use([*wanted.aliases, *wanted.narrower.values()], header)
+    wanted.roles.record_use([*wanted.aliases, *wanted.narrower.values()], header)
     settled = {role for role in wanted.aliases if wanted.chosen(role, header) is not None}
-    settled |= {role for role in wanted.narrower.values() if chosen(role, header) is not None}
+    settled |= {role for role in wanted.narrower.values() if wanted.roles.chosen(role, header) is not None}
     doubts = tuple(wanted.doubts(table.path, header, sample))
     for message in wanted.unmet(table.path, header):
         note(message)
@@ -198,7 +199,7 @@ def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted
 
 def _missing_columns(path: Path, line: int, header: list[str], wanted: Columns) -> MissingColumnError:
     roles = wanted.missing(wanted.locate(header))[0][:3]  # the usual ones
-    names = " or ".join(map(repr, [*asked_for(roles[0]), *roles]))
+    names = " or ".join(map(repr, [*wanted.roles.asked_for(roles[0]), *roles]))
     seen = ", ".join(repr(cell.strip()[:40]) for cell in header[:12] if cell.strip())
     return MissingColumnError(
         f"{path}, line {line}: no column is called {names}; this row has {seen}. "

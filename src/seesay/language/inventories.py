@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from seesay.errors import SeesayError, note, warn
 from seesay.files.columns import took_and_left
-from seesay.files.roles import column_key
+from seesay.files.roles import NO_ROLES, Roles, column_key
 from seesay.files.tables import MissingColumnError, read_table
 from seesay.files.text import read_lines
 
@@ -53,11 +53,11 @@ def xsampa() -> dict[str, str]:
     return {row[0]: row[1] for row in packaged_table("xsampa")}
 
 
-def load_inventory(path: Path | str) -> Inventory:
+def load_inventory(path: Path | str, roles: Roles = NO_ROLES) -> Inventory:
     """Read a user's phones: one a line, with its IPA in a second column if it is written another way."""
     path = Path(path)
     try:
-        header, rows = _rows_under_header(path)
+        header, rows = _rows_under_header(path, roles)
     except MissingColumnError:
         header, rows = _plain_rows(path)
     if len(rows) > MAX_INVENTORY_PHONES:
@@ -79,8 +79,8 @@ def load_inventory(path: Path | str) -> Inventory:
     return _in_small_letters(inventory, path)
 
 
-def _rows_under_header(path: Path) -> tuple[tuple[str, ...], _Rows]:
-    table = read_table(path, _COLUMNS, required=[tuple(_COLUMNS)], others=True)
+def _rows_under_header(path: Path, roles: Roles) -> tuple[tuple[str, ...], _Rows]:
+    table = read_table(path, _COLUMNS, required=[tuple(_COLUMNS)], others=True, roles=roles)
     filled = [(row.line, list(filter(None, map(row.get, _COLUMNS)))) for row in table]
     others = [name for name in table.columns if name not in _COLUMNS]
     left = [name for name in others if 2 * sum(bool(_SHORT.fullmatch(row[name])) for row in table) > len(table)]

@@ -9,6 +9,7 @@ from itertools import product, zip_longest
 from pathlib import Path
 
 from seesay.errors import SeesayError
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import MissingColumnError, read_table, write_table
 from seesay.files.text import read_lines
 from seesay.language import espeak, ipa
@@ -144,10 +145,10 @@ def voice_forms(word: str) -> str:
     return "|".join([usual, *others]).rstrip("|")
 
 
-def read_lexicon(path: Path) -> Lexicon:
+def read_lexicon(path: Path, roles: Roles = NO_ROLES) -> Lexicon:
     """Read a table with the columns word and phones, or a dictionary as CMUdict and Kaldi write them."""
     try:
-        table = read_table(path, _COLUMNS, required=["word", "phones"])
+        table = read_table(path, _COLUMNS, required=["word", "phones"], roles=roles)
         rows = [(row.line, row["word"], row["phones"], row.get("voice", "")) for row in table]
     except MissingColumnError:
         rows = _plain_rows(path)

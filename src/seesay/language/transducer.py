@@ -22,6 +22,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from seesay.errors import SeesayError
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.text import read_lines
 from seesay.language.arpabet import english_phones
 from seesay.language.identify import looks_english
@@ -154,9 +155,11 @@ def show(segments: Sequence[Segment]) -> list[str]:
     return [segment.word or f"[{' '.join(segment.phones)}]" for segment in segments]
 
 
-def load_transducer(lexicon_path: Path, text_path: Path | None = None, paper: bool = False) -> "Transducer":
+def load_transducer(
+    lexicon_path: Path, text_path: Path | None = None, paper: bool = False, roles: Roles = NO_ROLES
+) -> "Transducer":
     """The word model is learnt from the text's lines, or else is the one in the lexicon's folder, if any."""
-    lexicon = read_lexicon(lexicon_path)
+    lexicon = read_lexicon(lexicon_path, roles)
     if text_path is None:
         return Transducer(lexicon, word_model_beside(lexicon_path), paper)
     texts = read_lines(text_path)

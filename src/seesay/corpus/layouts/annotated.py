@@ -27,7 +27,7 @@ from seesay.errors import SeesayError, counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.columns import took_and_left
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.roles import asked_for
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
 
 _CUT_ITEM = re.compile(r"item \d+\b")
@@ -39,20 +39,20 @@ class NoPictureTierError(SeesayError):
     """Nothing says which picture an ELAN or Praat file is about."""
 
 
-def annotated_listing(paths: Sequence[Path], folder: Folder) -> Listing:
+def annotated_listing(paths: Sequence[Path], folder: Folder, roles: Roles) -> Listing:
     elan = any(path.suffix.lower() == ".eaf" for path in paths)
     listing, refusals = Listing("elan" if elan else "praat", []), []
     files = {path: read_tiers(path) for path in paths}
     files_by_doubt = defaultdict(list)
-    unmet = {path: unmet_roles(annotations.tiers) for path, annotations in files.items()}
+    unmet = {path: unmet_roles(annotations.tiers, roles) for path, annotations in files.items()}
     unmet_by_all = set.intersection(*unmet.values())
     for path, annotations in files.items():
         doubts: list[str] = []
-        if roles := sorted(unmet[path] - unmet_by_all):
-            doubts.append(f"skipped for lack of {first_few(asked_for(roles[0]))}, which --map names.")
+        if lacking := sorted(unmet[path] - unmet_by_all):
+            doubts.append(f"skipped for lack of {first_few(roles.asked_for(lacking[0]))}, which --map names.")
         else:
             try:
-                listing.entries += _entries(annotations, path, folder, doubts)
+                listing.entries += _entries(annotations, path, folder, doubts, roles)
             except NoPictureTierError as error:
                 refusals.append((path.name, error))
         for doubt in doubts:
@@ -65,10 +65,10 @@ def annotated_listing(paths: Sequence[Path], folder: Folder) -> Listing:
     return listing
 
 
-def transcribed(path: Path, folder: Folder, warnings: list[str]) -> list[Caption]:
+def transcribed(path: Path, folder: Folder, warnings: list[str], roles: Roles = NO_ROLES) -> list[Caption]:
     """Every utterance of a file with its stretch of the recording, whatever it is about."""
     annotations, doubts = read_tiers(path), list[str]()
-    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(annotations.tiers, doubts)]
+    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(annotations.tiers, doubts, roles)]
     items = [item for tier in annotations.tiers if tier.name == "note" for item in tier.intervals]
     items = [item for item in items if _CUT_ITEM.match(item.label)]
     said = [pair for speech in speeches for pair in speech.during(_whole_file(annotations))]
@@ -95,15 +95,15 @@ def _recorded(
     return [replace(caption, audio=_stretch(*found[caption.speaker], span)) for span, caption in said]
 
 
-def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[str]) -> list[Entry]:
+def _entries(annotations: Annotations, path: Path, folder: Folder, doubts: list[str], roles: Roles) -> list[Entry]:
     filled = [tier for tier in annotations.tiers if tier.intervals]
-    if picture_tier := _picture_tier(filled, path, folder, doubts):
+    if picture_tier := _picture_tier(filled, path, folder, doubts, roles):
         shown = _pictures_shown(picture_tier)
     else:
         shown = [_picture_of_its_name(annotations, path, folder)]
     doubts += untimed_labels([picture_tier] if picture_tier else [])
     tiers = [tier for tier in annotations.tiers if tier is not picture_tier]
-    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(tiers, doubts)]
+    speeches = [SpeakerIntervals(speaker, path) for speaker in speaker_tiers(tiers, doubts, roles)]
     spoken = _spoken_tiers(tiers)
     people = list({speaker_of(tier) for tier in spoken})
     untranscribed = Caption(speaker=people[0] if len(people) == 1 else None)
@@ -134,14 +134,14 @@ def _stretch(audio: Path | None, origin: float, span: Interval) -> Recording | N
     return Recording(audio, max(span.start + origin, 0), end)
 
 
-def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[str]) -> Tier | None:
+def _picture_tier(tiers: list[Tier], path: Path, folder: Folder, doubts: list[str], roles: Roles) -> Tier | None:
     """The tier that is chosen or called so, or else one whose labels mostly name pictures."""
 
     def names_picture(label: str) -> bool:
         has_suffix = Path(label).suffix.lower() in PICTURE_SUFFIXES
         return has_suffix or bool(folder.find(label, path, PICTURE_SUFFIXES))
 
-    named = mapped_tiers("image", tiers)
+    named = mapped_tiers("image", tiers, roles)
     if named is not None:
         return next(iter(named), None)
     named = [tier for tier in tiers if role_of(tier) == "image"]

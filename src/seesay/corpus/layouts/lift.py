@@ -29,7 +29,7 @@ from seesay.files.audio import read_audio
 from seesay.files.columns import took_and_left
 from seesay.files.pictures import load_picture
 from seesay.files.progress import track
-from seesay.files.roles import chosen, record_use
+from seesay.files.roles import Roles
 from seesay.files.text import read_xml
 
 _PICTURES, _AUDIO = "pictures", "audio"
@@ -54,13 +54,13 @@ _FIELDS = {
 Tags = dict[str, str]  # the writing system of the caption, the phones and the translation
 
 
-def lift_listing(path: Path, unpictured: bool = False) -> Listing:
+def lift_listing(path: Path, roles: Roles, unpictured: bool = False) -> Listing:
     """The entries with a picture. Those without one are counted, or with `unpictured` they are the listing."""
     entries = [
         entry for entry in read_xml(path, "lift", "a LIFT file").findall("entry") if not entry.get("dateDeleted")
     ]
     listing, wordless, bare = Listing("lift", []), [], []
-    tags = listing.writing_systems = _writing_systems(entries, path, listing.warnings)
+    tags = listing.writing_systems = _writing_systems(entries, path, listing.warnings, roles)
     for number, entry in enumerate(entries, 1):
         takes = list(_takes(entry, tags, path))
         senses = [*entry.iter("sense"), *entry.iter("subsense")]
@@ -86,7 +86,7 @@ def lift_listing(path: Path, unpictured: bool = False) -> Listing:
     return listing
 
 
-def _writing_systems(entries: list[Element], path: Path, warnings: list[str]) -> Tags:
+def _writing_systems(entries: list[Element], path: Path, warnings: list[str], roles: Roles) -> Tags:
     """For each role the commonest, unless `--map` chooses."""
 
     def used(*places: str) -> list[str]:
@@ -101,10 +101,10 @@ def _writing_systems(entries: list[Element], path: Path, warnings: list[str]) ->
         "translation": used(".//sense/gloss", ".//subsense/gloss", ".//definition/form"),
     }
     every = list(dict.fromkeys(tag for own in fitting.values() for tag in own))
-    record_use(fitting, every)
+    roles.record_use(fitting, every)
     tags = {}
     for role, own in fitting.items():
-        if (positions := chosen(role, every)) is not None:
+        if (positions := roles.chosen(role, every)) is not None:
             own = [every[position] for position in positions]
         if own:
             tags[role] = own[0]

@@ -14,6 +14,7 @@ from seesay.corpus.speakers import speaker_by_name
 from seesay.errors import counted, first_few
 from seesay.files.audio import AUDIO_SUFFIXES
 from seesay.files.pictures import PICTURE_SUFFIXES, UNREAD_SUFFIXES, skipped_formats
+from seesay.files.roles import Roles
 from seesay.files.text import read_lines
 
 _KINDS = {
@@ -24,7 +25,7 @@ _KINDS = {
 _BEST_FIRST = (".wav", ".flac", ".txt", ".ipa")  # among copies in several formats
 
 
-def same_names_listing(folder: Folder) -> Listing:
+def same_names_listing(folder: Folder, roles: Roles) -> Listing:
     """The listing has no entries if no picture has a file of its name."""
     pictures = folder.with_suffix(PICTURE_SUFFIXES)
     matcher = NameMatcher(pictures)
@@ -44,7 +45,7 @@ def same_names_listing(folder: Folder) -> Listing:
     source = folder.path / folder.path.name  # the names count from the folder, as a table's would
     for picture in pictures:
         groups = [files for take in takes[picture].values() for files in _by_kind(take, copies)]
-        captions = [caption for files in groups for caption in _captions(files, picture)]
+        captions = [caption for files in groups for caption in _captions(files, picture, roles)]
         listing.entries += [Entry(picture, item, source) for item in captions or [Caption()]]
     if copies:
         listing.warnings.append(
@@ -75,11 +76,11 @@ def _by_kind(paths: list[Path], copies: list[str]) -> list[dict[str, Path]]:
     return list(groups.values())
 
 
-def _captions(files: dict[str, Path], picture: str) -> Iterator[Caption]:
+def _captions(files: dict[str, Path], picture: str, roles: Roles) -> Iterator[Caption]:
     """One caption a line. A recording belongs with the text only if that is a single line."""
     texts, phones = (_lines(files[kind]) if kind in files else [] for kind in ("text", "phones"))
     audio = Recording(files["audio"]) if "audio" in files else None
-    speaker = speaker_by_name(files.get("audio") or next(iter(files.values())), picture)
+    speaker = speaker_by_name(files.get("audio") or next(iter(files.values())), picture, roles)
     written = _paired(texts, phones)
     for text, sounds in written:
         yield Caption(text, sounds, audio if len(written) == 1 else None, speaker)
