@@ -25,15 +25,15 @@ def folder(tmp_path):
 
 
 def texts(folder, content, side=None, roles=None, name="f.csv", **options):
-    with mapped(roles):
-        found = read_captions(make_file(folder / name, content), side, **options)
+    with mapped(roles) as chosen:
+        found = read_captions(make_file(folder / name, content), side, roles=chosen, **options)
     return {key: [caption.text for caption in own] for key, own in found.items()}
 
 
 def said(folder, tiers, roles=None, name="s.eaf"):
     make_file(folder / name, elan_text(tiers) if name.endswith("eaf") else praat_text(tiers))
-    with mapped(roles):
-        corpus = read_corpus(folder)
+    with mapped(roles) as chosen:
+        corpus = read_corpus(folder, roles=chosen)
     return [caption for picture in corpus.pictures for caption in picture.captions], " ".join(corpus.warnings)
 
 
@@ -82,7 +82,7 @@ def test_the_speech_is_read_with_the_map_that_train_takes(folder):
     table = make_file(folder / "t.csv", "Bild,Wort,Deutsch,audio\ndog.jpg,mbwa,Hund,s.wav\n")
     session = make_file(folder / "s.eaf", elan_text({"Bild": [(0, 1, "dog")], "Wort": [(0, 1, "mbwa")]}))
     for source, roles in (table, ["picture=Bild", "caption=Wort", "translation=Deutsch"]), (session, ["image=Bild"]):
-        with mapped(roles):
+        with mapped(roles) as chosen:
             assert [utterance.text for utterance in transcribed_speech(source)] == ["mbwa"]
     with pytest.raises(UsageError), mapped(["image=Foto"]):
         transcribed_speech(table)
@@ -122,8 +122,8 @@ def test_a_column_that_may_be_the_other_side_s_is_pointed_out(tmp_path, caplog):
     path = make_file(tmp_path / "f.csv", "image,phones,prediction\na.jpg,d o g,t o k\n")
     read_captions(path, "hypothesis"), read_captions(path, "reference")
     assert "'phones' as the phones of 'prediction'" in caplog.text and "'prediction' as the reference" in caplog.text
-    with mapped({"hypothesis": "prediction"}):
-        assert read_captions(path, "hypothesis")["a.jpg"][0].phones is None
+    with mapped({"hypothesis": "prediction"}) as roles:
+        assert read_captions(path, "hypothesis", roles=roles)["a.jpg"][0].phones is None
 
 
 def test_equal_columns_and_notes_are_no_rivals(tmp_path, caplog):
@@ -137,9 +137,10 @@ def test_numbered_columns_of_any_name(tmp_path, header):
 
 
 def test_one_choice_serves_files_with_and_without_the_column(tmp_path):
-    with mapped(["caption=ours", "caption=also"]):
-        assert texts(tmp_path, "id,caption,ours,also\n1,x,y,z\n") == {"1": ["y", "z"]}
-        assert texts(tmp_path, "id,caption\n1,x\n") == {"1": ["x"]}
+    with mapped(["caption=ours", "caption=also"]) as roles:
+        for content, expected in ("id,caption,ours,also\n1,x,y,z\n", ["y", "z"]), ("id,caption\n1,x\n", ["x"]):
+            found = read_captions(make_file(tmp_path / "f.csv", content), roles=roles)
+            assert [caption.text for caption in found["1"]] == expected
 
 
 @pytest.mark.parametrize(
@@ -211,8 +212,8 @@ def test_pictures_that_share_a_name_are_not_compared_in_pairs(monkeypatch):
 @pytest.mark.parametrize("language", ["bribri", "wixarika"])
 @pytest.mark.parametrize("roles", [None, {"caption": "target_caption"}])
 def test_americasnlp_s_files_open_as_they_are(data, language, roles):
-    with mapped(roles):
-        corpus = read_corpus(data / "americas" / language)
+    with mapped(roles) as chosen:
+        corpus = read_corpus(data / "americas" / language, roles=chosen)
     assert len(corpus.pictures) == 50 and not corpus.warnings
 
 

@@ -60,8 +60,8 @@ def test_a_dictionary_is_a_corpus(dictionary):
     corpus = read_corpus(dictionary.parent)
     assert words(corpus) == words(read_corpus(dictionary)) == WORDS
     assert "took 'sw' as the caption, and left 'sw-Arab'" in corpus.warnings[0]
-    with mapped(["caption=sw-Arab", "translation=fr", "phones=none"]):
-        assert words(read_corpus(dictionary))[0] == ("dog.jpg", "مبوا", None, "dog one.wav", "chien")
+    with mapped(["caption=sw-Arab", "translation=fr", "phones=none"]) as roles:
+        assert words(read_corpus(dictionary, roles=roles))[0] == ("dog.jpg", "مبوا", None, "dog one.wav", "chien")
 
 
 def test_words_that_flex_does_not_publish_are_named(dictionary):

@@ -90,15 +90,15 @@ def test_a_layout_of_several_people_is_pointed_out_and_can_name_them(tmp_path, p
     for who in people:
         make_recording(tmp_path / f"{pattern.format(who=who, what='red-dog')}.wav")
     assert f"--map speaker={rule}" in read_corpus(tmp_path).warnings[0]
-    with mapped({"speaker": rule}):
-        corpus = read_corpus(tmp_path)
+    with mapped({"speaker": rule}) as roles:
+        corpus = read_corpus(tmp_path, roles=roles)
     assert each(corpus, "speaker") == people and not corpus.warnings
-    with mapped({"speaker": "none"}):
-        assert not read_corpus(tmp_path).warnings
+    with mapped({"speaker": "none"}) as roles:
+        assert not read_corpus(tmp_path, roles=roles).warnings
 
     make_file(tmp_path / "consent.csv", f"speaker,consent\n{people[0]},yes\n{people[1]},no\n")
-    with mapped({"speaker": rule}):
-        assert each(read_corpus(tmp_path), "consent") == [ALL, set()]
+    with mapped({"speaker": rule}) as roles:
+        assert each(read_corpus(tmp_path, roles=roles), "consent") == [ALL, set()]
     assert each(read_corpus(tmp_path), "consent") == [set(), set()]
 
 
@@ -114,8 +114,8 @@ def test_takes_and_topics_are_no_speakers(tmp_path):
 def test_a_table_s_recordings_are_named_by_their_folder(tmp_path):
     make_recording(tmp_path / "S1/a.wav"), make_recording(tmp_path / "S2/b.wav")
     assert "--map speaker=folder" in corpus_of(tmp_path, "audio", "S1/a.wav", "S2/b.wav").warnings[0]
-    with mapped(["speaker=folder"]):
-        assert each(read_corpus(tmp_path), "speaker") == ["S1", "S2"]
+    with mapped(["speaker=folder"]) as roles:
+        assert each(read_corpus(tmp_path, roles=roles), "speaker") == ["S1", "S2"]
 
 
 def test_the_table_of_consent_holds_for_a_speaker_whom_only_other_captions_have(tmp_path):

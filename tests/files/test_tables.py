@@ -169,5 +169,5 @@ def test_a_second_sheet_that_fits_is_named_and_can_be_chosen(tmp_path, caplog):
     path = workbook(tmp_path / "a.xlsx", {"day 1": [["text"], ["a"]], "day 2": [["text"], ["b"]]})
     assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "a"}]
     assert "left 'day 2'" in caplog.text
-    with mapped({"sheet": "day 2"}):
-        assert read_table(path, {"text": ()}, ["text"]).rows == [{"text": "b"}]
+    with mapped({"sheet": "day 2"}) as roles:
+        assert read_table(path, {"text": ()}, ["text"], roles=roles).rows == [{"text": "b"}]
