@@ -1,4 +1,4 @@
-"""The commands of docs/your-language.md, run in order, from no corpus."""
+"""The commands of docs/guides/linguist.md, run in order, from no corpus."""
 
 import base64
 import io
@@ -30,6 +30,12 @@ ROOT = Path(__file__).parents[1]
 WHISTLES = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
 SPELLING = {word: sounds.replace("s", "sh") for word, sounds in WHISTLES.items()}
 NAMES = "Ana", "Benedito"
+# What the guide leaves to the reference pages. They run before the book is made.
+SIDE_PATHS = """seesay cut session.wav --pictures pictures --out session.tsv --speaker Chika
+seesay evaluate draft.tsv --model my-writer --report report.html
+seesay describe new-pictures --model my-writer --table corrections.xlsx
+seesay train draft.tsv corrections.xlsx --out corrected --set inventory=letters.csv
+"""
 
 
 def sounds_for(name):
@@ -74,6 +80,8 @@ def simulated_speakers():
             phone.put("consent", json={"consent": EVERYTHING if name == "Ana" else ["train", "voice"]})
             consent.rename(store, f"S{number}", name)
             while shown := phone.post("next").raise_for_status().json():
+                if shown["said"]:
+                    phone.put(f"verdicts/{shown['id']}?verdict=right").raise_for_status()
                 address = f"takes/{secrets.token_hex(6)}?picture={shown['id']}" + "&verdict=right" * bool(shown["said"])
                 wav = whistle(f"_{sounds_for(name_of(shown))}_").to_wav_bytes()
                 phone.put(address, content=wav).raise_for_status()
@@ -103,9 +111,9 @@ def test_the_page(cli, laptop, tmp_path, monkeypatch):
     monkeypatch.setattr(ctc_network, "_LEAST_STEPS", 150)
     monkeypatch.setattr(ctc_network, "_BATCH_FRAMES", 100)
     added = {"record": ["--port", 0], "transcribe": ["--set", f"speech_model={write_tiny_recogniser(tmp_path / 't')}"]}
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-language.md").read_text("utf-8"), re.DOTALL)
-    for line in "".join(blocks).splitlines():
-        program, *command = shlex.split(line.replace("0.0.0.0", "127.0.0.1"))
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guides/linguist.md").read_text("utf-8"), re.DOTALL)
+    for line in "".join(blocks).replace("seesay book", SIDE_PATHS + "seesay book").splitlines():
+        program, *command = shlex.split(re.sub(r'--text ".*?"', '--text "shi mu ma"', line))
         if command[0] == "transcribe":
             type_transcriptions()
         outcome = cli(*command, *added.get(command[0], []))
@@ -116,11 +124,12 @@ def test_the_page(cli, laptop, tmp_path, monkeypatch):
     assert len(read_corpus(Path("session.tsv")).pictures) == 18
     for path in Path("new-pictures").iterdir():
         assert hear(read_audio(f"spoken/{path.stem}.wav")).endswith(sounds_for(path))
+    assert hear(read_audio("sentence.wav")) == "simuma"  # which nobody recorded
     for table in "draft.tsv", "corrections.xlsx":
         rows = read_table(Path(table), {"image": (), "caption": ()}).rows
         assert rows and all(row["caption"] == spelling_for(row["image"]) for row in rows)
     assert Path("book.html").read_text("utf-8").count("data:audio/mpeg") == 24  # Ana's alone
-    assert len(list(Path("our-model-offline/recordings").iterdir())) == 24
+    assert len(list(Path("our-model-offline/recordings").glob("*.flac"))) == 24
     assert Path("our-model", WITHDRAWN_FILE).exists() and not Path("my-model", WITHDRAWN_FILE).exists()
     for model in "my-model", "my-writer", "our-model":
         assert_holds_none(model, [*NAMES, PLACE])
