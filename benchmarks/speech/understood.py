@@ -35,7 +35,7 @@ def main() -> None:
         captioner = Captioner(model, arguments.voice, any_kind=True)
         features = cached_features([picture.path for picture in pictures], captioner.folder.info.encoder)
         descriptions = captioner.describe_features(features.take(range(len(pictures))))
-        clips = [captioner.speaker.speak(description.pieces) for description in track(descriptions, "Speaking")]
+        clips = [captioner.narrator.speak(description.pieces) for description in track(descriptions, "Speaking")]
         heard = listen(clips, arguments.language)
         if arguments.show:
             print(

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from seesay.consent import ALL_SPEAKERS, IDS_FILE, NO_SPEAKER
 from seesay.consent.made import WITHDRAWN_FILE
-from seesay.errors import SeesayError, UsageError, first_few
+from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import restore_backup
+from seesay.files.overwriting import refuse_foreign_in
 from seesay.listening.units import CODEBOOK
 from seesay.models.folder import read_model
 from seesay.models.info import INFO_FILE
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.training.recipes import RECIPES
-
-_FILE_MANAGERS = (".DS_Store", "Thumbs.db")  # they leave these in any folder
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class Request:
         restore_backup(self.out)
         if (self.out / INFO_FILE).is_file():
             self._check_replacing()
-        elif self.out.exists() and (not self.out.is_dir() or any(self.out.iterdir())):
-            raise SeesayError(f"{self.out} is there already, and is not a model folder. Give --out a new folder.")
+        else:
+            refuse_foreign_in(self.out, (), "It is not a model folder. Give --out a new folder.")
 
     def _check_replacing(self) -> None:
         if not self.overwrite:
@@ -58,12 +57,8 @@ class Request:
             written = read_model(self.out).info.files
         except SeesayError as error:
             raise SeesayError(f"{error} To train in its place, first delete that folder.") from error
-        own = {*written, VOICE_FOLDER, CODEBOOK, IDS_FILE, WITHDRAWN_FILE, *_FILE_MANAGERS}
-        if others := sorted(path for path in self.out.iterdir() if path.name not in own):
-            raise SeesayError(
-                f"Training did not write {first_few(others)}, so it will not replace this folder. "
-                "Move that out, or choose another --out."
-            )
+        own = {*written, VOICE_FOLDER, CODEBOOK, IDS_FILE, WITHDRAWN_FILE}
+        refuse_foreign_in(self.out, own, "Move that out, or choose another --out.")
 
     def command(self, corpus_names: list[str]) -> str:
         """The command for the model card, without the user's folders or any speaker's name."""
