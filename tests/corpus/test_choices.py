@@ -82,7 +82,7 @@ def test_the_speech_is_read_with_the_map_that_train_takes(folder):
     table = make_file(folder / "t.csv", "Bild,Wort,Deutsch,audio\ndog.jpg,mbwa,Hund,s.wav\n")
     session = make_file(folder / "s.eaf", elan_text({"Bild": [(0, 1, "dog")], "Wort": [(0, 1, "mbwa")]}))
     for source, roles in (table, ["picture=Bild", "caption=Wort", "translation=Deutsch"]), (session, ["image=Bild"]):
-        with mapped(roles) as chosen:
+        with mapped(roles):
             assert [utterance.text for utterance in transcribed_speech(source)] == ["mbwa"]
     with pytest.raises(UsageError), mapped(["image=Foto"]):
         transcribed_speech(table)
@@ -124,6 +124,14 @@ def test_a_column_that_may_be_the_other_side_s_is_pointed_out(tmp_path, caplog):
     assert "'phones' as the phones of 'prediction'" in caplog.text and "'prediction' as the reference" in caplog.text
     with mapped({"hypothesis": "prediction"}) as roles:
         assert read_captions(path, "hypothesis", roles=roles)["a.jpg"][0].phones is None
+
+
+def test_the_phones_and_ipa_of_a_description_are_no_rivals(tmp_path, caplog):
+    record = {"image": "a.jpg", "text": "dog", "phones": "D AO G", "ipa": "dɔɡ"}
+    assert texts(tmp_path, json.dumps(record | {"tokens": ["dog"]}), "hypothesis") == {"a.jpg": ["dog"]}
+    assert not caplog.text
+    texts(tmp_path, json.dumps(record), "hypothesis")
+    assert "left 'ipa'" in caplog.text
 
 
 def test_equal_columns_and_notes_are_no_rivals(tmp_path, caplog):

@@ -15,7 +15,7 @@ from seesay.files.tables import Table
 Side = Literal["hypothesis", "reference"] | None  # of a score, where one table may hold both
 
 
-class Slot(NamedTuple):
+class CaptionColumns(NamedTuple):
     """The columns of one caption, or "" for those that the table lacks."""
 
     caption: str = ""
@@ -70,7 +70,7 @@ COLUMNS = Columns(
     required=(("image", "id"), ("caption", "phones", "audio", "tokens", "error")),
     others=True,
     free_text=("caption", "phones"),
-    several=Slot._fields,
+    several=CaptionColumns._fields,
     quiet=True,
 )
 
@@ -86,7 +86,10 @@ def columns_for(side: Side, roles: Roles = NO_ROLES) -> Columns:
 
 
 def column_warnings(table: Table, side: Side) -> list[str]:
-    return [*table.warnings, *_unread_columns(table, side), *_mixed_sides(table, side)]
+    # `describe` writes its tokens, and the same phones in two notations.
+    own = f"{table.path}: {took_and_left('phones', ['phones'], ['ipa'])}" if "tokens" in table.headers else None
+    rivals = [message for message in table.warnings if message != own]
+    return [*rivals, *_unread_columns(table, side), *_mixed_sides(table, side)]
 
 
 def _unread_columns(table: Table, side: Side) -> Iterator[str]:
@@ -131,7 +134,7 @@ def _holds_sentences(table: Table, column: str) -> bool:
     return 2 * sum(bool(_SENTENCE.search(cell)) for cell in cells) > len(rows)
 
 
-def caption_columns(table: Table, side: Side) -> list[Slot]:
+def caption_columns(table: Table, side: Side) -> list[CaptionColumns]:
     """The columns of each caption in a row."""
     # Where one side's column is named, the table's phones and recordings may be the other side's.
     groups = []
@@ -139,4 +142,4 @@ def caption_columns(table: Table, side: Side) -> list[Slot]:
         names = (role if number == 1 else f"{role} {number}" for number in count(1))
         wanted = side not in table.chosen or role in table.chosen
         groups.append(list(takewhile(table.headers.__contains__, names)) if wanted else [])
-    return [Slot(*names) for names in zip_longest(*groups, fillvalue="")] or [Slot()]
+    return [CaptionColumns(*names) for names in zip_longest(*groups, fillvalue="")] or [CaptionColumns()]

@@ -9,7 +9,7 @@ from seesay.consent import IDS, parse_consent, parse_ids
 from seesay.corpus.corpus import Caption, Feedback, Recording
 from seesay.corpus.listing import Entry, Listing, clean_caption, is_discarded
 from seesay.corpus.splits import split_named
-from seesay.corpus.table_columns import Side, Slot, caption_columns, column_warnings
+from seesay.corpus.table_columns import CaptionColumns, Side, caption_columns, column_warnings
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.cells import YES, cell_items
 from seesay.files.roles import column_key
@@ -18,7 +18,7 @@ from seesay.files.tables import Row, Table
 
 def table_listing(table: Table, side: Side = None) -> Listing:
     listing = Listing("table", [], column_warnings(table, side))
-    slots = caption_columns(table, side)
+    groups = caption_columns(table, side)
     headers = {column_key(name): name for name in table.columns}
     from_describe = {"confidence", "unsure"} <= headers.keys() and "tokens" not in headers
     by_id = "image" not in table.headers or table.chosen & {"id", "image"} == {"id"}
@@ -34,7 +34,7 @@ def table_listing(table: Table, side: Side = None) -> Listing:
             split = split_named(row.get("split", ""), table.path, row.line)
             made = split is not None and split == row.get("auto split")
             corrected = from_describe or _is_marked_corrected(row, headers)
-            for caption in _captions(table, row, slots, corrected):
+            for caption in _captions(table, row, groups, corrected):
                 entry = Entry(name, caption, table.path, row.line, split, None, made)
                 listing.entries.append(entry)
     if nameless:
@@ -64,7 +64,7 @@ def _picture(row: Row, by_id: bool) -> str:
     return whole if whole.isdecimal() else name
 
 
-def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> list[Caption]:
+def _captions(table: Table, row: Row, groups: list[CaptionColumns], corrected: bool) -> list[Caption]:
     if row.get("tokens") == "[]" and "kind" in row and not row.get("source"):
         return [Caption("")]  # `describe` declined the picture, and its text says why
     speaker = row.get("speaker") or None
@@ -74,21 +74,21 @@ def _captions(table: Table, row: Row, slots: list[Slot], corrected: bool) -> lis
     word = row.get("verdict", "").lower()
     verdict = Feedback(word, row.get("recorded", ""), row.get("repeats", "")) if word in ("right", "wrong") else None
     captions: list[Caption] = []
-    for slot in slots:
-        text, phones = row.get(slot.caption, ""), row.get(slot.phones, "")
-        audio = row_recording(table, row, slot.audio) if row.get(slot.audio) else None
+    for columns in groups:
+        text, phones = row.get(columns.caption, ""), row.get(columns.phones, "")
+        audio = row_recording(table, row, columns.audio) if row.get(columns.audio) else None
         if captions and not (text or phones or audio):
             continue
         if not (text or phones):
             phones = row.get("tokens", "")  # sound units have neither spelling nor phones
-        own = text, phones, row.get(slot.translation, "")
+        own = text, phones, row.get(columns.translation, "")
         is_take = audio and (ids or "recorded" in row)  # which has one text, whatever was typed
         for cells in [own] if is_take and text else _items(*own):
             written, sounds, translation = [
                 clean_caption(cell, table.path, row.line) or None if cell else None for cell in cells
             ]
             if not (written or sounds or audio):  # an empty caption stays visible
-                written, sounds = ("", None) if slot.caption else (None, "")
+                written, sounds = ("", None) if columns.caption else (None, "")
             caption = Caption(
                 written, sounds, audio, speaker, None, translation, consent, corrected, credit, licence, ids, verdict
             )
