@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from seesay.corpus.caption_files import read_listing
 from seesay.corpus.folder import Folder
 from seesay.corpus.layouts import flickr
 from seesay.corpus.layouts.aikuma import LINKER_FILES, aikuma_listing
-from seesay.corpus.layouts.annotated import NoPictureTierError, annotated_listing, own_name
+from seesay.corpus.layouts.annotated import TIER_FILES, NoPictureTierError, annotated_listing
 from seesay.corpus.layouts.lift import lift_listing
 from seesay.corpus.layouts.same_names import same_names_listing
 from seesay.corpus.listing import Listing
@@ -26,16 +27,21 @@ _METADATA = r"metadata\.(csv|jsonl|parquet)"
 _NO_CAPTIONS = r".*-metadata\.json|(instances|person_keypoints)_.*"
 _MOST_TABLES = 30  # to look into, in a folder where none has a telling name
 
+# The layouts that are told by their files' names, each with its reader of one such file, or of all in a folder.
+LAYOUTS: dict[str, Callable[[list[Path], Folder, Roles], Listing]] = {
+    LINKER_FILES: aikuma_listing,
+    TIER_FILES: annotated_listing,
+}
+
 
 class NoLayoutError(SeesayError):
     """A folder has nothing that gives its pictures captions."""
 
 
 def list_file(path: Path, folder: Folder, roles: Roles) -> Listing:
-    if path.suffix.lower() in TIER_SUFFIXES:
-        return annotated_listing([path], folder, roles)
-    if re.fullmatch(LINKER_FILES, path.name, re.IGNORECASE):
-        return aikuma_listing([path])
+    for files, reader in LAYOUTS.items():
+        if re.fullmatch(files, path.name, re.IGNORECASE):
+            return reader([path], folder, roles)
     if re.fullmatch(flickr.AUDIO_LIST, path.name, re.IGNORECASE):
         return _flickr(folder, roles) or Listing("flickr-audio", [])
     return _completed(read_listing(path, roles=roles), path, folder)
@@ -62,8 +68,7 @@ def list_folder(folder: Folder, roles: Roles) -> Listing:
         lambda: _caption_files(folder.matching(_METADATA), folder, roles, reasons),
         lambda: _caption_files(folder.matching(_CAPTIONS), folder, roles, reasons),
         lambda: _caption_files(_other_tables(folder), folder, roles, reasons, telling=False),
-        lambda: aikuma_listing(folder.matching(LINKER_FILES)),
-        lambda: _annotated(folder, roles, reasons),
+        *(partial(_in_layout, files, folder, roles, reasons) for files in LAYOUTS),
         lambda: _lift(folder, roles),
         lambda: same_names_listing(folder, roles),
     )
@@ -74,6 +79,15 @@ def list_folder(folder: Folder, roles: Roles) -> Listing:
             return listing
         reasons += listing.warnings if listing else []
     raise _no_layout(folder, reasons)
+
+
+def _in_layout(files: str, folder: Folder, roles: Roles, reasons: list[str]) -> Listing | None:
+    paths = folder.matching(files)
+    try:
+        return LAYOUTS[files](paths, folder, roles) if paths else None
+    except NoPictureTierError as error:
+        reasons.append(str(error))
+        return None
 
 
 def _no_layout(folder: Folder, reasons: list[str]) -> NoLayoutError:
@@ -149,25 +163,6 @@ def _lift(folder: Folder, roles: Roles) -> Listing | None:
         names = first_few([path.name for path in paths])
         raise SeesayError(f"{folder.path} has several LIFT files: {names}. Name the one to use, not the folder.")
     return lift_listing(paths[0], roles) if paths else None
-
-
-def annotation_files(folder: Folder) -> list[Path]:
-    """A TextGrid with an ELAN file's name is usually its exported copy."""
-    elan, praat = folder.matching(r"[^/]*\.eaf"), folder.matching(r"[^/]*\.textgrid")
-    names = set(map(own_name, elan))
-    return elan + [path for path in praat if own_name(path) not in names]
-
-
-def _annotated(folder: Folder, roles: Roles, reasons: list[str]) -> Listing | None:
-    """Exported copies serve only if the ELAN files do not."""
-    files, praat = annotation_files(folder), folder.matching(r"[^/]*\.textgrid")
-    for paths in (files, praat if praat != files else []):
-        try:
-            if paths:
-                return annotated_listing(paths, folder, roles)
-        except NoPictureTierError as error:
-            reasons.append(str(error))
-    return None
 
 
 def _unread_tiers(listing: Listing, folder: Folder) -> list[str]:

@@ -1,26 +1,68 @@
-"""What `--captions` keeps of the corpus whose captions it replaces: credits, and recordings that had no spelling."""
+"""`--captions`: other captions for a corpus's pictures. Credits stay, and so do recordings that had no spelling."""
 
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from seesay.consent import person_key
+from seesay.consent.uses import person_key, strictest
+from seesay.corpus.assemble import recording_finder, usable_caption
+from seesay.corpus.caption_files import read_listing
 from seesay.corpus.corpus import Caption, Corpus, Picture
+from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import NameMatcher
-from seesay.errors import counted, first_few
+from seesay.corpus.speakers import carry_over, read_consent_table
+from seesay.errors import SeesayError, counted, first_few
+from seesay.files.roles import Roles
 
 
-def keep_from_corpus(corpus: Corpus, listing: Listing, path: Path) -> None:
-    """Complete the listing that was read from `path`. A file that names recordings itself gets no others."""
-    by_id = {picture.id: picture for picture in corpus.pictures}
-    files = {picture.path.as_posix(): picture for picture in corpus.pictures}
-    matcher, given, strangers = NameMatcher(files), defaultdict(list), []
+def with_other_captions(corpus: Corpus, path: Path, folder: Folder, roles: Roles) -> Corpus:
+    listing = read_listing(path, roles=roles)
+    owners = _owners(corpus, listing)
+    _keep_from_corpus(corpus, listing, owners, path)
+    recordings = recording_finder(Folder(path.parent), listing)
+    # The table of consent may name speakers whom only the other captions have.
+    carry_over(corpus.captions + read_consent_table(folder, [], roles), listing, recordings.of_entry, roles)
+    captions: dict[str, list[Caption]] = defaultdict(list)
+    strangers: dict[str, None] = {}
     for entry in listing.entries:
-        if picture := by_id.get(entry.picture) or files.get(matcher.find(entry.picture) or ""):
-            given[picture.id].append(entry)
-        else:
-            strangers.append(entry)
+        owner = owners[entry.picture]
+        if owner is None:
+            strangers[entry.picture] = None
+        elif caption := usable_caption(entry, recordings):
+            captions[owner].append(caption)
+    if not captions:
+        raise SeesayError(
+            f"{path} has no caption for any picture of {corpus.name}. It names "
+            f"{first_few(list(strangers)) or 'none'}. Use the corpus's names, such as {corpus.pictures[0].id}."
+        )
+    warnings = [*corpus.warnings, *listing.warnings, *recordings.warnings()]
+    if strangers:
+        skipped, examples = counted(len(strangers), "picture"), first_few(list(strangers))
+        warnings.append(f"{path}: skipped {skipped} that the corpus lacks: {examples}.")
+    if silent := [picture.id for picture in corpus.pictures if picture.id not in captions]:
+        skipped = counted(len(silent), "picture")
+        warnings.append(f"{path}: skipped {skipped} with no caption there: {first_few(silent)}.")
+    kept = (picture for picture in corpus.pictures if picture.id in captions)
+    pictures = tuple(replace(picture, captions=tuple(captions[picture.id])) for picture in kept)
+    missing = (*corpus.missing, *recordings.missing)
+    return replace(corpus, pictures=pictures, warnings=tuple(warnings), missing=missing)
+
+
+def _owners(corpus: Corpus, listing: Listing) -> dict[str, str | None]:
+    """The id of the picture that each name means, be it an id or a file's name."""
+    files = {picture.path.as_posix(): picture.id for picture in corpus.pictures}
+    by_file, ids = NameMatcher(files), set(files.values())
+    names = ids | {entry.picture for entry in listing.entries}
+    return {name: name if name in ids else files.get(by_file.find(name) or "") for name in names}
+
+
+def _keep_from_corpus(corpus: Corpus, listing: Listing, owners: dict[str, str | None], path: Path) -> None:
+    """Complete the listing that was read from `path`. A file that names recordings itself gets no others."""
+    given = defaultdict(list)
+    for entry in listing.entries:
+        given[owners[entry.picture]].append(entry)
+    strangers = given.pop(None, [])
     if not given:
         return
     names_recordings = any(entry.caption.audio for entry in listing.entries)
@@ -67,14 +109,13 @@ def _may_spell(written: Caption, take: Caption) -> bool:
 
 def _joined(written: Caption, take: Caption) -> Caption:
     """The take stays its speaker's, and their consent can only narrow."""
-    answers = [consent for consent in (take.consent, written.consent) if consent is not None]
     return replace(
         take,
         text=written.text,
         phones=written.phones or take.phones,
         speaker=take.speaker or written.speaker,
         translation=written.translation or take.translation,
-        consent=frozenset.intersection(*answers) if answers else None,
+        consent=strictest(take.consent, written.consent),
         ids=take.ids | written.ids,
         corrected=written.corrected,
         credit=written.credit,

@@ -1,22 +1,20 @@
 """Reading a corpus from a file or a folder, in whichever layout it has."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from seesay.consent import without_withdrawn
-from seesay.corpus.assemble import assemble, recording_finder, usable_caption
+from seesay.corpus.assemble import assemble
 from seesay.corpus.caption_files import read_captions, read_listing
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.detect import NoLayoutError, list_file, list_folder
 from seesay.corpus.folder import Folder
-from seesay.corpus.names import NameMatcher, plain_path
-from seesay.corpus.other_captions import keep_from_corpus
-from seesay.corpus.speakers import carry_over, read_consent_table
+from seesay.corpus.names import plain_path
+from seesay.corpus.other_captions import with_other_captions
 from seesay.corpus.table_columns import Side
-from seesay.errors import SeesayError, counted, first_few, warn
+from seesay.errors import warn
 from seesay.files.roles import NO_ROLES, Roles
 from seesay.language import ipa
 from seesay.language.phones import is_arpabet, split_phones
@@ -41,7 +39,7 @@ def read_corpus(path: Path, captions: Path | None = None, withdrawn: bool = Fals
         listing, captions = read_listing(Path(captions), roles=roles), None  # a bare folder of pictures
     corpus = assemble(name, listing, folder, roles)
     if captions is not None:
-        corpus = _with_captions(corpus, Path(captions), folder, roles)
+        corpus = with_other_captions(corpus, Path(captions), folder, roles)
     corpus = _named_without_speakers(_with_phones_from_text(corpus))
     for message in corpus.warnings:
         warn(message)
@@ -55,42 +53,6 @@ def captions_by_id(
     if path.is_dir():
         return {picture.id: list(picture.captions) for picture in read_corpus(path, roles=roles).pictures}
     return read_captions(path, side, apart, roles=roles)
-
-
-def _with_captions(corpus: Corpus, path: Path, folder: Folder, roles: Roles) -> Corpus:
-    listing = read_listing(path, roles=roles)
-    keep_from_corpus(corpus, listing, path)
-    recordings = recording_finder(Folder(path.parent), listing)
-    # The table of consent may name speakers whom only the other captions have.
-    carry_over(corpus.captions + read_consent_table(folder, [], roles), listing, recordings.of_entry, roles)
-    files = {picture.path.as_posix(): picture.id for picture in corpus.pictures}
-    by_file, ids = NameMatcher(files), set(files.values())
-    names = {entry.picture for entry in listing.entries}
-    owners = {name: name if name in ids else files.get(by_file.find(name) or "") for name in names}
-    captions: dict[str, list[Caption]] = defaultdict(list)
-    strangers: dict[str, None] = {}
-    for entry in listing.entries:
-        owner = owners[entry.picture]
-        if owner is None:
-            strangers[entry.picture] = None
-        elif caption := usable_caption(entry, recordings):
-            captions[owner].append(caption)
-    if not captions:
-        raise SeesayError(
-            f"{path} has no caption for any picture of {corpus.name}. It names "
-            f"{first_few(list(strangers)) or 'none'}. Use the corpus's names, such as {corpus.pictures[0].id}."
-        )
-    warnings = [*corpus.warnings, *listing.warnings, *recordings.warnings()]
-    if strangers:
-        skipped, examples = counted(len(strangers), "picture"), first_few(list(strangers))
-        warnings.append(f"{path}: skipped {skipped} that the corpus lacks: {examples}.")
-    if silent := [picture.id for picture in corpus.pictures if picture.id not in captions]:
-        skipped = counted(len(silent), "picture")
-        warnings.append(f"{path}: skipped {skipped} with no caption there: {first_few(silent)}.")
-    kept = (picture for picture in corpus.pictures if picture.id in captions)
-    pictures = tuple(replace(picture, captions=tuple(captions[picture.id])) for picture in kept)
-    missing = (*corpus.missing, *recordings.missing)
-    return replace(corpus, pictures=pictures, warnings=tuple(warnings), missing=missing)
 
 
 def _named_without_speakers(corpus: Corpus) -> Corpus:

@@ -6,9 +6,8 @@ from pathlib import Path
 from seesay.consent import ConsentError, without_withdrawn
 from seesay.corpus.assemble import recording_finder, usable_caption
 from seesay.corpus.corpus import NO_PICTURE, Caption, Corpus, Picture, Recording
-from seesay.corpus.detect import annotation_files
 from seesay.corpus.folder import Folder
-from seesay.corpus.layouts.annotated import NoPictureTierError, transcribed
+from seesay.corpus.layouts.annotated import TIER_FILES, NoPictureTierError, transcribed, without_copies
 from seesay.corpus.layouts.lift import lift_listing
 from seesay.corpus.layouts.table import table_listing
 from seesay.corpus.listing import Entry, Listing, clean_caption
@@ -78,7 +77,7 @@ def _speech(path: Path, folder: Folder, error: SeesayError, roles: Roles) -> Lis
         return listing
     if folder.with_suffix(PICTURE_SUFFIXES):
         return None
-    for files in (annotation_files(folder), folder.matching(r"[^/]*\.lift"), _tables(folder)):
+    for files in (without_copies(folder.matching(TIER_FILES)), folder.matching(r"[^/]*\.lift"), _tables(folder)):
         found = {file: listing for file in files if (listing := _of_file(file, folder, roles))}
         if len(found) > 1 and files[0].suffix.lower() not in TIER_SUFFIXES:
             names = first_few([file.name for file in found])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from seesay.language.inventories import packaged_table
 
 # Letters that are not on the chart: espeak-ng's own, older IPA, and look-alikes in practical orthographies.
-_STAND_INS = dict(zip("gɚɝᵻᵿɩɷεωαιυογφδλɫıłđɂþǝ", "ɡəɜɪʊɪʊɛɔɑɪʊoɣɸðllɯɬdʔθə", strict=True))
+_EQUIVALENTS = dict(zip("gɚɝᵻᵿɩɷεωαιυογφδλɫıłđɂþǝ", "ɡəɜɪʊɪʊɛɔɑɪʊoɣɸðllɯɬdʔθə", strict=True))
 # Manners as points, so that alike ones lie close: closure, then nasal, lateral and r-like, then hiss.
 _MANNERS = {
     "stop": (0, 0, 0, 0, 0),
@@ -62,4 +62,4 @@ def nearest_letter(letter: str, available: Collection[str]) -> str:
 
 
 def _sound(letter: str) -> _Sound | None:
-    return _chart().get(_STAND_INS.get(letter.lower(), letter.lower()))
+    return _chart().get(_EQUIVALENTS.get(letter.lower(), letter.lower()))

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seesay.corpus.corpus import Caption, Recording
+from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import base_name
 from seesay.errors import SeesayError, counted, first_few
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.roles import column_key
+from seesay.files.roles import Roles, column_key
 from seesay.files.text import read_json, read_lines
 
 LINKER_FILES = r"[^/]*_linker\.txt"
 
 
-def aikuma_listing(linkers: Sequence[Path]) -> Listing:
+def aikuma_listing(linkers: Sequence[Path], folder: Folder, roles: Roles) -> Listing:
     listing = Listing("lig-aikuma", [])
     for path in linkers:
         # A line is added at each save, so the last one for a recording tells what is in it now.

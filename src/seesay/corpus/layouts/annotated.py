@@ -30,6 +30,8 @@ from seesay.files.pictures import PICTURE_SUFFIXES
 from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tiers import Annotations, Interval, Tier, read_tiers
 
+TIER_FILES = r"[^/]*\.(eaf|textgrid)"
+
 _CUT_ITEM = re.compile(r"item \d+\b")
 _SAYMORE_FILE = re.compile(r"\.\w{2,4}\.annotations$", re.IGNORECASE)
 _SAYMORE_ROLE = re.compile(r"(_(source|original))?(_standardaudio)?$", re.IGNORECASE)
@@ -40,6 +42,29 @@ class NoPictureTierError(SeesayError):
 
 
 def annotated_listing(paths: Sequence[Path], folder: Folder, roles: Roles) -> Listing:
+    """Exported copies serve only if the ELAN files do not."""
+    originals, praat = without_copies(paths), [path for path in paths if path.suffix.lower() != ".eaf"]
+    try:
+        return _listing(originals, folder, roles)
+    except NoPictureTierError as error:
+        if praat in ([], originals):
+            raise
+        reason = error
+    try:
+        listing = _listing(praat, folder, roles)
+    except NoPictureTierError as error:
+        raise NoPictureTierError(f"{reason} {error}") from None
+    return replace(listing, warnings=[f"Not read: {reason}", *listing.warnings])
+
+
+def without_copies(paths: Sequence[Path]) -> list[Path]:
+    """A TextGrid with an ELAN file's name is usually its exported copy."""
+    elan = [path for path in paths if path.suffix.lower() == ".eaf"]
+    names = set(map(_own_name, elan))
+    return elan + [path for path in paths if _own_name(path) not in names]
+
+
+def _listing(paths: Sequence[Path], folder: Folder, roles: Roles) -> Listing:
     elan = any(path.suffix.lower() == ".eaf" for path in paths)
     listing, refusals = Listing("elan" if elan else "praat", []), []
     files = {path: read_tiers(path) for path in paths}
@@ -166,15 +191,15 @@ def _pictures_shown(tier: Tier) -> list[Interval]:
     ]
 
 
-def own_name(path: Path) -> str:
+def _own_name(path: Path) -> str:
     """The name that a file shares with its recording: dog, for dog.wav.annotations.eaf."""
     return _SAYMORE_FILE.sub("", path.stem)
 
 
 def _picture_of_its_name(annotations: Annotations, path: Path, folder: Folder) -> Interval:
     """dog.jpg, for dog.eaf, dog_2.eaf and SayMore's dog_Source.wav.annotations.eaf."""
-    session = _SAYMORE_ROLE.sub("", own_name(path), count=1)
-    for name in (own_name(path), session, split_ending(session)[0]):
+    session = _SAYMORE_ROLE.sub("", _own_name(path), count=1)
+    for name in (_own_name(path), session, split_ending(session)[0]):
         if folder.find(f"{name}.jpg", path, PICTURE_SUFFIXES):
             return _whole_file(annotations)._replace(label=f"{name}.jpg")
     tiers = [tier for tier in annotations.tiers if tier.intervals][:20]
@@ -207,7 +232,7 @@ def find_recording(
             )
         return first
     origin = annotations.media[0].origin if annotations.media else 0.0 - annotations.start
-    if len(found := folder.find(f"{own_name(path)}.wav", path, AUDIO_SUFFIXES)) == 1:
+    if len(found := folder.find(f"{_own_name(path)}.wav", path, AUDIO_SUFFIXES)) == 1:
         return found[0], origin
     missing = [name for media in annotations.media for name in media.names]
     return (Path(missing[0]) if missing else None), origin  # to be reported with the other missing files
