@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
@@ -131,6 +131,7 @@ def test_other_objects_are_refused():
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.sampled_from(FORMATS), st.lists(st.tuples(st.integers(0, 199), st.integers(0, 255)), max_size=4))
+@example("PNG", [])
 def test_damaged_bytes_give_a_picture_or_a_picture_error(format, changes):
     content = bytearray(saved(noise(), format))
     for position, value in changes:
@@ -138,7 +139,7 @@ def test_damaged_bytes_give_a_picture_or_a_picture_error(format, changes):
     try:
         assert load_picture(bytes(content)).mode == "RGB"
     except PictureError as error:
-        assert "\n" not in str(error)
+        assert changes and "\n" not in str(error)
 
 
 def test_find_pictures(tmp_path):

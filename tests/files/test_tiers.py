@@ -19,6 +19,7 @@ def test_real_elan_files_keep_every_label_and_aligned_time(data, name):
     path = data / "formats/eaf" / name
     root, tiers = ElementTree.parse(path).getroot(), tiers_of(path)
     times = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
+    assert any(tiers.values())
     for tier in root.iter("TIER"):
         read = tiers[tier.get("TIER_ID")]
         assert sorted(item.label for item in read) == sorted(v.text for v in tier.iter("ANNOTATION_VALUE") if v.text)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from seesay.errors import SeesayError
@@ -55,14 +55,15 @@ def test_bad_lexicons(tmp_path, content, message):
 
 @settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text('ab AH1ʃ(2)\t\n,;#"|'))
+@example("ab\tAH1\n")
 def test_any_file_is_read_or_refused(tmp_path, content):
     (tmp_path / "words.txt").write_text(content, encoding="utf-8")
     try:
         lexicon = read_lexicon(tmp_path / "words.txt")
     except SeesayError as error:
-        assert "words.txt" in str(error)
+        assert "words.txt" in str(error) and content != "ab\tAH1\n"
     else:
-        assert all(way for word in lexicon.entries for way in lexicon.variants(word))
+        assert lexicon.entries and all(way for word in lexicon.entries for way in lexicon.variants(word))
 
 
 def test_an_aligner_s_noise_entries_are_passed_over_in_ipa_too(tmp_path):
