@@ -20,7 +20,7 @@ from seesay.files.atomic import write_bytes, write_text
 from seesay.files.cells import DELIMITERS, split_rows
 from seesay.files.columns import Columns
 from seesay.files.roles import NO_ROLES, Roles
-from seesay.files.tables import guarded, unguarded
+from seesay.files.tables import TITLE_ROWS, guarded, unguarded
 from seesay.files.text import read_bytes, read_text
 
 TAKES = "captions.csv"
@@ -31,7 +31,6 @@ Aliases = Mapping[str, Sequence[str]]  # the other headers that the user may giv
 
 _USUAL = ("image", "audio", "speaker", "consent", "caption", "translation", "verdict", "note", "recorded")
 _REVISION = "seesay revision "
-_TITLE_ROWS = 30
 
 
 class _Change(BaseModel):
@@ -159,7 +158,7 @@ def _parse(text: str, columns: Columns, path: Path) -> tuple[str, list[list[str]
     headers = [
         (len(found), -top, delimiter)
         for delimiter in DELIMITERS
-        for top, (_, row) in enumerate(islice(split_rows(text, delimiter), _TITLE_ROWS))
+        for top, (_, row) in enumerate(islice(split_rows(text, delimiter), TITLE_ROWS))
         if "audio" in (found := columns.locate(row))
     ]
     if not headers:

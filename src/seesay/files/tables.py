@@ -19,9 +19,9 @@ from seesay.files.text import decode, parse_json, parse_json_lines, read_bytes
 
 MAX_ROWS = 2_000_000
 MAX_CELLS = 30_000_000
+TITLE_ROWS = 30  # how far down the header may stand
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
-_TITLE_ROWS = 30  # how far down the header may stand
 _FORMULA = re.compile(r"'*[=+\-@]")  # a spreadsheet would compute a cell that starts so
 _NUMBER = re.compile(r"[+-]?(\d++(\.\d++)?|\.\d++)(e[+-]?\d+)?")
 
@@ -112,7 +112,7 @@ def _workbook_table(sheets: dict[str, Cells], path: Path, wanted: Columns) -> Ta
 
 
 def _has_columns(sheet: Cells, wanted: Columns) -> bool:
-    return any(not wanted.missing(wanted.locate(row)) for _, row in islice(sheet, _TITLE_ROWS))
+    return any(not wanted.missing(wanted.locate(row)) for _, row in islice(sheet, TITLE_ROWS))
 
 
 def parse_table(text: str, path: Path, wanted: Columns) -> Table:
@@ -183,7 +183,7 @@ def _best_table(path: Path, readings: Iterable[tuple[Cells, str | None]], wanted
     headers = []
     for cells, delimiter in readings:
         rows = ((line, row) for line, row in cells if "".join(row).strip())
-        top = list(islice(rows, _TITLE_ROWS))
+        top = list(islice(rows, TITLE_ROWS))
         for index, (line, header) in enumerate(top):
             found = wanted.locate(header)
             # Best is a row with all needed columns; then with most wanted ones; then no title; then the top.
@@ -244,8 +244,8 @@ def _fill_table(
             continue
         row = Row({name: cells[position].strip() for name, position in positions.items()})
         for name, cell in row.items():
-            if delimiter and cell.startswith("'") and _FORMULA.match(cell):
-                row[name] = cell[1:]
+            if delimiter and cell.startswith("'"):
+                row[name] = unguarded(cell)
         row.line = line
         rows.append(row)
     if joined:

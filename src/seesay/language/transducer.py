@@ -60,7 +60,7 @@ class EditCosts:
     extra: float = 10.0
 
 
-class Pronunciation(NamedTuple):
+class LexiconEntry(NamedTuple):
     word: int
     phones: tuple[str, ...]
     cost: float  # of this pronunciation, given the word
@@ -78,7 +78,7 @@ class WordIndex:
     """Finds entries by their phones. Two strings are one edit apart only if deleting a phone from either
     or both makes them equal, so each entry is filed under itself and under all its deletions."""
 
-    def __init__(self, entries: Iterable[Pronunciation], edits: EditCosts | None) -> None:
+    def __init__(self, entries: Iterable[LexiconEntry], edits: EditCosts | None) -> None:
         self._edits = edits
         self._letters: dict[str, str] = {}  # each phone stands in as one character
         self._entries = [(self._spell(entry.phones, learn=True), entry) for entry in entries]
@@ -202,7 +202,7 @@ class Transducer:
                     cost, prior = math.exp(-len(phones)), 0.0
                 else:
                     cost, prior = self._weights.variant * (number > 0), self._priors[label]
-                entries.append(Pronunciation(label, phones, cost, prior))
+                entries.append(LexiconEntry(label, phones, cost, prior))
         self._index = WordIndex(entries, None if paper else self._weights.edits)
 
     def _plain(self, phones: Sequence[str]) -> list[str]:
