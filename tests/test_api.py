@@ -1,6 +1,7 @@
 import dataclasses
 import inspect
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from support.tones import hear, record, write_tiny_recogniser
+from support.voices import make_voice
 
 import seesay
+from seesay.files.audio import read_audio
+from seesay.models.folder import BUNDLED
 
 CAT = Path(__file__).parents[1] / "examples" / "cat.jpg"
 
@@ -88,3 +93,31 @@ def test_a_description_survives_pickle_and_asdict():
 def test_load_takes_what_captioner_takes():
     assert inspect.signature(seesay.load).parameters.keys() == inspect.signature(seesay.Captioner).parameters.keys()
     assert seesay.load(search={"beam": 2}).search.beam == 2
+
+
+def test_speak_gives_the_speech_that_it_would_write(tmp_path):
+    options = {"voice": make_voice(tmp_path), "rate": 0.5}
+    audio = seesay.speak("A dog.", **options)
+    assert audio.seconds > seesay.speak("A dog.", voice=options["voice"]).seconds
+    assert seesay.speak("A dog.", out=str(tmp_path / "dog.wav"), **options) is None
+    assert len(read_audio(tmp_path / "dog.wav").samples) == len(audio.samples)
+    with pytest.raises(seesay.SeesayError, match="either --text or --phones"):
+        seesay.speak("A dog.", phones="D AO G")
+
+
+def test_book_takes_a_title_and_a_map(tmp_path):
+    (tmp_path / "corpus.tsv").write_text(f"image\tMboshi\tFrench\n{CAT}\tnyau\tun chat\n")
+    seesay.book(str(tmp_path / "corpus.tsv"), str(tmp_path / "book.html"), title="Ours", map={"caption": "French"})
+    page = (tmp_path / "book.html").read_text("utf-8")
+    assert "<title>Ours" in page and ">un chat<" in page and ">nyau<" not in page
+
+
+def test_a_transcription_becomes_a_models_voice(tmp_path):
+    for sounds in "amisu", "sumia":
+        record(tmp_path / "audio" / f"{sounds}.wav", sounds)
+    record(tmp_path / "audio" / "silent.wav", "__")
+    draft, recogniser = str(tmp_path / "draft.tsv"), write_tiny_recogniser(tmp_path / "recogniser")
+    assert seesay.transcribe(str(tmp_path / "audio"), draft, recogniser=recogniser) == 1
+    model = str(shutil.copytree(BUNDLED / "en", tmp_path / "model"))
+    seesay.voice(draft, model)
+    assert hear(seesay.speak(phones="m u s i", model=model)) == "musi"

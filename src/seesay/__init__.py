@@ -6,17 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 from seesay import files  # noqa: F401  (it switches telemetry off before any library loads)
 from seesay.errors import SeesayError
+from seesay.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from seesay.captioner import Captioner
     from seesay.captioner.captioner import Read
     from seesay.description import Description
+    from seesay.fieldwork.book import book
+    from seesay.fieldwork.transcribe import transcribe
     from seesay.files.pictures import PictureSource
     from seesay.models.folder import ModelFolder
+    from seesay.models.speak import speak
     from seesay.reports.evaluation_files import evaluate
-    from seesay.scoring import Agreement, Evaluation, Scores, correlate, score
+    from seesay.scoring import Scores, score
+    from seesay.scoring.agreement import Agreement, correlate
+    from seesay.scoring.evaluation import Evaluation
     from seesay.search.settings import SearchSettings
     from seesay.training.pipeline import Trained, train
+    from seesay.training.voice import voice
 
 __all__ = [
     "Agreement",
@@ -26,20 +33,29 @@ __all__ = [
     "Scores",
     "SeesayError",
     "Trained",
+    "book",
     "correlate",
     "describe",
     "evaluate",
     "load",
     "score",
+    "speak",
     "train",
+    "transcribe",
+    "voice",
 ]
-__version__ = "0.1.0"
 
 _HOMES = {
     "Captioner": "seesay.captioner",
     "Description": "seesay.description",
+    "Evaluation": "seesay.scoring.evaluation",
+    "book": "seesay.fieldwork.book",
+    "speak": "seesay.models.speak",
+    "transcribe": "seesay.fieldwork.transcribe",
+    "voice": "seesay.training.voice",
     "evaluate": "seesay.reports.evaluation_files",
-    **dict.fromkeys(["Agreement", "Evaluation", "Scores", "correlate", "score"], "seesay.scoring"),
+    **dict.fromkeys(["Agreement", "correlate"], "seesay.scoring.agreement"),
+    **dict.fromkeys(["Scores", "score"], "seesay.scoring"),
     **dict.fromkeys(["Trained", "train"], "seesay.training.pipeline"),
 }
 

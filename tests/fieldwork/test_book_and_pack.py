@@ -105,7 +105,7 @@ def test_what_may_not_be_shared_is_not_packed(tmp_path, cli):
 def test_a_pack_takes_and_replaces_nothing_of_the_users(tmp_path, cli):
     model, pack = shutil.copytree(OWN_MODEL, tmp_path / "model"), tmp_path / "pack"
     (model / "diary.txt").touch()
-    assert "not a packed model" in cli("pack", model, "--out", tmp_path, "--overwrite").err
+    assert "did not write" in cli("pack", model, "--out", tmp_path, "--overwrite").err
     assert cli("pack", model, "--out", pack).code == 0 and not (pack / "diary.txt").exists()
     assert "--overwrite" in cli("pack", model, "--out", pack).err
     (pack / "photo.jpg").touch()

@@ -16,13 +16,13 @@ from seesay.listening.alignment import NotAlignedError, learn_alignment
 from seesay.listening.script import Orthography
 from seesay.listening.sources import find_utterances
 from seesay.listening.transcripts import save_tiers
-from seesay.listening.voice import corpus_voice
 from seesay.models.folder import open_model, write_info
 from seesay.models.narrator import narrator_of
 from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import Utterance
 from seesay.training.networks.plan import Examples
 from seesay.training.recipes.words import WordsRecipe, WordsSettings
+from seesay.training.voice import corpus_voice
 
 WORDS = ["mia", "sua", "mu", "sami", "si", "mau"]
 SENTENCES = [" ".join(np.random.default_rng(seed).choice(WORDS, 3)) for seed in range(24)]
@@ -192,8 +192,8 @@ def test_too_little_speech_is_refused_before_a_download(cli, folder, tmp_path, m
 def test_saving_replaces_nothing_but_a_recogniser(cli, folder, saved, tmp_path):
     source = table(tmp_path / "a.tsv", folder, caption=SENTENCES)
     for arguments, message in (
-        (["--learn", source, "--save", tmp_path, "--overwrite"], "something other than a recogniser"),
-        (["--learn", source, "--save", source, "--overwrite"], "something other than a recogniser"),
+        (["--learn", source, "--save", tmp_path, "--overwrite"], "did not write"),
+        (["--learn", source, "--save", source, "--overwrite"], "did not write"),
         (["--learn", source, "--save", saved], "add --overwrite"),
         ([source, "--learn", source, "--save", tmp_path / "new", "--out", tmp_path / "new/b.tsv"], "somewhere else"),
         ([source, "--save", tmp_path / "new", "--out", tmp_path / "b.tsv"], "Add --learn"),

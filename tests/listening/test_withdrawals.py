@@ -81,8 +81,9 @@ def test_what_learnt_from_a_withdrawn_speaker_is_refused(cli, store, tmp_path, k
     using = [tmp_path / "other.wav", f"--{kind}", made.rename(tmp_path / "moved"), "--overwrite", "--out"]
     set_consent(store, "S2", ["train"])
     assert cli("transcribe", *using, tmp_path / "b.tsv").code == 0
-    assert kind == "codebook" or f"the recogniser {made}" in withdraw(store)
-    withdraw(store)
+    told = withdraw(store)
+    if kind == "recogniser":
+        assert f"the recogniser {made}" in told
     outcome = cli("transcribe", *using, tmp_path / "c.tsv")
     assert "Make it again: seesay transcribe" in outcome.err and not (tmp_path / "c.tsv").exists()
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import seesay
 from seesay.cli.options import Map
 from seesay.cli.page_options import WordingFile, print_wording_option
 
@@ -25,24 +26,4 @@ def book(
 
     Example: seesay book fieldwork --out book.html
     """
-    from dataclasses import replace
-
-    from seesay.captioner import Captioner
-    from seesay.corpus.read import read_corpus
-    from seesay.errors import UsageError
-    from seesay.fieldwork.book import book_of_corpus, book_of_model, check_book_path
-    from seesay.files.roles import mapped
-    from seesay.reports.kit.wording import default_wording
-
-    if model and (language or roles):
-        raise UsageError("--language and --map go with a corpus, not with --model. Leave them out.")
-    check_book_path(out)
-    words = default_wording("seesay.fieldwork", "book.toml").changed(wording)
-    if title:
-        words = replace(words, texts=words.texts | {"title": title})
-    if model:
-        book_of_model(source, Captioner(model), out, words)
-        return
-    with mapped(roles):
-        corpus = read_corpus(source)
-    book_of_corpus(corpus, out, words, language)
+    seesay.book(source, out, model=model, title=title, language=language, wording=wording, map=roles)

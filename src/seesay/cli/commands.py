@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from seesay import __version__
 from seesay.cli.analyse import analyse
 from seesay.cli.book import book
 from seesay.cli.check import check
@@ -24,6 +23,7 @@ from seesay.cli.train import train
 from seesay.cli.transcribe import transcribe
 from seesay.cli.voice import voice
 from seesay.cli.words import words
+from seesay.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+import seesay
 from seesay.cli.options import Map
+from seesay.errors import UsageError
 
 
 def speak(
@@ -28,28 +30,17 @@ def speak(
 
     Example: seesay speak --phones "AH D AO G R AH N Z" --out dog.wav
     """
-    from seesay.errors import UsageError
-    from seesay.files.roles import mapped
-    from seesay.language.inventories import load_inventory
-    from seesay.language.notations import notation_of, read_phone_words
-    from seesay.models.folder import open_model
-    from seesay.models.narrator import narrator_of
-    from seesay.speech import playback
-
-    if (text is None) == (phones is None):
-        raise UsageError("Give either --text or --phones.")
     if out is None and not play:
         raise UsageError("Give --out FILE.wav, or --play.")
-    if out and (out.suffix.lower() != ".wav" or out.is_dir()):
-        raise UsageError(f"--out names a WAV file, such as speech.wav, not {out}.")
-    with mapped(roles):
-        letters = load_inventory(inventory) if inventory else None
-    words = read_phone_words(phones, notation_of([phones]), letters) if phones else []
-    if not words and not any(map(str.isalnum, text or "")):
-        raise UsageError("There is nothing to say. Give some words or phones.")
-
-    folder = open_model(model)
-    narrator = narrator_of(folder, voice, language, letters if text else None)
-    pieces = folder.info.vocabulary if narrator.kind == "phones" else ()
-    speech = narrator.stream_text(text, rate) if text else [narrator.speak_phones(words, rate, pieces)]
-    playback.deliver(speech, out, play)
+    seesay.speak(
+        text,
+        phones=phones,
+        out=out,
+        play=play,
+        model=model,
+        voice=voice,
+        language=language,
+        inventory=inventory,
+        rate=rate,
+        map=roles,
+    )

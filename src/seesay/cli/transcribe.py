@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import seesay
 from seesay.cli.options import Map, OtherCaptions
 
 
@@ -54,21 +55,24 @@ def transcribe(
 
     Example: seesay transcribe corpus.tsv --out draft.tsv
     """
-    from seesay.errors import SeesayError, UsageError
-    from seesay.listening import transcribe as work
-    from seesay.listening.learnt_recogniser import LearnSettings
-    from seesay.listening.units import UnitSettings
-    from seesay.overrides import checked, parse_assignments
+    from seesay.overrides import parse_assignments
 
-    if assignments and units is None and learn is None:
-        raise UsageError("--set goes with --units or --learn. Add one, or leave it out.")
-    values = parse_assignments(assignments or [])
-    settings = None if units is None else checked(UnitSettings, {**values, "units": units})
-    learning = None if learn is None else checked(LearnSettings, values)
-    method = work.Method(text, recogniser, settings, codebook, learn)
-    if learn and save and method == work.Method(learn=learn) and not (sources or out):
-        return work.save_recogniser(learn, save, overwrite, learning, roles)
-    if not (sources and out):
-        raise UsageError("Name the recordings and where to write: seesay transcribe AUDIO --out draft.tsv")
-    if skipped := work.transcribe(sources, out, method, tier_format, captions, overwrite, learning, roles, save):
-        raise SeesayError(f"Skipped {skipped} of the utterances; the others are in {out}. Mend those named above.")
+    skipped = seesay.transcribe(
+        sources or (),
+        out,
+        format=tier_format,
+        learn=learn,
+        save=save,
+        text=text,
+        recogniser=recogniser,
+        units=units,
+        settings=parse_assignments(assignments or []),
+        codebook=codebook,
+        captions=captions,
+        overwrite=overwrite,
+        map=roles,
+    )
+    if skipped:
+        raise seesay.SeesayError(
+            f"Skipped {skipped} of the utterances; the others are in {out}. Mend those named above."
+        )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import seesay
 from seesay.cli.options import Map
 
 
@@ -29,6 +30,4 @@ def voice(
 
     Example: seesay voice draft.tsv --model my-model --speaker Ana
     """
-    from seesay.listening.voice import add_voice
-
-    add_voice(sources, model, speaker, minutes, overwrite, roles)
+    seesay.voice(sources, model, speaker=speaker, minutes=minutes, overwrite=overwrite, map=roles)

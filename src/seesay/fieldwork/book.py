@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,16 @@ from seesay.captioner import Captioner
 from seesay.consent import Ids, ids_of, note_made, require
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.corpus.credits import credit_lines, folder_credits
+from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.fieldwork.cut import pictures_in_order
 from seesay.files.atomic import write_text
 from seesay.files.audio import Audio, AudioError, read_audio
+from seesay.files.overwriting import marked_with, refuse_foreign
 from seesay.files.pictures import PictureError, picture_bytes
 from seesay.files.progress import track
-from seesay.reports.kit.wording import Wording
+from seesay.files.roles import RoleMap, mapped
+from seesay.reports.kit.wording import Wording, default_wording
 from seesay.reports.page import data_uri, templates
 from seesay.speech.narrator import Narrator
 
@@ -42,22 +45,44 @@ class Page:
     credits: list[str]
 
 
-def check_book_path(out: Path) -> None:
-    """A book replaces an earlier book, and no other file."""
+def book(
+    source: str | Path,
+    out: str | Path,
+    *,
+    model: str | Path | None = None,
+    title: str | None = None,
+    language: str | None = None,
+    wording: str | Path | None = None,
+    map: RoleMap = None,
+) -> None:
+    """Write the book of a corpus, or of what `model` says of a folder of pictures."""
+    if model and (language or map):
+        raise UsageError("--language and --map go with a corpus, not with --model. Leave them out.")
+    source, out = Path(source), Path(out)
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"A book is one HTML file. End {out} in .html.")
-    if out.exists():
-        with out.open("rb") as file:
-            if _MARK.encode() not in file.read(1000):
-                raise SeesayError(f"{out} exists, and is not a book of seesay's. Choose another --out.")
+    refuse_foreign([out], marked_with(_MARK), "Choose another --out.")
+    words = default_wording("seesay.fieldwork", "book.toml").changed(Path(wording) if wording else None)
+    if title:
+        words = replace(words, texts=words.texts | {"title": title})
+    if model:
+        _of_model(source, Captioner(model), out, words)
+        return
+    with mapped(map):
+        corpus = read_corpus(source)
+    _of_corpus(corpus, out, words, language)
 
 
-def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | None = None) -> None:
+def _of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | None) -> None:
     """What the speakers said and allow to be shared. The voice of `language` reads what has no recording."""
     corpus = corpus.allowing("share")
     narrator = Narrator(None, "words", language) if language else None
     pages = _pages(
-        (picture.path, [_saying(caption, narrator) for caption in picture.captions], credit_lines(picture.captions))
+        (
+            picture.path,
+            [_saying(caption, narrator) for caption in picture.captions],
+            credit_lines(picture.captions),
+        )
         for picture in track(corpus.pictures, "Making pages")
     )
     _write(pages, ids_of(corpus.captions), out, wording, language or "", by_model=False)
@@ -66,7 +91,7 @@ def book_of_corpus(corpus: Corpus, out: Path, wording: Wording, language: str | 
         warn(f"The book has no sound for {counted(len(silent), 'description')}.{advice}")
 
 
-def book_of_model(pictures: Path, captioner: Captioner, out: Path, wording: Wording) -> None:
+def _of_model(pictures: Path, captioner: Captioner, out: Path, wording: Wording) -> None:
     """What the model says of each picture."""
     captioner.folder.require("share")
     paths, declined = pictures_in_order(pictures), []

@@ -11,11 +11,11 @@ import numpy as np
 
 from seesay.corpus.names import seen_from
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
-from seesay.fieldwork.pauses import Span, find_sounds
 from seesay.files.audio import audio_seconds
 from seesay.files.pictures import find_pictures
 from seesay.files.tables import TABLE_SUFFIXES, write_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval
+from seesay.speech.detection import Span, find_sounds
 
 _LIMITS = 0.8, 2.5  # seconds: the range of the pause that ends an item, unless the user gives it
 _STORY_PAUSE = 0.5  # seconds: the pause that ends an utterance, where there are no pictures

@@ -6,8 +6,9 @@ from pathlib import Path
 from seesay.captioner import Captioner
 from seesay.consent import IDS_FILE, ids_in, mark, require
 from seesay.consent.made import WITHDRAWN_FILE
-from seesay.errors import SeesayError, first_few, note
+from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_folder
+from seesay.files.overwriting import refuse_foreign, refuse_foreign_in
 from seesay.models.folder import PACK_FILE, ModelFolder, note_model, read_model, write_info
 from seesay.models.info import INFO_FILE
 from seesay.speech.piper import voice_files
@@ -70,15 +71,13 @@ def _check_target(out: Path, model: ModelFolder, overwrite: bool) -> None:
     """Only an earlier pack is replaced, and only if it holds nothing else."""
     if out.resolve().is_relative_to(model.path.resolve()):
         raise SeesayError(f"{out} is the model's own folder, or lies in it. Choose another --out.")
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
     if not (out / PACK_FILE).is_file():
-        raise SeesayError(f"{out} exists, and is not a packed model. Choose another --out.")
+        return refuse_foreign_in(out, (), "Choose another --out.")
     if not overwrite:
         raise SeesayError(f"{out} holds a packed model. Add --overwrite to replace it.")
     listed = (*read_model(out).info.files, WITHDRAWN_FILE)
-    if strays := [file for file in _files_in(out) if file.relative_to(out).as_posix() not in listed]:
-        raise SeesayError(f"{out} also holds {first_few(strays)}. Move that away, or choose another --out.")
+    advice = "Move that away, or choose another --out."
+    refuse_foreign(_files_in(out), lambda file: file.relative_to(out).as_posix() in listed, advice)
 
 
 def _copy(source: Path, target: Path) -> None:

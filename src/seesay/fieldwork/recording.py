@@ -30,7 +30,7 @@ _SHOWN = "shown"  # in the hidden folder: pictures that were shown, and may stil
 
 
 @dataclass(frozen=True)
-class Said:
+class SpokenAnswer:
     """The model's description."""
 
     text: str
@@ -41,10 +41,10 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Shown:
+class OfferedPicture:
     id: str
     jpeg: bytes
-    said: Said | None
+    said: SpokenAnswer | None
 
 
 class Recorder:
@@ -71,7 +71,7 @@ class Recorder:
     def count(self, speaker: Speaker) -> int:
         return sum(speaker.owns(row["audio"]) for row in self.store.rows(TAKES))
 
-    def next_picture(self, key: str) -> Shown | None:
+    def next_picture(self, key: str) -> OfferedPicture | None:
         """The same one until they describe or skip it. None when they have seen all."""
         while True:
             with self.store.turn() as register:
@@ -87,7 +87,7 @@ class Recorder:
                 self.offers.leave_out(chosen, error)
                 self._showing.pop(speaker.id, None)
 
-    def _shown(self, picture: str, path: Path) -> Shown:
+    def _shown(self, picture: str, path: Path) -> OfferedPicture:
         """The model's speakers are asked each time, also for an answer that was prepared earlier."""
         try:
             if captioner := self.captioner:
@@ -132,20 +132,22 @@ class Recorder:
             self._showing[speaker.id] = current
         return current
 
-    def _prepare(self, picture: str, path: Path, captioner: Captioner | None) -> Shown:
+    def _prepare(self, picture: str, path: Path, captioner: Captioner | None) -> OfferedPicture:
         with self._one_picture:
-            return Shown(
+            return OfferedPicture(
                 picture, picture_bytes(path, _SHOWN_SIDE), self._describe(path, captioner) if captioner else None
             )
 
-    def _describe(self, path: Path, captioner: Captioner) -> Said | None:
+    def _describe(self, path: Path, captioner: Captioner) -> SpokenAnswer | None:
         """Where the model has nothing to say, the speaker just describes the picture."""
         try:
             found = captioner.describe(path)
             if found.declined:
                 return None
             wav = found.speak().to_wav_bytes()
-            return Said(found.text or found.ipa or "", wav, found.unsure, found.source, answer_checksum(found.pieces))
+            return SpokenAnswer(
+                found.text or found.ipa or "", wav, found.unsure, found.source, answer_checksum(found.pieces)
+            )
         except ConsentError:
             raise
         except SeesayError as error:

@@ -105,15 +105,13 @@ def train_word_model(sentences: Sequence[Sequence[str]], words: Sequence[str]) -
     single_chances = single_weights / single_weights.sum()
 
     kept_pairs = _most_frequent(pair_counts, 2)
-    pair_chances, single_backoffs = _interpolate(
+    pair_chances, single_backoffs = interpolate(
         pairs >> 16, pair_weights, kept_pairs, single_chances[pairs & 0xFFFF], len(singles)
     )
     histories = np.searchsorted(pairs, triples >> 16)
     tails = np.searchsorted(pairs, triples & 0xFFFFFFFF)
     kept_triples = _most_frequent(triple_counts * (kept_pairs[histories] & kept_pairs[tails]), 3)
-    triple_chances, pair_backoffs = _interpolate(
-        histories, triple_counts, kept_triples, pair_chances[tails], len(pairs)
-    )
+    triple_chances, pair_backoffs = interpolate(histories, triple_counts, kept_triples, pair_chances[tails], len(pairs))
     return WordModel(
         list(words),
         Ngrams(singles, -np.log(single_chances), -np.log(single_backoffs)),
@@ -128,14 +126,19 @@ def _most_frequent(counts: np.ndarray, order: int) -> np.ndarray:
     return kept & (counts >= _LEAST_COUNT[order])
 
 
-def _interpolate(
-    histories: np.ndarray, counts: np.ndarray, kept: np.ndarray, lower: np.ndarray, size: int
+def interpolate(
+    histories: np.ndarray,
+    counts: np.ndarray,
+    kept: np.ndarray,
+    lower: np.ndarray,
+    size: int,
+    discount: float = _DISCOUNT,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each n-gram's probability, and the share that each history leaves to the order below.
+    """Kneser-Ney smoothing: each n-gram's probability, and the share that each history leaves to the order below.
 
     That share is the discount of the n-grams that are kept, and the whole count of those that are pruned.
     """
     totals = np.maximum(np.bincount(histories, counts, size), 1)
-    own = np.where(kept, counts - _DISCOUNT, 0) / totals[histories]
+    own = np.where(kept, counts - discount, 0) / totals[histories]
     backoffs = 1 - np.bincount(histories, own, size)
     return own + backoffs[histories] * lower, backoffs

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from seesay.language.word_model import interpolate
+
 _BLANK = _EDGE = 0  # the blank's number stands for an utterance's start and end in the n-grams
 _ORDER, _DISCOUNT = 7, 0.85
 _BEAM, _UNLIKELY = 16, -7.0
@@ -36,18 +38,18 @@ class SymbolModel:
                 if not is_new:  # a shorter history counts each longer one only once
                     break
 
-    def next(self, said: Symbols) -> list[float]:
+    def next(self, prefix: Symbols) -> list[float]:
         """The log probability of each symbol after these."""
-        return np.log(self._chances(((_EDGE,) * _ORDER + said[-_ORDER:])[1 - _ORDER :])).tolist()
+        return np.log(self._chances(((_EDGE,) * _ORDER + prefix[-_ORDER:])[1 - _ORDER :])).tolist()
 
     def _chances(self, history: Symbols) -> np.ndarray:
         if history in self._known:
             return self._known[history]
         chances = self._chances(history[1:]) if history else np.full(self._symbols, 1 / self._symbols)
         if counts := self._after.get(history):
-            chances = chances * _DISCOUNT * len(counts)
-            chances[list(counts)] += np.array(list(counts.values())) - _DISCOUNT
-            chances = self._known[history] = chances / counts.total()
+            seen = np.bincount(list(counts), list(counts.values()), self._symbols)
+            chances, _ = interpolate(np.zeros(self._symbols, int), seen, seen > 0, chances, 1, _DISCOUNT)
+            self._known[history] = chances
         return chances
 
 
@@ -57,16 +59,16 @@ def best_symbols(log_probabilities: np.ndarray, model: SymbolModel) -> Symbols:
     for frame in log_probabilities:
         likely = (np.flatnonzero(frame[1:] > _UNLIKELY) + 1).tolist()
         grown: dict[Symbols, list[float]] = defaultdict(lambda: [-np.inf, -np.inf])
-        for said, (blank, held) in beam.items():
+        for prefix, (blank, held) in beam.items():
             either = np.logaddexp(blank, held)
-            grown[said][0] = either + frame[_BLANK]
-            if said:
-                grown[said][1] = np.logaddexp(grown[said][1], held + frame[said[-1]])
-            expected = model.next(said) if likely else []
+            grown[prefix][0] = either + frame[_BLANK]
+            if prefix:
+                grown[prefix][1] = np.logaddexp(grown[prefix][1], held + frame[prefix[-1]])
+            expected = model.next(prefix) if likely else []
             for symbol in likely:
-                before = blank if said[-1:] == (symbol,) else either
-                scores = grown[(*said, symbol)]
+                before = blank if prefix[-1:] == (symbol,) else either
+                scores = grown[(*prefix, symbol)]
                 gain = frame[symbol] + _WEIGHT * expected[symbol] + _BONUS
                 scores[1] = np.logaddexp(scores[1], before + gain)
         beam = dict(sorted(grown.items(), key=lambda item: -max(item[1]))[:_BEAM])
-    return max(beam, key=lambda said: np.logaddexp.reduce(beam[said]) + _WEIGHT * model.next(said)[_EDGE])
+    return max(beam, key=lambda prefix: np.logaddexp.reduce(beam[prefix]) + _WEIGHT * model.next(prefix)[_EDGE])

@@ -7,7 +7,8 @@ import numpy as np
 
 from seesay.files.audio import Audio
 from seesay.listening.clusters import closeness
-from seesay.speech.recorded.signal import loudness, mfcc, near_speech
+from seesay.speech.detection import loudness, near_speech
+from seesay.speech.recorded.signal import mfcc
 
 PAUSE, STATES = 0, 3  # the pause's state; sound n has the states 1 + 3n to 3 + 3n
 _PAUSE_COST = 12.0  # log likelihood, for a pause inside an utterance

@@ -23,8 +23,9 @@ from seesay.listening.ctc_search import SymbolModel, best_symbols, count_grams
 from seesay.listening.hmm import STATES, Gaussians
 from seesay.listening.script import Orthography
 from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames, require_networks
+from seesay.speech.detection import near_speech
 from seesay.speech.recorded.melody import split_tone, tone_of
-from seesay.speech.recorded.signal import mfcc, near_speech, pitch, running_median
+from seesay.speech.recorded.signal import mfcc, pitch, running_median
 from seesay.speech.utterances import Utterance, Words, each_usable
 
 if TYPE_CHECKING:

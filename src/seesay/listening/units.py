@@ -112,6 +112,11 @@ class Codebook:
             ) from error
 
 
+def codebook_beside(out: Path) -> Path:
+    """Where the codebook of a transcription in units is kept."""
+    return out / CODEBOOK if out.is_dir() else out.with_name(f"{out.stem}.{CODEBOOK}")
+
+
 class UnitSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 

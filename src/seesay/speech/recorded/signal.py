@@ -5,12 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from seesay.files.audio import Audio
-
 _BANDS = 40
 _LOWEST_PITCH, _HIGHEST_PITCH = 60, 450  # Hz
-_LEAST_DEPTH, _MOST_DEPTH = 12, 55  # decibels from loud speech down to what counts as the background
-_QUIET = 0.35  # of `loudness`
 JOIN_MARGIN = 0.02  # seconds of sound that `splice` needs on each side of a stretch
 
 
@@ -60,31 +56,6 @@ def pitch(samples: np.ndarray, rate: int, centres: np.ndarray) -> np.ndarray:
 def running_median(values: np.ndarray, width: int) -> np.ndarray:
     padded = np.pad(values, width // 2, "edge")
     return np.median(np.lib.stride_tricks.sliding_window_view(padded, width), axis=1)
-
-
-def loudness(audio: Audio) -> np.ndarray:
-    """For each 10 ms, from 0 at the level of the background to 1 at that of loud speech. Clicks do not count."""
-    width = audio.rate // 250
-    rumble = np.convolve(audio.samples, np.ones(width) / width)[width // 2 :][: len(audio.samples)]
-    starts = np.arange(0, len(audio.samples) - 0.5, audio.rate / 100).astype(int)
-    power = np.add.reduceat(np.square(audio.samples - rumble), starts)
-    decibels = running_median(10 * np.log10(power + 1e-12), 11)
-    loud = np.percentile(decibels, 97)
-    depth = np.clip(loud - np.percentile(decibels, 5), _LEAST_DEPTH, _MOST_DEPTH)
-    return 1 + (decibels - loud) / depth
-
-
-def near_speech(audio: Audio, seconds: float) -> np.ndarray:
-    """For each 10 ms, whether there is speech within so many seconds."""
-    reach = round(100 * seconds)
-    counts = np.convolve(loudness(audio) > _QUIET, np.ones(2 * reach + 1))
-    return counts[reach : len(counts) - reach] > 0
-
-
-def without_long_pauses(audio: Audio) -> np.ndarray:
-    """The samples, with 0.15 s left of the quiet on each side of speech."""
-    kept = near_speech(audio, 0.15)
-    return audio.samples[kept.take(np.arange(len(audio.samples)) * 100 // audio.rate, mode="clip")]
 
 
 def best_shift(model: np.ndarray, region: np.ndarray) -> int:

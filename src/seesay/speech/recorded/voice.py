@@ -17,10 +17,11 @@ from seesay.errors import SeesayError, warn
 from seesay.files.audio import Audio
 from seesay.language.phones import strip_stress, to_ipa
 from seesay.language.vocabulary import are_units
+from seesay.speech.detection import without_long_pauses
 from seesay.speech.effects import at_rate
 from seesay.speech.recorded.melody import Tones, shape_melody, tones_of
 from seesay.speech.recorded.selection import Fallbacks, Segments, SelectionCosts, TargetUnit
-from seesay.speech.recorded.signal import JOIN_MARGIN, pitch, splice, without_long_pauses
+from seesay.speech.recorded.signal import JOIN_MARGIN, pitch, splice
 
 FOLDER = "voice"  # inside a model folder
 INFO, SEGMENTS, SOUND = "voice.json", "segments.safetensors", "speech.flac"

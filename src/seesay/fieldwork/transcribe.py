@@ -1,79 +1,87 @@
 """`seesay transcribe`: recordings to timed phones or units, written for a linguist to correct."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from seesay.consent import IDS_FILE, allows, confirm, consenting, settled_across, without_withdrawn
 from seesay.errors import SeesayError, UsageError, counted, first_few, note
 from seesay.files.locks import sole_writer
+from seesay.files.overwriting import refuse_foreign_in
 from seesay.files.roles import RoleMap, mapped
 from seesay.files.tables import TABLE_SUFFIXES
 from seesay.files.tiers import TIER_SUFFIXES
 from seesay.language.identify import looks_english
-from seesay.listening.drafting import draft, learn, read_lessons
+from seesay.listening import drafting
 from seesay.listening.english import EnglishAligner
 from seesay.listening.learnt_recogniser import ARRAYS_FILE, INFO_FILE, LearnSettings, LearntRecogniser
 from seesay.listening.recogniser import DEFAULT_RECOGNISER, Recogniser
 from seesay.listening.sources import find_utterances, in_pieces
 from seesay.listening.transcripts import write_tiers, write_transcript_table
-from seesay.listening.units import CODEBOOK, Codebook, UnitSettings, discover_units, label_units
+from seesay.listening.units import CODEBOOK, Codebook, UnitSettings, codebook_beside, discover_units, label_units
 from seesay.models.folder import open_model
 from seesay.models.info import INFO_FILE as MODEL_FILE
+from seesay.overrides import checked
 from seesay.speech.utterances import Utterance, each_usable
 
 _FORMATS = {"textgrid": ".TextGrid", "eaf": ".eaf"}
 
 
-@dataclass(frozen=True)
-class Method:
-    """At most one of these. With none, English text is aligned and other speech is recognised."""
-
-    text: str | None = None
-    recogniser: str | None = None
-    units: UnitSettings | None = None
-    codebook: Path | None = None  # the file, or a model folder that has one
-    learn: Path | None = None  # a transcribed corpus
-
-
-def codebook_beside(out: Path) -> Path:
-    """Where the codebook of a transcription in units is kept."""
-    return out / CODEBOOK if out.is_dir() else out.with_name(f"{out.stem}.{CODEBOOK}")
-
-
 def transcribe(
-    sources: Sequence[Path],
-    out: Path,
-    method: Method,
-    tier_format: str | None = None,
-    captions: Path | None = None,
+    sources: str | Path | Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    *,
+    format: str | None = None,
+    learn: str | Path | None = None,
+    save: str | Path | None = None,
+    text: str | None = None,
+    recogniser: str | Path | None = None,
+    units: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    codebook: str | Path | None = None,
+    captions: str | Path | None = None,
     overwrite: bool = False,
-    learning: LearnSettings | None = None,
     map: RoleMap = None,
-    save: Path | None = None,
 ) -> int:
-    """Write the transcription of all that can be read. Returns how many utterances could not."""
-    if sum(choice is not None for choice in vars(method).values()) > 1:
+    """Write the transcription of all that can be read. Returns how many utterances could not.
+
+    With no method named, English text is aligned and other speech is recognised.
+    """
+    paths = [Path(sources)] if isinstance(sources, str | Path) else [Path(source) for source in sources]
+    out, save = Path(out) if out else None, Path(save) if save else None
+    if sum(method is not None for method in (text, recogniser, units, codebook, learn)) > 1:
         raise UsageError("Give only one of --text, --recogniser, --units, --codebook and --learn.")
+    if settings and units is None and learn is None:
+        raise UsageError("--set goes with --units or --learn. Add one, or leave it out.")
+    discovery = None if units is None else checked(UnitSettings, {**(settings or {}), "units": units})
+    learning = checked(LearnSettings, settings) if learn and settings else LearnSettings()
+    if bool(paths) != bool(out) or not (out or save):
+        raise UsageError("Name the recordings and where to write: seesay transcribe AUDIO --out draft.tsv")
+    if save and not learn:
+        raise UsageError("--save keeps the recogniser that --learn makes. Add --learn CORPUS.")
     if save:
-        _check_place(save, method, overwrite, out)
+        _check_place(save, overwrite, out)
     with mapped(map):
-        utterances = find_utterances(sources, captions)
-        lessons = read_lessons(method.learn) if method.learn else []
+        utterances = find_utterances(paths, Path(captions) if captions else None) if paths else []
+        lessons = drafting.read_lessons(Path(learn)) if learn else []
+    if not out:
+        drafting.draft([], _learnt(lessons, learning, save)[0], lessons)  # for its errors on dev
+        return 0
     utterances, lessons = settled_across([utterances, lessons])
-    saved = Path(method.recogniser) if method.recogniser and _holds_recogniser(Path(method.recogniser)) else None
+    saved = Path(recogniser) if recogniser and _holds_recogniser(Path(recogniser)) else None
     keeps_rows = bool(lessons or saved) and out.suffix.lower() in TABLE_SUFFIXES
-    utterances = _allowed(without_withdrawn(utterances, first_few(sources)), first_few(sources), keeps_rows)
-    if method.text is not None:
+    utterances = _allowed(without_withdrawn(utterances, first_few(paths)), first_few(paths), keeps_rows)
+    if text is not None:
         if len(utterances) > 1:
             raise UsageError("--text is for one recording. For several, use a table with 'audio' and 'caption'.")
-        utterances = [replace(utterances[0], text=method.text)]
-    targets = _targets(utterances, out, tier_format)
-    codebook = _given_codebook(method.codebook) if method.codebook else None
+        utterances = [replace(utterances[0], text=text)]
+    targets = _targets(utterances, out, format)
+    used_codebook = _given_codebook(Path(codebook)) if codebook else None
     written = list(dict.fromkeys(targets.values()))
-    if method.units or (codebook and not overwrite and not _is_saved(codebook, codebook_beside(out))):
+    if discovery or (used_codebook and not overwrite and not _is_saved(used_codebook, codebook_beside(out))):
         written.append(codebook_beside(out))
     with sole_writer(out):
         if not overwrite and (taken := [path for path in written if path.exists()]):
@@ -81,39 +89,29 @@ def transcribe(
                 f"{first_few(taken)}: already there, and may hold corrections. Use another --out, or --overwrite."
             )
         utterances = [piece for utterance in utterances for piece in in_pieces(utterance)]
-        kind = "units" if codebook or method.units else "phones"
-        if codebook:
-            done = label_units(utterances, codebook)
-        elif method.units:
-            codebook, done = _in_new_units(utterances, method.units)
+        kind = "units" if used_codebook or discovery else "phones"
+        if used_codebook:
+            done = label_units(utterances, used_codebook)
+        elif discovery:
+            used_codebook, done = _in_new_units(utterances, discovery)
         elif lessons:
-            recogniser, timed = _learnt(lessons, learning, save)
-            kind, done = recogniser.info.script.kind, draft(utterances, recogniser, lessons, timed)
+            learnt, timed = _learnt(lessons, learning, save)
+            kind, done = learnt.info.script.kind, drafting.draft(utterances, learnt, lessons, timed)
         elif saved:
-            recogniser = LearntRecogniser.load(saved)
-            kind, done = recogniser.info.script.kind, draft(utterances, recogniser)
+            learnt = LearntRecogniser.load(saved)
+            kind, done = learnt.info.script.kind, drafting.draft(utterances, learnt)
         else:
-            work = _in_phones(utterances, method)
+            work = _in_phones(utterances, text, recogniser)
             done = [result for _, result in each_usable(utterances, "Transcribing", work)]
         confirm([utterance for utterance in done if allows(utterance, "any")], "any", out)
-        if codebook:
-            codebook.require_consent()
+        if used_codebook:
+            used_codebook.require_consent()
         _write(done, targets, kind)
-        if codebook:
-            codebook.save(codebook_beside(out))
-    also = f", and their codebook to {codebook_beside(out)}" if codebook else ""
+        if used_codebook:
+            used_codebook.save(codebook_beside(out))
+    also = f", and their codebook to {codebook_beside(out)}" if used_codebook else ""
     note(f"Wrote {counted(len(done), 'utterance')} to {out}{also}.")
     return len(utterances) - len(done)
-
-
-def save_recogniser(
-    corpus: Path, save: Path, overwrite: bool = False, learning: LearnSettings | None = None, map: RoleMap = None
-) -> None:
-    """Learn a recogniser and keep it, with nothing to draft yet."""
-    _check_place(save, Method(learn=corpus), overwrite)
-    with mapped(map):
-        lessons = read_lessons(corpus)
-    draft([], _learnt(lessons, learning, save)[0], lessons)  # for its errors on dev
 
 
 def _allowed(utterances: list[Utterance], source: str, keeps_rows: bool) -> list[Utterance]:
@@ -127,24 +125,20 @@ def _holds_recogniser(folder: Path) -> bool:
     return any((folder / name).is_file() for name in (INFO_FILE, ARRAYS_FILE))
 
 
-def _check_place(save: Path, method: Method, overwrite: bool, out: Path | None = None) -> None:
+def _check_place(save: Path, overwrite: bool, out: Path | None) -> None:
     """Saving replaces the whole folder, so nothing else may be in it."""
-    if not method.learn:
-        raise UsageError("--save keeps the recogniser that --learn makes. Add --learn CORPUS.")
     if out and out.resolve().is_relative_to(save.resolve()):
         raise UsageError(f"{save} is for the recogniser alone. Put --out somewhere else.")
-    names = {path.name for path in save.iterdir() if not path.name.startswith(".DS_")} if save.is_dir() else set()
-    if save.is_file() or names - {INFO_FILE, ARRAYS_FILE, IDS_FILE}:
-        raise SeesayError(f"{save} holds something other than a recogniser. Give --save a new folder.")
-    if names and not overwrite:
+    refuse_foreign_in(save, (INFO_FILE, ARRAYS_FILE, IDS_FILE), "Give --save a new folder.")
+    if _holds_recogniser(save) and not overwrite:
         raise SeesayError(f"{save} holds a recogniser already. Use it with --recogniser, or add --overwrite.")
 
 
 def _learnt(
-    lessons: Sequence[Utterance], settings: LearnSettings | None, save: Path | None
+    lessons: Sequence[Utterance], settings: LearnSettings, save: Path | None
 ) -> tuple[LearntRecogniser, list[Utterance]]:
     with sole_writer(save) if save else nullcontext():
-        recogniser, timed = learn(lessons, settings or LearnSettings())
+        recogniser, timed = drafting.learn(lessons, settings)
         if save:
             recogniser.save(save.resolve())
             note(f"Saved the recogniser. Draft more with: seesay transcribe AUDIO --recogniser {save} --out FILE")
@@ -182,15 +176,17 @@ def _targets(utterances: Sequence[Utterance], out: Path, tier_format: str | None
     return dict.fromkeys(recordings, out)
 
 
-def _in_phones(utterances: Sequence[Utterance], method: Method) -> Callable[[Utterance], Utterance]:
+def _in_phones(
+    utterances: Sequence[Utterance], text: str | None, recogniser: str | Path | None
+) -> Callable[[Utterance], Utterance]:
     texts = [utterance.text for utterance in utterances if utterance.text]
-    has_texts = method.recogniser is None and 2 * len(texts) > len(utterances)
-    if method.text is not None or (has_texts and looks_english(texts)):
+    has_texts = recogniser is None and 2 * len(texts) > len(utterances)
+    if text is not None or (has_texts and looks_english(texts)):
         note("Aligning to the English text. If that is a translation, use --recogniser instead.")
         return EnglishAligner().align
     if has_texts:
         note("The captions are not English. If they are transcriptions, --learn aligns them and drafts others.")
-    name = method.recogniser or DEFAULT_RECOGNISER
+    name = str(recogniser or DEFAULT_RECOGNISER)
     note(f"Recognising with {name}.")
     return Recogniser(name).transcribe
 

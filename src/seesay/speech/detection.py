@@ -1,4 +1,8 @@
-"""Finding where somebody speaks in a long recording, against the room's own noise."""
+"""Finding where somebody speaks.
+
+In one utterance, whose noise is steady, each frame is judged by its `loudness`. Saved recognisers and voices
+depend on that rule. In a long recording the noise changes, so `find_sounds` follows it, band by band.
+"""
 
 from itertools import pairwise
 from pathlib import Path
@@ -6,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from seesay.files.audio import read_pieces
+from seesay.files.audio import Audio, read_pieces
+from seesay.speech.recorded.signal import running_median
 
 Span = tuple[float, float]  # seconds
 
@@ -23,6 +28,41 @@ _MOST_RANGE = 1e-5  # noise is taken to be at most 50 dB under the speech
 _ABOVE_NOISE = 4.0, 7.0
 _BELOW_SPEECH = 32.0, 20.0
 _SHORTEST_SOUND = 0.09  # seconds; a click is shorter
+
+_LEAST_DEPTH, _MOST_DEPTH = 12, 55  # decibels from loud speech down to what counts as the background
+_QUIET = 0.35  # of `loudness`
+_SILENCE = 0.05  # of a recording's peak
+
+
+def loudness(audio: Audio) -> np.ndarray:
+    """For each 10 ms, from 0 at the level of the background to 1 at that of loud speech. Clicks do not count."""
+    width = audio.rate // 250
+    rumble = np.convolve(audio.samples, np.ones(width) / width)[width // 2 :][: len(audio.samples)]
+    starts = np.arange(0, len(audio.samples) - 0.5, audio.rate / 100).astype(int)
+    power = np.add.reduceat(np.square(audio.samples - rumble), starts)
+    decibels = running_median(10 * np.log10(power + 1e-12), 11)
+    loud = np.percentile(decibels, 97)
+    depth = np.clip(loud - np.percentile(decibels, 5), _LEAST_DEPTH, _MOST_DEPTH)
+    return 1 + (decibels - loud) / depth
+
+
+def near_speech(audio: Audio, seconds: float) -> np.ndarray:
+    """For each 10 ms, whether there is speech within so many seconds."""
+    reach = round(100 * seconds)
+    counts = np.convolve(loudness(audio) > _QUIET, np.ones(2 * reach + 1))
+    return counts[reach : len(counts) - reach] > 0
+
+
+def without_long_pauses(audio: Audio) -> np.ndarray:
+    """The samples, with 0.15 s left of the quiet on each side of speech."""
+    kept = near_speech(audio, 0.15)
+    return audio.samples[kept.take(np.arange(len(audio.samples)) * 100 // audio.rate, mode="clip")]
+
+
+def spoken_seconds(audio: Audio) -> float:
+    """The length without the silence at both ends."""
+    heard = np.flatnonzero(np.abs(audio.samples) >= _SILENCE * np.abs(audio.samples).max())
+    return float(heard[-1] - heard[0] + 1) / audio.rate
 
 
 def find_sounds(path: Path) -> list[Span]:
