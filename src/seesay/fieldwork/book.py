@@ -68,8 +68,8 @@ def book(
     if model:
         _of_model(source, Captioner(model), out, words)
         return
-    with mapped(map):
-        corpus = read_corpus(source)
+    with mapped(map) as roles:
+        corpus = read_corpus(source, roles=roles)
     _of_corpus(corpus, out, words, language)
 
 

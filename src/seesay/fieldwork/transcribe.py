@@ -64,9 +64,9 @@ def transcribe(
         raise UsageError("--save keeps the recogniser that --learn makes. Add --learn CORPUS.")
     if save:
         _check_place(save, overwrite, out)
-    with mapped(map):
-        utterances = find_utterances(paths, Path(captions) if captions else None) if paths else []
-        lessons = drafting.read_lessons(Path(learn)) if learn else []
+    with mapped(map) as roles:
+        utterances = find_utterances(paths, Path(captions) if captions else None, roles) if paths else []
+        lessons = drafting.read_lessons(Path(learn), roles) if learn else []
     if not out:
         drafting.draft([], _learnt(lessons, learning, save)[0], lessons)  # for its errors on dev
         return 0

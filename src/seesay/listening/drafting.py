@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from seesay.consent import allows, consenting
 from seesay.errors import SeesayError, counted, note
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
 from seesay.listening.script import Orthography
 from seesay.listening.timed_labels import transcribed_speech
@@ -23,10 +24,10 @@ MEASURES: dict[str, Callable[[Words], list[str]]] = {
 }
 
 
-def read_lessons(corpus: Path) -> list[Utterance]:
+def read_lessons(corpus: Path, roles: Roles = NO_ROLES) -> list[Utterance]:
     """The corpus's transcribed utterances. Timed phones that have no row of their own are cut at pauses."""
     lessons = []
-    for utterance in transcribed_speech(corpus):
+    for utterance in transcribed_speech(corpus, roles=roles):
         if utterance.sounds and not utterance.phones:
             lessons += [replace(part, phones=part.marked_labels) for part in unbroken(utterance)]
         elif utterance.text or utterance.phones:

@@ -18,6 +18,7 @@ from seesay.corpus.table_columns import ALIASES
 from seesay.errors import SeesayError, counted, first_few, warn
 from seesay.files.audio import AUDIO_SUFFIXES, Audio, AudioError, audio_seconds, read_audio
 from seesay.files.pictures import PICTURE_SUFFIXES
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table
 from seesay.files.text import read_text
 from seesay.listening.speech_models import LONGEST_PIECE, RATE
@@ -29,13 +30,13 @@ ROW_COLUMNS = {
 }
 
 
-def find_utterances(sources: Sequence[Path], captions: Path | None = None) -> list[Utterance]:
+def find_utterances(sources: Sequence[Path], captions: Path | None = None, roles: Roles = NO_ROLES) -> list[Utterance]:
     """Whatever their speakers allow: the caller asks for its own use."""
     groups = []
     for source in sources:
         if not source.exists():
             raise SeesayError(f"There is no {source}. Name a recording, a folder of recordings, or a corpus.")
-        found = _of_source(source, captions)
+        found = _of_source(source, captions, roles)
         if not found:
             raise SeesayError(f"{source} has no recordings. In a table, name them in a column called 'audio'.")
         groups.append(found)
@@ -74,23 +75,23 @@ def in_pieces(utterance: Utterance) -> Iterator[Utterance]:
         yield utterance
 
 
-def _of_source(source: Path, captions: Path | None) -> list[Utterance]:
+def _of_source(source: Path, captions: Path | None, roles: Roles) -> list[Utterance]:
     if source.is_file() and source.suffix.lower() in AUDIO_SUFFIXES:
-        return with_speakers([_of_recording(source)], Folder(source.parent), source)
-    if source.suffix.lower() in TABLE_SUFFIXES and (rows := _of_table_without_pictures(source)) is not None:
+        return with_speakers([_of_recording(source)], Folder(source.parent), source, roles)
+    if source.suffix.lower() in TABLE_SUFFIXES and (rows := _of_table_without_pictures(source, roles)) is not None:
         return rows
     try:
-        corpus = read_corpus(source, captions, withdrawn=True)
+        corpus = read_corpus(source, captions, withdrawn=True, roles=roles)
     except SeesayError as error:
         if source.is_file() and isinstance(error, NoPictureTierError):
-            return _of_tiers_without_pictures(source)
+            return _of_tiers_without_pictures(source, roles)
         if not source.is_dir():
             raise
         folder = Folder(source)
         if folder.with_suffix(PICTURE_SUFFIXES) and not isinstance(error, NoLayoutError):
             raise  # it is meant as a corpus, and has a fault
         recordings = [source / name for name in folder.with_suffix(AUDIO_SUFFIXES)]
-        return with_speakers(list(map(_of_recording, recordings)), folder, source)
+        return with_speakers(list(map(_of_recording, recordings)), folder, source, roles)
     unspoken = [picture.id for picture in corpus.pictures if not any(caption.audio for caption in picture.captions)]
     if 0 < len(unspoken) < len(corpus.pictures):
         warn(f"{source}: skipped {counted(len(unspoken), 'picture')} with no recording: {first_few(unspoken)}.")
@@ -117,23 +118,23 @@ def _one_line(text: str) -> str | None:
     return " ".join(text.split()) or None
 
 
-def _of_tiers_without_pictures(path: Path) -> list[Utterance]:
+def _of_tiers_without_pictures(path: Path, roles: Roles) -> list[Utterance]:
     folder, warnings = Folder(path.parent), list[str]()
-    captions = transcribed(path, folder, warnings)
+    captions = transcribed(path, folder, warnings, roles)
     for message in warnings:
         warn(message)
-    return with_speakers([Utterance.of(caption) for caption in captions if caption.audio], folder, path)
+    return with_speakers([Utterance.of(caption) for caption in captions if caption.audio], folder, path, roles)
 
 
-def _of_table_without_pictures(path: Path) -> list[Utterance] | None:
+def _of_table_without_pictures(path: Path, roles: Roles) -> list[Utterance] | None:
     columns = ROW_COLUMNS | {"image": ALIASES["image"]}
     try:
-        table = read_table(path, columns, required=["audio"], free_text=["caption", "phones"])
+        table = read_table(path, columns, required=["audio"], free_text=["caption", "phones"], roles=roles)
     except MissingColumnError:
         return None
     if any(row.get("image") for row in table):
         return None
-    return row_utterances(table, recorded_rows(table))
+    return row_utterances(table, recorded_rows(table), roles)
 
 
 def recorded_rows(table: Table) -> list[Row]:
@@ -143,24 +144,24 @@ def recorded_rows(table: Table) -> list[Row]:
     return [row for row in table if row["audio"]]
 
 
-def row_utterances(table: Table, rows: Sequence[Row]) -> list[Utterance]:
+def row_utterances(table: Table, rows: Sequence[Row], roles: Roles) -> list[Utterance]:
     """Untimed, one for each row. A missing recording is reported when it is read."""
     folder = Folder(table.path.parent)
-    return with_speakers([_of_row(table, row, folder) for row in rows], folder, table.path)
+    return with_speakers([_of_row(table, row, folder) for row in rows], folder, table.path, roles)
 
 
-def with_speakers(utterances: Sequence[Utterance], folder: Folder, source: Path) -> list[Utterance]:
+def with_speakers(utterances: Sequence[Utterance], folder: Folder, source: Path, roles: Roles) -> list[Utterance]:
     """With each speaker's name, spelt one way, and their consent, which a table in the folder may give."""
     warnings: list[str] = []
-    names = [speaker_by_name(utterance.recording.path) or utterance.speaker for utterance in utterances]
+    names = [speaker_by_name(utterance.recording.path, roles=roles) or utterance.speaker for utterance in utterances]
     if not any(names):
-        warnings += filter(None, [unnamed_speakers({utterance.recording.path: "" for utterance in utterances})])
+        warnings += filter(None, [unnamed_speakers({utterance.recording.path: "" for utterance in utterances}, roles)])
     first: dict[str, str] = {}
     named = [
         replace(utterance, speaker=name and first.setdefault(person_key(name), name))
         for utterance, name in zip(utterances, names, strict=True)
     ]
-    found = settled(named, warnings, read_consent_table(folder, warnings), source)
+    found = settled(named, warnings, read_consent_table(folder, warnings, roles), source)
     for message in warnings:
         warn(message)
     return found

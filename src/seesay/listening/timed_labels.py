@@ -16,6 +16,7 @@ from seesay.corpus.layouts.annotated import find_recording, transcribed
 from seesay.corpus.table_columns import ALIASES
 from seesay.corpus.tier_roles import is_skipped, speaker_tiers
 from seesay.errors import SeesayError, first_few, place, warn
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import TABLE_SUFFIXES, MissingColumnError, Row, Table, read_table
 from seesay.files.tiers import TIER_SUFFIXES, Interval, read_tiers
 from seesay.language.inventories import Inventory
@@ -67,44 +68,50 @@ def shared(interval: Interval, labels: Sequence[str]) -> list[Interval]:
     return [Interval(start, end, label) for (start, end), label in zip(pairwise(edges), labels, strict=True)]
 
 
-def transcribed_speech(source: Path, inventory: Inventory | None = None) -> list[Utterance]:
+def transcribed_speech(source: Path, inventory: Inventory | None = None, roles: Roles = NO_ROLES) -> list[Utterance]:
     """The utterances of any source, with times where it has them. It needs no pictures."""
-    timed = read_timed_labels(source, inventory) if source.exists() else None
-    return timed or find_utterances([source])
+    timed = read_timed_labels(source, inventory, roles) if source.exists() else None
+    return timed or find_utterances([source], roles=roles)
 
 
-def read_timed_labels(path: Path, inventory: Inventory | None = None) -> list[Utterance] | None:
+def read_timed_labels(
+    path: Path, inventory: Inventory | None = None, roles: Roles = NO_ROLES
+) -> list[Utterance] | None:
     """The utterances of a table, an ELAN or Praat file, or a folder of such files. None for anything else."""
     if path.is_dir():
         folder = Folder(path)
         files = folder.matching(r"[^/]*\.eaf") or folder.matching(r"[^/]*\.textgrid")
-        return _from_tier_files(files, folder, inventory)
+        return _from_tier_files(files, folder, inventory, roles)
     if path.suffix.lower() in TIER_SUFFIXES:
-        return _from_tier_files([path], Folder(path.parent), inventory)
+        return _from_tier_files([path], Folder(path.parent), inventory, roles)
     if path.suffix.lower() not in (*TABLE_SUFFIXES, ".txt"):
         return None
     try:
-        table = read_table(path, _COLUMNS, required=["audio"], free_text=["caption", "phones"])
+        table = read_table(path, _COLUMNS, required=["audio"], free_text=["caption", "phones"], roles=roles)
     except MissingColumnError:
         return None
     if {"phone", "start", "end"} <= set(table.columns) and "times" not in table.columns:
-        return _row_a_sound(table, inventory)
-    return _row_an_utterance(table, inventory)
+        return _row_a_sound(table, inventory, roles)
+    return _row_an_utterance(table, inventory, roles)
 
 
-def _from_tier_files(paths: Sequence[Path], folder: Folder, inventory: Inventory | None) -> list[Utterance] | None:
+def _from_tier_files(
+    paths: Sequence[Path], folder: Folder, inventory: Inventory | None, roles: Roles
+) -> list[Utterance] | None:
     utterances, files_by_doubt = [], defaultdict(list)
     for path in paths:
         doubts: list[str] = []
-        utterances += _from_tiers(path, folder, inventory, doubts)
+        utterances += _from_tiers(path, folder, inventory, doubts, roles)
         for doubt in doubts:
             files_by_doubt[doubt].append(path.name)
     for doubt, names in files_by_doubt.items():
         warn(f"{first_few(names)}: {doubt}")
-    return with_speakers(utterances, folder, paths[0] if len(paths) == 1 else folder.path) or None
+    return with_speakers(utterances, folder, paths[0] if len(paths) == 1 else folder.path, roles) or None
 
 
-def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts: list[str]) -> list[Utterance]:
+def _from_tiers(
+    path: Path, folder: Folder, inventory: Inventory | None, doubts: list[str], roles: Roles
+) -> list[Utterance]:
     """A tier of single phones gives one timed utterance, and any other transcription one for each label."""
     annotations = read_tiers(path)
     audio, _ = find_recording(annotations, path, folder)
@@ -112,7 +119,7 @@ def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts:
         doubts.append("skipped, for there is no recording of the same name beside it.")
         return []
     timed = []
-    for own in speaker_tiers(annotations.tiers, doubts):
+    for own in speaker_tiers(annotations.tiers, doubts, roles):
         microphone, origin = find_recording(annotations, path, folder, own.speaker, doubts)
         intervals = {
             role: [Interval(a + origin, b + origin, label) for a, b, label in tier.intervals if not is_skipped(label)]
@@ -127,14 +134,14 @@ def _from_tiers(path: Path, folder: Folder, inventory: Inventory | None, doubts:
             words = tuple(intervals.get("words", ()))
             timed.append(Utterance(Recording(microphone or audio), own.speaker, sounds=sounds, words=words))
     people = {utterance.speaker for utterance in timed}
-    others = [c for c in transcribed(path, folder, []) if c.audio and c.speaker not in people]
+    others = [c for c in transcribed(path, folder, [], roles) if c.audio and c.speaker not in people]
     return timed + list(map(Utterance.of, others))
 
 
-def _row_an_utterance(table: Table, inventory: Inventory | None) -> list[Utterance]:
+def _row_an_utterance(table: Table, inventory: Inventory | None, roles: Roles) -> list[Utterance]:
     """A row whose phones were added or deleted no longer fits its times, and comes without them."""
     rows = recorded_rows(table)
-    utterances = row_utterances(table, rows)
+    utterances = row_utterances(table, rows, roles)
     reader = PhoneReader([utterance.phones for utterance in utterances if utterance.phones], inventory)
     for number, (row, utterance) in enumerate(zip(rows, utterances, strict=True)):
         spans = [_span(text, table, row) for text in row.get("times", "").split()]
@@ -154,7 +161,7 @@ def _span(text: str, table: Table, row: Row) -> tuple[float, float]:
     return float(match[1].replace(",", ".")), float(match[2].replace(",", "."))
 
 
-def _row_a_sound(table: Table, inventory: Inventory | None) -> list[Utterance]:
+def _row_a_sound(table: Table, inventory: Inventory | None, roles: Roles) -> list[Utterance]:
     groups: dict[tuple[str | None, ...], list[Row]] = defaultdict(list)
     for row in recorded_rows(table):
         if row["phone"]:
@@ -165,5 +172,5 @@ def _row_a_sound(table: Table, inventory: Inventory | None) -> list[Utterance]:
         intervals = [Interval(table.number(row, "start"), table.number(row, "end"), row["phone"]) for row in rows]
         sounds.append(reader.sounds(intervals))
         rows[0].update(start="", end="")  # it now stands for the whole recording
-    wholes = row_utterances(table, [rows[0] for rows in groups.values()])
+    wholes = row_utterances(table, [rows[0] for rows in groups.values()], roles)
     return [replace(utterance, sounds=own) for utterance, own in zip(wholes, sounds, strict=True)]

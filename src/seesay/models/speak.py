@@ -32,8 +32,8 @@ def speak(
     out = Path(out) if out else None
     if out and (out.suffix.lower() != ".wav" or out.is_dir()):
         raise UsageError(f"--out names a WAV file, such as speech.wav, not {out}.")
-    with mapped(map):
-        letters = load_inventory(Path(inventory)) if inventory else None
+    with mapped(map) as roles:
+        letters = load_inventory(Path(inventory), roles) if inventory else None
     words = read_phone_words(phones, notation_of([phones]), letters) if phones else []
     if not words and not any(letter.isalnum() for letter in text or ""):
         raise UsageError("There is nothing to say. Give some words or phones.")

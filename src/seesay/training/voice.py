@@ -94,8 +94,8 @@ def voice(
     in_units = folder.info.kind == "units"
     codebook = _codebook(paths, folder) if in_units else None
     inventory = folder.info.writing.inventory if folder.info.writing else None
-    with mapped(map):
-        given = settled_across([transcribed_speech(source, inventory) for source in paths])
+    with mapped(map) as roles:
+        given = settled_across([transcribed_speech(source, inventory, roles) for source in paths])
     found = [u for source, own in zip(paths, given, strict=True) for u in _for_voice(source, own)]
     found = _of_one_speaker(found, speaker, "--speaker ")
     utterances = _timed_units(found, codebook) if in_units else _timed_phones(found, folder)
