@@ -37,7 +37,7 @@ def test_speech_is_in_memory_and_follows_the_rate(tmp_path):
 def test_doubt_is_spoken():
     captioner = seesay.load()
     pieces = captioner.describe(CAT).pieces
-    assert captioner.speaker.speak(pieces, unsure=True).seconds > captioner.speaker.speak(pieces).seconds + 0.4
+    assert captioner.narrator.speak(pieces, unsure=True).seconds > captioner.narrator.speak(pieces).seconds + 0.4
 
 
 def test_one_bad_picture_raises_but_among_many_it_is_reported():

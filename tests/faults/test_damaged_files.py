@@ -46,6 +46,12 @@ def samples(tmp_path_factory):
     return [(path, use) for paths, use in laid_out for path in paths]
 
 
+def ending_in(suffix, samples):
+    found = [(path, use) for path, use in samples if path.suffix == suffix]
+    assert found, f"No reader has a {suffix} sample."
+    return found
+
+
 def places_in(value):
     """Each object or list with one of its keys. Of a list, only the first item."""
     keys = list(value) if isinstance(value, dict) else range(min(len(value), 1)) if isinstance(value, list) else []
@@ -55,22 +61,26 @@ def places_in(value):
 
 
 def test_json_with_any_one_value_wrong_is_read_or_refused(samples):
-    for path, use in (sample for sample in samples if sample[0].suffix == ".json"):
+    for path, use in ending_in(".json", samples):
         document = json.loads(path.read_text("utf-8"))
+        refused = 0
         for parent, key in list(places_in(document)):
             sound = parent[key]
             for parent[key] in (None, -1, 0, 999, 10**30, 1e308, "", "x", "\ud800", [], [[]], {}):
-                read_as(path, json.dumps(document).encode(), use)
+                refused += not read_as(path, json.dumps(document).encode(), use)
             parent[key] = sound
+        assert refused, f"Nothing in {path.name} was checked."
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_tensors_with_any_one_array_wrong_are_read_or_refused(samples):
-    for path, use in (sample for sample in samples if sample[0].suffix == ".safetensors"):
+    for path, use in ending_in(".safetensors", samples):
         with safe_open(path, "numpy") as file:
             arrays, metadata = load_file(path), file.metadata()
+        refused = 0
         for name, array in arrays.items():
             shapes = [array[:0], array[:1], array[..., :1], array[None], array.ravel(), array.ravel()[0]]
             values = [array * 0, array.astype("i8") - 9, array.astype("i8") << 40, array * np.nan, array > 0]
             for wrong in [*shapes, *values]:
-                read_as(path, save(arrays | {name: np.array(wrong)}, metadata), use)
+                refused += not read_as(path, save(arrays | {name: np.array(wrong)}, metadata), use)
+        assert refused, f"Nothing in {path.name} was checked."

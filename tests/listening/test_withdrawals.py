@@ -140,7 +140,7 @@ def test_a_study_stops_showing_withdrawn_words_and_keeps_its_ratings(cli, store,
         for refused in (client.get(page.url), client.get("/?person=next"), client.post("/start", data={"rater": "c"})):
             assert refused.status_code == 403 and "no list for you" in refused.text
         assert "C0DE" in client.get(f"/rate?ticket={finished}").text
-    for command in (["serve"], ["export", "--format", "sheet"], ["export", "--format", "mturk"]):
+    for command in (["serve"], ["export", "--format", "sheet"]):
         assert "Make it again: seesay study create" in cli("study", *command, study.path).err
     assert "5.00" in cli("study", "report", study.path, "--out", tmp_path / "out").out
     assert "12 rows" in cli("study", "export", study.path, "--out", tmp_path / "out/ratings.csv").err

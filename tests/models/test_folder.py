@@ -73,8 +73,8 @@ def test_model_json_can_name_no_path(folder, changes):
 
 def test_a_model_s_voice_is_never_looked_for_as_a_file(folder, caplog):
     edit(folder, voice="a_file")
-    assert seesay.load(folder).speaker.voice_name == "en_US-ljspeech-medium" and "names a file" in caplog.text
-    assert seesay.load(folder, voice="a_file").speaker.voice_name == "a_file"
+    assert seesay.load(folder).narrator.voice_name == "en_US-ljspeech-medium" and "names a file" in caplog.text
+    assert seesay.load(folder, voice="a_file").narrator.voice_name == "a_file"
 
 
 def test_a_vocabulary_that_does_not_fit_the_network_is_noticed(folder):

@@ -1,8 +1,8 @@
 import csv
+import hashlib
 import json
 import re
 import shutil
-from urllib.parse import unquote
 
 import pytest
 from hypothesis import given, settings
@@ -37,10 +37,12 @@ def answer_columns(fields, style):
     return {"Answer.taskAnswers": json.dumps([buttons if style == "nested json" else fields])}
 
 
-def simulated_results(study, batch, workers, style="plain"):
+def simulated_results(study, workers, style="plain"):
     """The rows of a result file, and the ratings in it by assignment id."""
     rows, expected = [], {}
-    for hit, items in zip(read_csv(batch), study.lists.values(), strict=True):
+    for number, items in study.lists.items():
+        digest = hashlib.sha256(" ".join(item.key for item in items).encode()).hexdigest()
+        hit = {"list": f"list-{number}-{digest[:8]}", "image_1": items[0].image}  # as the releases' batches had it
         for worker in workers:
             answers = {item: simulated_answers(study, item, worker, worker == "CARELESS") for item in items}
             fields = {f"{q}_{item.position}": point for item, own in answers.items() for q, point in own.items()}
@@ -52,10 +54,9 @@ def simulated_results(study, batch, workers, style="plain"):
 
 
 @pytest.mark.parametrize("style", ["plain", "dotted", "json", "nested json"])
-def test_export_then_import_loses_nothing(cli, tmp_path, style):
+def test_importing_results_loses_nothing(cli, tmp_path, style):
     with make_study(tmp_path, 7, raters=2) as study:  # lists of 6 and 5
-        cli("study", "export", study.path, "--out", tmp_path / "batch")
-        rows, expected = simulated_results(study, tmp_path / "batch" / "batch.csv", ["A1", "A2", "CARELESS"], style)
+        rows, expected = simulated_results(study, ["A1", "A2", "CARELESS"], style)
         write_csv(tmp_path / "results.csv", rows)
         first, again = (cli("study", "import", study.path, tmp_path / "results.csv", "--json") for _ in range(2))
         works = study.assignments()
@@ -65,35 +66,34 @@ def test_export_then_import_loses_nothing(cli, tmp_path, style):
     assert (json.loads(first.out)["added"], json.loads(again.out)["added"]) == (99, 0)
 
 
-def test_an_export_for_mechanical_turk_says_that_it_has_closed(study, cli, tmp_path):
-    outcome = cli("study", "export", study.path, "--out", tmp_path / "batch")
-    assert outcome.code == 0 and "Mechanical Turk closed" in outcome.err
+def test_an_export_gives_the_ratings_unless_a_sheet_is_asked_for(study, cli, tmp_path):
+    rate_list(study, "anna")
+    assert cli("study", "export", study.path, "--out", tmp_path / "out").code == 0
+    assert {row["rater"] for row in read_csv(tmp_path / "out" / "ratings.csv")} == {"anna"}
+    assert "Add --format sheet" in cli("study", "export", study.path, "--unfinished").err
+    assert "ratings or sheet" in cli("study", "export", study.path, "--format", "mturk").err
 
 
-def test_the_batch_fits_its_template_and_gives_nothing_away(cli, tmp_path):
-    with make_study(tmp_path, 7, ("secretsystem",), text=AWKWARD, wording={"title": "${oops} 🐕"}) as study:
-        cli("study", "export", study.path, "--out", tmp_path / "b", "--base-url", "https://example.org/m")
-        batch, template = ((tmp_path / "b" / name).read_text("utf-8") for name in ("batch.csv", "template.html"))
-        hits = read_csv(tmp_path / "b" / "batch.csv")
-        assert set(re.findall(r"\$\{(.*?)\}", template)) == set(hits[0]) - {"list"}
-        assert batch.startswith("list,") and max(batch + template) <= "\uffff"
-        assert not re.search(r"secretsystem|\bgood\b|\bbad\b|p\d\.png|[<>$]|,=", batch)
-        for item in study.lists[1]:
-            assert unquote(hits[0][f"caption_{item.position}"]) == item.text
-            name = hits[0][f"image_{item.position}"].removeprefix("https://example.org/m/")
-            assert (tmp_path / "b" / "media" / name).read_bytes() == study.media(item.image)
+def test_a_sheet_points_at_its_media_and_gives_nothing_away(cli, tmp_path):
+    with make_study(tmp_path, 7, ("secretsystem",)) as study:
+        cli("study", "export", study.path, "--format", "sheet", "--out", tmp_path, "--base-url", "https://example.org")
+        assert not re.search(r"secretsystem|\bgood\b|\bbad\b|p\d\.png", (tmp_path / "sheet.csv").read_text("utf-8"))
+        rows = read_csv(tmp_path / "sheet.csv")
+        assert len(rows) == 11
+        for row in rows:
+            picture = tmp_path / "media" / row["image"].removeprefix("https://example.org/")
+            assert picture.read_bytes() == study.media(study.items[row["item"]].image)
 
 
 def test_later_rejections_and_repeats_on_mechanical_turk_count(study, cli, tmp_path):
-    cli("study", "export", study.path, "--out", tmp_path / "b.csv")
-    rows, _ = simulated_results(study, tmp_path / "b.csv", ["A1", "A2", "A2"])
+    rows, _ = simulated_results(study, ["A1", "A2", "A2"])
     for status in ("Submitted", "Rejected"):
         rows[0]["AssignmentStatus"] = status
         write_csv(tmp_path / "results.csv", rows)
         cli("study", "import", study.path, tmp_path / "results.csv")
     assert [work.status for work in study.assignments(list=1)] == ["rejected", "accepted", "surplus"]
-    cli("study", "export", study.path, "--out", tmp_path / "again", "--unfinished")
-    assert [hit["list"][:6] for hit in read_csv(tmp_path / "again" / "batch.csv")] == ["list-1"]
+    cli("study", "export", study.path, "--out", tmp_path / "again", "--format", "sheet", "--unfinished")
+    assert {row["list"] for row in read_csv(tmp_path / "again" / "sheet.csv")} == {"1"}
 
 
 @pytest.mark.parametrize(
@@ -106,8 +106,7 @@ def test_later_rejections_and_repeats_on_mechanical_turk_count(study, cli, tmp_p
     ],
 )
 def test_one_bad_row_imports_nothing(study, cli, tmp_path, column, cell, message):
-    cli("study", "export", study.path, "--out", tmp_path / "b.csv")
-    rows, _ = simulated_results(study, tmp_path / "b.csv", ["A1"])
+    rows, _ = simulated_results(study, ["A1"])
     rows[1][column] = cell
     write_csv(tmp_path / "results.csv", rows)
     outcome = cli("study", "import", study.path, tmp_path / "results.csv")

@@ -36,11 +36,8 @@ def test_a_users_file_that_the_report_does_not_need_is_not_emptied(study, cli, o
     assert (out / "comparisons.csv").read_text() == "mine"
 
 
-@pytest.mark.parametrize("marked", [True, False], ids=["now", "before reports had a mark"])
-def test_a_report_replaces_its_own_files_unless_they_were_edited(study, cli, out, marked):
+def test_a_report_replaces_its_own_files_unless_they_were_edited(study, cli, out):
     def report():
-        if not marked and (page := out / "report.html").exists():
-            page.write_text(re.sub("<!--.*-->", "", page.read_text("utf-8")), "utf-8")
         return cli("study", "report", study.path, "--out", out, *QUICK).code
 
     assert report() == 0
@@ -53,21 +50,33 @@ def test_a_report_replaces_its_own_files_unless_they_were_edited(study, cli, out
     assert report() == 1
 
 
-@pytest.mark.parametrize(
-    ("form", "name"), [("ratings", "t.csv"), ("sheet", "t.csv"), ("mturk", "t.csv"), ("mturk", "t-template.html")]
-)
-def test_an_export_never_replaces_a_users_file(study, cli, out, form, name):
-    (out / name).write_text("rater,image,overall\nanna,p1,5\n")
+@pytest.mark.parametrize("step", ["seesay.study.report.write_text", "seesay.files.atomic._flush"])
+def test_a_report_that_broke_off_can_be_run_again(study, cli, out, monkeypatch, step):
+    def fail(path, *_):
+        if step.endswith("write_text") or (path.suffix == ".svg" and "bob" in (out / "report.html").read_text("utf-8")):
+            raise OSError("No space left")
+
+    command = ("study", "report", study.path, "--out", out, *QUICK)
+    assert cli(*command).code == 0
+    rate_list(study, "bob", careless=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(step, fail)
+        assert cli(*command).code == 1
+    assert cli(*command).code == 0 and "bob" in (out / "raters.csv").read_text()
+
+
+@pytest.mark.parametrize("form", ["ratings", "sheet"])
+def test_an_export_never_replaces_a_users_file(study, cli, out, form):
+    (out / "t.csv").write_text("rater,image,overall\nanna,p1,5\n")
     before = contents(out)
     outcome = cli("study", "export", study.path, "--format", form, "--out", out / "t.csv")
-    assert outcome.code == 1 and name in outcome.err and contents(out) == before
+    assert outcome.code == 1 and "t.csv" in outcome.err and contents(out) == before
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl"])
 def test_an_export_replaces_its_own(study, cli, out, suffix):
     (out / f"t.{suffix}").touch()  # as mktemp leaves it
-    forms = ["sheet", "sheet", *["mturk", "mturk"] * (suffix == "csv"), "ratings", "ratings"]
-    for form in forms:
+    for form in ("sheet", "sheet", "ratings", "ratings"):
         assert cli("study", "export", study.path, "--format", form, "--out", out / f"t.{suffix}").code == 0
     pool.overrule(study, "anna", None, accept=False)
     assert cli("study", "export", study.path, "--out", out / f"t.{suffix}").code == 0

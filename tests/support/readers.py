@@ -5,7 +5,6 @@ Each function lays out a folder, and gives the samples' paths and a call that re
 
 import json
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -184,7 +183,7 @@ def model_folders(folder):
 
     def use(path):
         captioner = Captioner(model, any_kind=True)
-        captioner.describe_features(features), captioner.speaker.lexicon and load_transducer(model / "lexicon.tsv")
+        captioner.describe_features(features), captioner.narrator.lexicon and load_transducer(model / "lexicon.tsv")
 
     return [model / name for name in ("model.json", "familiar.safetensors", "word_model.npz", "lexicon.tsv")], use
 
@@ -320,11 +319,13 @@ READERS = {
 
 
 def read_as(path, content, use):
-    """Use `content` in the sample's place. It may be refused, but only with seesay's own error."""
+    """Use `content` in the sample's place. False if it is refused, which only seesay's own error may do."""
     sound = path.read_bytes()
     path.write_bytes(content)
     try:
-        with suppress(SeesayError):
-            use(path)
+        use(path)
+        return True
+    except SeesayError:
+        return False
     finally:
         path.write_bytes(sound)

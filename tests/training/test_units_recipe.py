@@ -42,7 +42,7 @@ def model(corpus):
 def assert_describes_aloud(model, corpus):
     captioner = Captioner(model, any_kind=True)
     for picture in (corpus.parent / "red-circle-4.png", corpus.parent / "blue-square-4.png"):
-        assert hear(captioner.speaker.speak(captioner.describe(picture).pieces)) == said(picture)
+        assert hear(captioner.narrator.speak(captioner.describe(picture).pieces)) == said(picture)
 
 
 def test_pictures_and_recordings_alone_give_a_model_that_speaks(model, corpus):

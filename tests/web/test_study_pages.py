@@ -1,7 +1,5 @@
 """The study's pages in Chromium, driven by Playwright."""
 
-import csv
-import html
 import re
 
 import numpy as np
@@ -13,7 +11,6 @@ from seesay.files.audio import Audio
 from seesay.files.tables import write_table
 from seesay.study import pool
 from seesay.study.database import Study
-from seesay.study.exchange import export_study
 from seesay.study.pages import study_wording
 from seesay.web.study_app import study_app
 
@@ -191,20 +188,3 @@ def test_the_end_and_the_hand_over_are_spoken(visit, tmp_path):
             with page.expect_request("**/prompts/instructions.wav*"):
                 press(page, "Next person", "link")
     assert heard[-2:] == ["next_person", "instructions"]
-
-
-@pytest.mark.parametrize("fill", [str, html.escape], ids=["pasted", "escaped"])
-def test_the_mechanical_turk_template_shows_a_short_list_as_text(browser, tmp_path, fill):
-    with make_study(tmp_path, 7, text=MARKUP, controls=0) as study:
-        batch, template, _ = export_study(study, tmp_path / "batch")
-    hit = list(csv.DictReader(batch.read_text("utf-8").splitlines()))[1]
-    filled = re.sub(r"\$\{(\w+)\}", lambda match: fill(hit[match[1]]), template.read_text())
-    template.write_text("<meta charset=utf-8>" + re.sub(r"<script src=.*?</script>", "", filled), "utf-8")
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.goto(template.as_uri())
-        assert page.locator(".task .caption").all_inner_texts() == [MARKUP] * 3
-        assert page.locator(".step").last.inner_text() == "Picture 3 of 3"
-        assert page.locator(".task img").evaluate_all("all => all.map(one => one.naturalWidth)") == [32] * 3
-        fields = page.locator("input[required]").evaluate_all("all => all.map(one => one.name)")
-    assert set(fields) == {f"{name}_{n}" for name in ("overall", "objects", "actions") for n in (1, 2, 3)}

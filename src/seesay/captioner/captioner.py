@@ -29,7 +29,6 @@ from seesay.models.narrator import narrator_of
 from seesay.models.pronounced import pronounced
 from seesay.overrides import override
 from seesay.search.settings import SearchSettings
-from seesay.speech.narrator import Narrator
 from seesay.speech.reader import Reading
 from seesay.speech.voice_names import RECORDED
 from seesay.vision.encoder import Encoder, load_encoder
@@ -112,20 +111,6 @@ class Captioner:
         """This one, or a new one if its folder holds another model by now."""
         is_same = _version(self.folder.path) in (self._version, None)
         return self if is_same else Captioner(self.folder.path, *self._opened_with)
-
-    @property
-    def speaker(self) -> Narrator:
-        """Another name for `narrator`."""
-        return self.narrator
-
-    @speaker.setter
-    def speaker(self, narrator: Narrator) -> None:
-        self.narrator = narrator
-
-    @property
-    def graphs(self) -> Any:
-        """The network's ONNX graphs, or None for a model that has no network."""
-        return getattr(self.answerer, "graphs", None)
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -16,6 +16,7 @@ from seesay.corpus.names import seen_from
 from seesay.errors import SeesayError, counted, warn
 from seesay.files.atomic import cannot_write, write_text
 from seesay.files.checksums import file_checksum
+from seesay.files.overwriting import refusal
 from seesay.files.text import escaped
 
 Record = dict[str, Any]  # a description's JSON
@@ -62,7 +63,7 @@ class ResultsFile:
             start = _OPENING if records else _OPENING + self._model.encode()
             if start.startswith(rest[: len(start)]) and all(map(_is_result, records)):
                 return records
-        raise SeesayError(f"{self._path} is there already, and `describe` did not write it. Choose another --output.")
+        raise refusal([self._path], "Choose another --output.")
 
     def picture_of(self, record: Record) -> Path:
         if "input" in record:

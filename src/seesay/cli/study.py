@@ -183,19 +183,14 @@ def export(
     path: StudyPath,
     out: Annotated[Path | None, Option(help="A folder, or a table's name.  [default: STUDY-export]")] = None,
     form: Annotated[
-        str | None,
-        Option(
-            "--format",
-            help="ratings: all ratings so far. sheet: a blank table to fill in. mturk: a batch for Mechanical Turk, "
-            "which has closed.  [default: ratings if --out names a table and there are any, else mturk]",
-        ),
-    ] = None,
-    base_url: Annotated[str | None, Option(help="Where you will host the exported media folder.")] = None,
-    unfinished: Annotated[bool, Option("--unfinished", help="Only lists that still need raters.")] = False,
+        str, Option("--format", help="ratings: all ratings so far. sheet: a blank table to fill in.")
+    ] = "ratings",
+    base_url: Annotated[str | None, Option(help="For a sheet: where you will host its media folder.")] = None,
+    unfinished: Annotated[bool, Option("--unfinished", help="For a sheet: only lists that lack raters.")] = False,
 ) -> None:
     """Write the ratings, or a blank sheet. To reach raters, use `study serve`, with Prolific or without.
 
-    Example: seesay study export my.study --format ratings --out ratings.csv
+    Example: seesay study export my.study --out ratings.csv
     """
     from seesay.study.database import Study
     from seesay.study.exchange import export_study

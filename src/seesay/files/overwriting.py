@@ -12,16 +12,16 @@ _FILE_MANAGERS = (".DS_Store", "Thumbs.db")  # they leave these in any folder
 def refuse_foreign(paths: Iterable[Path], is_own: Callable[[Path], bool], advice: str) -> None:
     """Stop unless each path is free, an empty file, or a file that `is_own` knows for the command's output."""
     if foreign := [path for path in paths if _is_foreign(path, is_own)]:
-        raise _refusal(foreign, advice)
+        raise refusal(foreign, advice)
 
 
 def refuse_foreign_in(folder: Path, own_names: Collection[str], advice: str) -> None:
     """For a folder that is replaced whole: stop if anything else is in it, or in its place."""
     if folder.is_dir():
         if foreign := sorted(path for path in folder.iterdir() if path.name not in (*own_names, *_FILE_MANAGERS)):
-            raise _refusal(foreign, advice)
+            raise refusal(foreign, advice)
     elif folder.exists():
-        raise _refusal([folder], advice)
+        raise refusal([folder], advice)
 
 
 def marked_with(*marks: str) -> Callable[[Path], bool]:
@@ -37,7 +37,7 @@ def _is_foreign(path: Path, is_own: Callable[[Path], bool]) -> bool:
     return True
 
 
-def _refusal(paths: list[Path], advice: str) -> SeesayError:
+def refusal(paths: list[Path], advice: str) -> SeesayError:
     return SeesayError(
         f"This command did not write {first_few(paths)}, or that has changed since. Nothing was replaced. {advice}"
     )

@@ -1,18 +1,16 @@
-"""Scoring a model on one split of a corpus: what `seesay evaluate` does."""
+"""Scoring a model on one split of a corpus."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from seesay.arrays import regrouped
 from seesay.captioner import Captioner
 from seesay.consent import Ids, allows, confirm
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.description import Description
-from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
+from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.progress import track
-from seesay.files.roles import RoleMap, mapped
 from seesay.language.identify import is_english
 from seesay.metrics.bleu import best_by_bleu
 from seesay.metrics.cider import best_by_cider
@@ -21,30 +19,15 @@ from seesay.metrics.statistics import References
 from seesay.models.folder import ModelFolder
 from seesay.models.nearest import load_descriptions
 from seesay.models.validation import TrainingPictures
-from seesay.overrides import parse_assignments
 from seesay.scoring.held_out import BY_EAR, fair_pictures, held_out_descriptions, pictures_of
 from seesay.scoring.references import given_captions, own_captions
 from seesay.scoring.registry import default_metrics
 from seesay.scoring.results import Scores
-from seesay.scoring.scorer import MetricOptions, Scorer
-from seesay.scoring.sources import Source, read_references, scored_corpus
+from seesay.scoring.scorer import Scorer
 from seesay.vision.cache import cached_features
 
 _BATCH = 32
 _CHOOSERS: dict[str, Callable[[References], int]] = {"bleu": best_by_bleu, "cider": best_by_cider}
-
-
-class EvaluationOptions(MetricOptions, total=False):
-    """The keywords of `evaluate`, for a function that passes them on."""
-
-    split: str
-    references: Source | None
-    captions: str | Path | None
-    settings: Mapping[str, Any] | Sequence[str] | None
-    fixed_caption: bool
-    fixed_by: str | None
-    metrics: str | Iterable[str] | None
-    map: RoleMap
 
 
 @dataclass(frozen=True)
@@ -67,47 +50,6 @@ class Evaluation:
 
     def to_json(self) -> dict[str, Any]:
         return self.scores.to_json() | {"cross_validated": self.cross_validated}
-
-
-def evaluate(
-    corpus: str | Path | Corpus,
-    model: str | Path | Captioner = "en",
-    *,
-    split: str = "test",
-    references: Source | None = None,
-    captions: str | Path | None = None,
-    settings: Mapping[str, Any] | Sequence[str] | None = None,
-    fixed_caption: bool = False,
-    fixed_by: str | None = None,
-    metrics: str | Iterable[str] | None = None,
-    map: RoleMap = None,
-    **options: Unpack[MetricOptions],
-) -> Evaluation:
-    """Describe one split of a corpus, and score the descriptions against its captions or `references`.
-
-    `settings` change the search: {"beam": 3}. With `fixed_caption`, every picture gets instead the
-    training caption that agrees best with the others, by BLEU or by the metric `fixed_by`.
-    """
-    with recorded() as warnings:
-        captioner = _captioner(model, settings)
-        with mapped(map):
-            corpus = scored_corpus(corpus, captions)
-            known = read_references(references) if references else None
-            scorer = scorer_for(captioner.folder, corpus, metrics, **options)
-            _ = scorer.documents  # read under the same map
-        by = fixed_by or ("bleu" if fixed_caption else None)
-        result = evaluate_split(captioner, corpus, scorer, split, known, by)
-    return replace(result, warnings=warnings)
-
-
-def _captioner(model: str | Path | Captioner, settings: Mapping[str, Any] | Sequence[str] | None) -> Captioner:
-    if isinstance(model, Captioner):
-        if settings:
-            raise UsageError("A loaded model has its search already. Give the settings to `load`.")
-        return model
-    if isinstance(settings, Mapping):
-        return Captioner(model, search=dict(settings))
-    return Captioner(model, search=parse_assignments(list(settings or ())))
 
 
 def scorer_for(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from seesay.corpus.caption_files import read_listing
 from seesay.errors import SeesayError, UsageError
+from seesay.files.overwriting import marked_with, refuse_foreign
 from seesay.files.tables import TABLE_SUFFIXES, check_table_suffix, read_table
 from seesay.files.text import read_bytes
 from seesay.scoring.registry import METRICS
@@ -15,10 +16,12 @@ from seesay.scoring.registry import METRICS
 Output = str | os.PathLike[str] | None
 
 _SAVED_COLUMNS = ({"image", "caption", "confidence"}, {"image", "caption", "phones", "confidence"})
+_SAVED_KEYS = (["image_id", "caption"], ["image_id", "caption", "speaker_ids"])
+_PAGE_MARK = "content=\"default-src 'none'; img-src data:;"  # from reports/templates/page.html
 
 
 def check_outputs(outputs: Iterable[Output], inputs: Iterable[object], table: Output = None) -> None:
-    """Refuse to write over a file that the run needs, or over the user's own captions.
+    """Refuse to write over a file that the run needs, or over a table, page or captions of the user's.
 
     `table` is one more output, whose suffix names its format.
     """
@@ -29,30 +32,26 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[object], table: Ou
     for path in wanted:
         if path.is_dir() or path.resolve() in taken:
             raise UsageError(f"{path} is a folder, or a file that this command also uses. Choose another name.")
-        if _is_users_data(path, taken):
-            raise UsageError(f"{path} exists, and is no earlier output of this command. Choose another name.")
         taken.append(path.resolve())
-
-
-def _is_users_data(path: Path, inputs: list[Path]) -> bool:
-    """A file of captions, or any table in a folder that the run reads, unless scoring wrote it."""
-    if path.suffix.lower() not in (*TABLE_SUFFIXES, ".json", ".txt") or not path.is_file():
-        return False
-    if not path.stat().st_size or _is_earlier_output(path):
-        return False
-    with suppress(SeesayError):
-        return any(map(path.resolve().is_relative_to, inputs)) or bool(read_listing(path).entries)
-    return False
+    refuse_foreign(wanted, _is_earlier_output, "Choose another name.")
 
 
 def _is_earlier_output(path: Path) -> bool:
-    with suppress(SeesayError, ValueError, TypeError):
-        if path.suffix.lower() == ".json":
-            return all(list(record) == ["image_id", "caption"] for record in json.loads(read_bytes(path)))
-        columns = set(read_table(path, {}, others=True).columns)
+    suffix = path.suffix.lower()
+    if suffix in (".html", ".htm"):
+        return marked_with(_PAGE_MARK)(path)
+    if suffix in TABLE_SUFFIXES:
+        columns = set(read_table(path, {}, others=True).columns) - {"speaker_ids"}
         scores = columns - {"id", "caption", "rating"}
         return columns in _SAVED_COLUMNS or ("id" in columns and bool(scores) and scores <= METRICS.keys())
-    return False
+    if suffix == ".json":
+        with suppress(ValueError, TypeError):
+            return all(list(record) in _SAVED_KEYS for record in json.loads(read_bytes(path)))
+        return False
+    # Plots and parses have no mark. Of other files, only captions are known to be the user's.
+    with suppress(SeesayError):
+        return suffix != ".txt" or not read_listing(path).entries
+    return True
 
 
 def _paths(inputs: Iterable[object]) -> Iterator[str | os.PathLike[str]]:

@@ -19,10 +19,11 @@ from seesay.metrics.meteor.score import meteor_statistics
 from seesay.metrics.ngrams import Sentences
 from seesay.metrics.statistics import Statistics
 from seesay.scoring.joining import Items
-from seesay.scoring.tokens import UNITS, Side, caption_text
+from seesay.scoring.sources import PathLike
+from seesay.scoring.tokens import UNITS, Side, Tokenizer, caption_text
 
 if TYPE_CHECKING:
-    from seesay.scoring.scorer import Scorer
+    from seesay.scoring.similarity import Similarity
 
 
 class UndefinedError(Exception):
@@ -31,7 +32,10 @@ class UndefinedError(Exception):
 
 @dataclass
 class MetricRun:
-    options: "Scorer"
+    tokenizer: Tokenizer
+    error_rule: str
+    meteor_data: PathLike | None
+    open_similarity: Callable[[], "Similarity"]  # slow, so only its metrics call it
     items: Items  # the captions as they were given
     hypotheses: Side
     references: list[Side]
@@ -52,7 +56,7 @@ class MetricRun:
 
     @property
     def _typed_references(self) -> list[list[str]]:
-        return [[caption_text(c, self.options.unit) for c in group] for group in self.items.references or []]
+        return [[caption_text(c, self.tokenizer.unit) for c in group] for group in self.items.references or []]
 
     def bleu(self, order: int) -> Statistics:
         return bleu_statistics(self._sentences, order)
@@ -64,11 +68,11 @@ class MetricRun:
         return Statistics.of_mean(chair(self.hypotheses, self.references))
 
     def error_rate(self, name: str) -> Statistics:
-        self.settings[name] = self.options.error_rule
-        return error_rate_statistics(self._sentences, self.options.error_rule)
+        self.settings[name] = self.error_rule
+        return error_rate_statistics(self._sentences, self.error_rule)
 
     def similarity(self, name: str) -> Statistics:
-        measure = self.options.similarity.measure
+        measure = self.open_similarity().measure
         values, self.settings[name] = measure(name, self.items, self.hypotheses, self.references)
         return Statistics.of_mean(values)
 
@@ -88,7 +92,7 @@ class MetricRun:
 
     def chrf(self) -> Statistics:
         """Spelled captions count as they were typed. Phones count once they are in one notation."""
-        unit = self.options.unit
+        unit = self.tokenizer.unit
         self.settings["chrf"] = "c6-w2-" + ("phones" if unit == "phones" else "as-typed")
         if unit == "phones":
             groups = [list(map(" ".join, group)) for group in self.references]
@@ -112,18 +116,18 @@ class MetricRun:
         return meteor_statistics(self.hypotheses, self.references, tables)
 
     def _english_tables(self) -> EnglishTables | None:
-        unit, language = self.options.unit, self.options.language
+        unit, language = self.tokenizer.unit, self.tokenizer.language
         if unit == "phones":
             flat = [tokens for group in self.references for tokens in group]
             if not is_english(language or "en") or phone_set(flat) not in ("cmu", "janus"):
                 return None
         elif unit == "chars":
             return None
-        elif not self.options.tokenizer.is_english([text for group in self._typed_references for text in group]):
+        elif not self.tokenizer.is_english([text for group in self._typed_references for text in group]):
             if language is None:
                 note("The references do not look English, so METEOR ran in its language-neutral form (see --language).")
             return None
-        tables = find_english_tables(self.options.meteor_data)
+        tables = find_english_tables(self.meteor_data)
         if tables is None:
             note(
                 "METEOR's English tables were not found, so it ran in its language-neutral form, whose scores do "

@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from seesay import __version__
 from seesay.arrays import regrouped
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
 from seesay.files.roles import RoleMap, mapped
@@ -22,6 +21,7 @@ from seesay.scoring.registry import METRICS, MetricRun, UndefinedError, default_
 from seesay.scoring.results import Scores
 from seesay.scoring.sources import PathLike, Source, gather
 from seesay.scoring.tokens import UNITS, Side, Tokenizer
+from seesay.version import __version__
 
 if TYPE_CHECKING:
     from seesay.scoring.similarity import Similarity
@@ -206,7 +206,8 @@ class Scorer:
             items, hypotheses, references = _without_empty_references(items, hypotheses, references)
         if empty := [key for key, own in zip(items.ids, hypotheses, strict=True) if not own]:
             note(f"An empty hypothesis matches nothing: {first_few(empty)}.")
-        return MetricRun(self, items, hypotheses, references, document_tokens or None), name
+        options = self.tokenizer, self.error_rule, self.meteor_data, lambda: self.similarity
+        return MetricRun(*options, items, hypotheses, references, document_tokens or None), name
 
     @cached_property
     def documents(self) -> list[list[Any]] | None:

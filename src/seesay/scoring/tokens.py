@@ -14,8 +14,15 @@ from seesay.language.letters import is_in_sounds
 from seesay.language.phones import phone_set
 from seesay.language.pronounce import pronounce_all
 from seesay.language.words import looks_unspaced, tokenize_chars, tokenize_words
-from seesay.scoring import phone_tokens
-from seesay.scoring.phone_tokens import Side
+from seesay.scoring.phone_tokens import (
+    Side,
+    in_one_set,
+    is_spelling,
+    notations_of,
+    read_side,
+    rewriting,
+    warn_if_strangers,
+)
 
 UNITS = ("words", "phones", "chars")
 
@@ -53,7 +60,7 @@ class Tokenizer:
         if self.tokenize:
             return self._spelled(texts)
         split = [list(map(_split, side)) for side in texts]
-        tokens, ending = phone_tokens.in_one_set(split, True) if self.fold else (split, "")
+        tokens, ending = in_one_set(split, True) if self.fold else (split, "")
         return tokens, "none" + ending
 
     def is_english(self, texts: Sequence[str]) -> bool:
@@ -102,11 +109,11 @@ class Tokenizer:
             for labelled in (False, True)
         ]
         read, how = self._read(parts)
-        read, ending = phone_tokens.in_one_set(read, self.fold)
+        read, ending = in_one_set(read, self.fold)
         left = list(map(iter, read))
         tokens = [[next(left[2 * n + own]) for own in kind] for n, kind in enumerate(kinds)]
         if len(tokens) > 1:
-            phone_tokens.warn_if_strangers(tokens[0], tokens[1])
+            warn_if_strangers(tokens[0], tokens[1])
         return tokens, f"phones{ending}" + (f"|read:{how}" if how else "")
 
     def _read(self, parts: list[_Part]) -> tuple[list[Side], str]:
@@ -114,18 +121,18 @@ class Tokenizer:
         if self.inventory:
             # What a model wrote is in the inventory's sounds already, and not in its letters.
             tables = [None if is_in_sounds(part.texts, self.inventory) else self.inventory for part in parts]
-            read = [phone_tokens.read_side(part.texts, None, own) for part, own in zip(parts, tables, strict=True)]
+            read = [read_side(part.texts, None, own) for part, own in zip(parts, tables, strict=True)]
             return read, "inventory"
-        spelled = [not part.labelled and phone_tokens.is_spelling(part.texts, self.language) for part in parts]
-        notations = phone_tokens.notations_of([part.texts for part in parts], spelled)
+        spelled = [not part.labelled and is_spelling(part.texts, self.language) for part in parts]
+        notations = notations_of([part.texts for part in parts], spelled)
         read, changes = [], set()
         for (texts, name, _), say, notation in zip(parts, spelled, notations, strict=True):
             if say:
                 read.append(self._pronounced(texts, name))
                 changes.add(f"said-{self.language or 'en'}")
             else:
-                read.append(phone_tokens.read_side(texts, notation, None))
-                changes.add(phone_tokens.rewriting(texts, notation, name) or "")
+                read.append(read_side(texts, notation, None))
+                changes.add(rewriting(texts, notation, name) or "")
         return read, "+".join(sorted(filter(None, changes)))
 
     def _pronounced(self, texts: list[str], name: str) -> Side:

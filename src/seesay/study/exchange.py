@@ -1,42 +1,37 @@
 """Getting a study's lists and ratings out to files, and ratings back in."""
 
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from seesay.errors import SeesayError, UsageError, first_few, note, warn
 from seesay.files.atomic import write_bytes
+from seesay.files.overwriting import refuse_foreign
 from seesay.files.roles import RoleMap, mapped
-from seesay.files.tables import TABLE_SUFFIXES, check_table_suffix, read_table
+from seesay.files.tables import TABLE_SUFFIXES, read_table
 from seesay.study import mturk, rating_tables
 from seesay.study.database import Study
 from seesay.study.merge import Merged, merge
-from seesay.study.own_files import is_own_export, is_own_template, refuse_foreign
 from seesay.study.pool import accepted_by_list, items_rated, lacks_pairs
 from seesay.study.raters import Raters
 from seesay.study.records import Item
 
-_FILE_IN_FOLDER = {"mturk": "batch.csv", "sheet": "sheet.csv", "ratings": "ratings.csv"}
+_FORMATS = ("ratings", "sheet")
 
 
 def export_study(
-    study: Study, out: Path, form: str | None = None, base_url: str | None = None, unfinished: bool = False
+    study: Study, out: Path, form: str = "ratings", base_url: str | None = None, unfinished: bool = False
 ) -> list[Path]:
-    """Write a batch, a blank sheet or the ratings, into a folder or under a table's name. Returns the paths."""
-    named = out.suffix.lower() in TABLE_SUFFIXES
-    if form is None:
-        form = "ratings" if named and not base_url and study.has_ratings() else "mturk"
-    if form not in _FILE_IN_FOLDER:
-        raise UsageError(f"There is no format '{form}'. Choose among {', '.join(_FILE_IN_FOLDER)}.")
-    table = out if named else out / _FILE_IN_FOLDER[form]
+    """Write the ratings or a blank sheet, into a folder or under a table's name. Returns the paths."""
+    if form not in _FORMATS:
+        raise UsageError(f"There is no format '{form}'. Choose {' or '.join(_FORMATS)}.")
+    if form == "ratings" and (base_url or unfinished):
+        raise UsageError("--base-url and --unfinished are for a blank sheet. Add --format sheet, or leave them out.")
+    table = out if out.suffix.lower() in TABLE_SUFFIXES else out / f"{form}.csv"
     if table.resolve() == study.path.resolve():
         raise UsageError(f"{table} is the study itself. Give --out another name.")
-    if form == "mturk" and check_table_suffix(table) != ".csv":
-        raise UsageError("A Mechanical Turk batch is a .csv file. For another table, choose its --format.")
-    template = table.with_name(f"{table.stem}-template.html" if named else "template.html")
-    foreign = [table] if not is_own_export(study, table) else []
-    if form == "mturk" and not is_own_template(template):
-        foreign.append(template)
-    refuse_foreign(foreign, "export", "Give --out another name. `study import` reads a table of ratings.")
+    advice = "Give --out another name. `study import` reads a table of ratings."
+    refuse_foreign([table], partial(rating_tables.is_unedited_export, study), advice)
     if form == "ratings":
         note(f"Wrote {rating_tables.write_ratings(study, table):,} rows of ratings.")
         return [table]
@@ -48,20 +43,9 @@ def export_study(
         raise SeesayError("Every list has all its raters, so there is nothing to export. Run `study report`.")
     media = table.with_name("media")
     prefix = quote(base_url.rstrip("/"), safe=":/%~@[]") + "/" if base_url else "media/"
-    if form == "sheet":
-        rating_tables.write_blank_sheet(study, numbers, table, prefix)
-        written = [table, media]
-    else:
-        warn(mturk.CLOSED)
-        mturk.write_batch(study, numbers, table, template, prefix)
-        written = [table, template, media]
-        note(f"Wrote {len(numbers)} HITs. Ask for {study.settings.raters} assignments of each.")
-        if prefix.startswith("https://"):
-            note(f"Upload the files in {media} to {prefix}")
-        else:
-            warn(f"Workers cannot load the pictures yet. Upload {media}, and export with --base-url https://...")
+    rating_tables.write_blank_sheet(study, numbers, table, prefix)
     _write_media(study, study.examples + [item for n in numbers for item in study.lists[n]], media)
-    return written
+    return [table, media]
 
 
 def _write_media(study: Study, items: list[Item], folder: Path) -> None:

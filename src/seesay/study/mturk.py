@@ -1,28 +1,17 @@
-"""Mechanical Turk, which has closed: a batch with its template going out, and the result file coming back."""
+"""Reading the result files of Mechanical Turk, which has closed."""
 
-import csv
 import hashlib
-import io
 import re
 from collections import defaultdict
-from pathlib import Path
-from urllib.parse import quote
 
 from seesay.errors import SeesayError, first_few, warn
-from seesay.files.atomic import write_text
 from seesay.files.tables import Row, Table
 from seesay.files.text import parse_json
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
-from seesay.study.pages import render, study_wording
 from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Ratings
 
-CLOSED = (
-    "Mechanical Turk closed on 30 September 2026, so this batch cannot be posted there. "
-    "`seesay study serve` runs the study itself, with Prolific or without. "
-    "For a table, add --format sheet or --format ratings."
-)
 RESULT_COLUMNS = {
     "AssignmentId": (),
     "WorkerId": (),
@@ -31,37 +20,11 @@ RESULT_COLUMNS = {
     "Answer.taskAnswers": (),
 }
 
-# The service pastes a cell into the page, perhaps without escaping it, and refuses four-byte characters.
-# So these are percent-encoded, as is a formula's first sign, and the template's script decodes them as text.
-_UNSAFE = re.compile(r"""[<>&"'`%$\\{}\x00-\x1f\x7f\U00010000-\U0010ffff]|^[=+@\s-]""")
-
 
 def list_key(study: Study, number: int) -> str:
     """Names a list and what is in it, so that another study's results are not taken for ours."""
     digest = hashlib.sha256(" ".join(item.key for item in study.lists[number]).encode())
     return f"list-{number}-{digest.hexdigest()[:8]}"
-
-
-def write_batch(study: Study, numbers: list[int], batch: Path, template: Path, base_url: str) -> None:
-    """One row, and so one HIT, for each list. Nothing in it tells the controls or the systems."""
-    places = range(1, max(len(items) for items in study.lists.values()) + 1)
-    shown = "audio" if study.settings.listen else "caption"
-    stream = io.StringIO()
-    writer = csv.writer(stream)  # not `write_table`: its byte-order mark would change the first variable's name
-    writer.writerow(["list", *(f"{name}_{place}" for place in places for name in ("image", shown))])
-    for number in numbers:
-        cells = []
-        for item in study.lists[number]:
-            cells += [base_url + item.image, base_url + item.audio if item.audio else _encoded(item.text or "")]
-        writer.writerow([list_key(study, number), *cells, *[""] * (2 * len(places) - len(cells))])
-    page = render("mturk.html", study, study_wording(study), media=base_url, places=places)
-    page = page.replace("$", "&#36;").replace("\ue000{", "${")  # only our own variables get filled in
-    write_text(template, page.encode("ascii", "xmlcharrefreplace").decode())
-    write_text(batch, stream.getvalue())
-
-
-def _encoded(text: str) -> str:
-    return _UNSAFE.sub(lambda match: quote(match[0], safe="").replace("-", "%2D"), text)
 
 
 def read_results(study: Study, table: Table, raters: Raters) -> list[Incoming]:

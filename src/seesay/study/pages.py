@@ -10,15 +10,8 @@ from seesay.study.database import Study
 from seesay.study.settings import StudySettings, make_settings
 
 
-def render(
-    template: str,
-    study: Study,
-    wording: Wording,
-    media: str = "media/",
-    **values: object,
-) -> str:
-    """`media` is the address of the study's pictures and sounds."""
-    shared = {"settings": study.settings, "wording": wording, "say": wording.say, "media": media}
+def render(template: str, study: Study, wording: Wording, **values: object) -> str:
+    shared = {"settings": study.settings, "wording": wording, "say": wording.say}
     shared |= {"examples": study.examples, "spoken": study.spoken_instructions}
     page = templates("seesay.study", "seesay.reports.kit").get_template(template)
     return page.render(shared | values)

@@ -1,5 +1,6 @@
 """Plain tables of ratings: all that a study holds, blank sheets to fill in, and reading either back."""
 
+import re
 import shlex
 import unicodedata
 from collections import defaultdict
@@ -9,12 +10,15 @@ from typing import cast, get_args
 
 from seesay.consent import person_key
 from seesay.errors import SeesayError, counted, note, warn
-from seesay.files.tables import Row, Table, column_key, write_table
+from seesay.files.tables import Row, Table, column_key, read_table, write_table
 from seesay.study.database import Study
 from seesay.study.merge import Incoming, parse_rating
 from seesay.study.raters import Raters
 from seesay.study.records import Assignment, Item, Status
 from seesay.study.settings import Question
+
+_RATINGS_HEADER = r"rater,list,id,system,role,caption,((?:[a-z0-9_]+,)+)status,reason,item,assignment"
+_SHEET_HEADER = r"list,item,image,(?:caption|audio),([a-z0-9_,]+)"
 
 WITHHELD = "The captions are left out, since a speaker no longer allows them to be shared. The ratings are all here."
 
@@ -213,3 +217,39 @@ class _ItemFinder:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.casefold())
+
+
+def is_unedited_export(study: Study, path: Path) -> bool:
+    """Whether the file is a sheet that is still blank, or ratings as they were exported. Neither carries a mark."""
+    table = read_table(path, {}, others=True)
+    header = ",".join(table.columns)
+    if sheet := re.fullmatch(_SHEET_HEADER, header):
+        return bool(table.rows) and not any(row[name] for row in table for name in sheet[1].split(","))
+    if ratings := re.fullmatch(_RATINGS_HEADER, header):
+        return _holds_nothing_new(study, table, ratings[1].split(",")[:-1])
+    return False
+
+
+def _holds_nothing_new(study: Study, table: Table, questions: list[str]) -> bool:
+    """A rating that differs from the study's is someone's edit, unless the study's is the later one."""
+    if not all(row["assignment"] and re.fullmatch(r"i[0-9a-f]{12}", row["item"]) for row in table):
+        return False
+    asked = [question.name for question in study.settings.questions]
+    if not any(row["item"] in study.items for row in table):
+        return True  # another study's
+    works = {work.key: work for work in study.assignments()}
+    written = table.path.stat().st_mtime
+    later = study.query("SELECT key FROM assignments WHERE touched > ?", written)
+    changed_since = {key for (key,) in later}
+    if questions != asked:  # another study's too, unless columns were added to this one's
+        return not any(row["assignment"] in works for row in table)
+
+    def is_stored(row: Row) -> bool:
+        if (work := works.get(row["assignment"])) is None:
+            return False
+        stored = [str(work.ratings.get((row["item"], name), "")) for name in questions]
+        given = [row[name] for name in (*questions, "status", "rater")]
+        same = given == [*stored, work.status, work.rater]
+        return same or work.key in changed_since
+
+    return all(map(is_stored, table))

@@ -1,12 +1,18 @@
 """A study's results, gathered, and written as a page and as tables."""
 
+import hashlib
+import json
 import math
+import re
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from seesay.errors import note, recorded, warn
-from seesay.files.atomic import write_bytes, write_text
+from seesay.files.atomic import atomic_path, write_text
+from seesay.files.checksums import file_checksum
+from seesay.files.overwriting import refuse_foreign
 from seesay.files.pictures import picture_bytes
 from seesay.files.tables import write_table
 from seesay.reports.study import histogram, study_page
@@ -14,7 +20,6 @@ from seesay.scoring.registry import LABELS, METRICS
 from seesay.study.analysis import ALL, Analysis, Row
 from seesay.study.database import Study
 from seesay.study.metric_scores import Scoring, metric_scores
-from seesay.study.own_files import EarlierReport, refuse_foreign, report_mark
 from seesay.study.pool import ListCounts, progress
 from seesay.study.rating_tables import WITHHELD
 from seesay.study.settings import StudySettings
@@ -23,6 +28,7 @@ _CHANCE = 0.05
 
 _LONG_TABLES = ("captions", "controls", "raters")  # left out of the JSON
 _MOST_THUMBNAILS = 500
+_MARK = re.compile(rb"<!-- seesay wrote: (\{.*\}) -->")  # ends the page, with a checksum of each file beside it
 
 
 @dataclass(frozen=True)
@@ -235,21 +241,38 @@ def write_report(results: Results, out: Path) -> Path:
     wanted = [path for name, path in tables.items() if results.tables[name]]
     wanted += [figures[question] for question in plots]
 
-    earlier = EarlierReport(page)
-    own = [path for name, path in tables.items() if earlier.wrote(path, name, _header(results.tables[name]))]
-    own += [path for question, path in figures.items() if earlier.wrote(path, question)]
-    own += [page] if earlier.wrote_page else []
-    foreign = [path for path in (page, *wanted) if path not in own]
-    refuse_foreign(foreign, "report", "Give --out another folder, or a page's name such as results.html.")
+    own = _earlier_report(page, [*tables.values(), *figures.values()])
+    advice = "Give --out another folder, or a page's name such as results.html."
+    refuse_foreign([page, *wanted], lambda path: path in own, advice)
 
-    # The old page goes first: if this run breaks off, its mark would disown the new tables.
-    # So do tables and plots that would be out of date.
-    for path in set(own) - set(wanted):
-        path.unlink()
-    for name, rows in results.tables.items():
-        if rows:
-            write_rows(tables[name], rows)
-    for question, plot in plots.items():
-        write_bytes(figures[question], plot)
-    write_text(page, results.page(plots, {}) + report_mark(wanted))
+    # The files get their names only after the page that lists them, so a run that breaks off can be repeated.
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(atomic_path(path)) for path in wanted}
+        for name, rows in results.tables.items():
+            if rows:
+                write_rows(drafts[tables[name]], rows)
+        for question, plot in plots.items():
+            drafts[figures[question]].write_bytes(plot)
+        mark = json.dumps({_name_digest(path): _digest(draft) for path, draft in drafts.items()})
+        text = results.page(plots, {}) + f"\n<!-- seesay wrote: {mark} -->\n"
+        for path in own - {page}:
+            path.unlink()
+        write_text(page, text)
     return page
+
+
+def _earlier_report(page: Path, beside: list[Path]) -> set[Path]:
+    """The page, if it is a report's, and those of the files beside it that are as that report left them."""
+    if not page.is_file() or not (mark := _MARK.search(page.read_bytes())):
+        return set()
+    listed = re.findall(r'"(\w+)": "(\w+)"', mark[1].decode(errors="replace"))
+    return {page, *(path for path in beside if path.is_file() and (_name_digest(path), _digest(path)) in listed)}
+
+
+def _digest(path: Path) -> str:
+    return file_checksum(path)[:16]
+
+
+def _name_digest(path: Path) -> str:
+    """A name itself could end the comment that holds it."""
+    return hashlib.sha256(path.name.encode(errors="replace")).hexdigest()[:8]

@@ -12,7 +12,6 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from PIL import Image
 
-from seesay import __version__
 from seesay.captioner import Captioner
 from seesay.consent import ConsentError
 from seesay.description import Description
@@ -23,6 +22,7 @@ from seesay.reports.kit.wording import default_wording
 from seesay.reports.page import data_uri
 from seesay.speech.effects import FASTEST, SLOWEST
 from seesay.speech.voice_names import RECORDED
+from seesay.version import __version__
 from seesay.web.describe_schema import REFUSALS, Described, Health
 from seesay.web.kit_routes import kit_routes, render
 from seesay.web.server import new_app
