@@ -8,6 +8,7 @@ import seesay
 from seesay.captioner.english.naming import choose_names
 from seesay.captioner.english.observation import ADVICE
 from seesay.language.words import tokenize_words, written_words
+from seesay.search import steering
 from seesay.vision.things import known_things
 
 ROOT = Path(__file__).parents[2]
@@ -47,9 +48,12 @@ def test_no_mushroom_drug_or_banknote_has_a_closer_name():
     assert names_under("medicine") == {"medicine", "pills", *packaging}
 
 
-def test_the_search_cannot_call_a_thing_edible_or_real(en):
-    favour = en.answerer._steering.favour(np.ones(768, np.float32))
-    assert all(favour[en.vocabulary.ids[word]] == -np.inf for word in ("edible", "safe", "real", "fake", "dollar"))
+def test_the_search_cannot_call_a_thing_edible_or_real(en, monkeypatch):
+    assert {"edible", "safe", "real", "fake", "dollar"} <= steering.NEVER_SAID
+    assert "a" in en.describe(CAT).tokens  # no picture here draws those words, so a common one stands in
+    monkeypatch.setattr(steering, "NEVER_SAID", {"a"})
+    tokens = seesay.load().describe(CAT).tokens
+    assert tokens and "a" not in tokens
 
 
 @pytest.mark.parametrize("model", ["en", "en-phones"])

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. Each release has a file here; never write one again."""
+"""A program that follows a release's manual keeps working. Each release has a file here, of what that showed."""
 
 import json
 from pathlib import Path

@@ -58,8 +58,8 @@ def test_only_one_series_of_columns_holds_the_ratings(tmp_path, caplog):
     text = "image,caption,rater 1,rating 1,rater 2,rating 2\na,dog,17,1,23,3\n"
     assert read(tmp_path, text)[1] == [("a", "dog", [1, 3])]
     assert "left 'rater 1'" in caplog.text
-    with mapped({"rating": ["rater 1", "rater 2"]}):
-        assert read(tmp_path, text)[1] == [("a", "dog", [17, 23])]
+    with mapped({"rating": ["rater 1", "rater 2"]}) as roles:
+        assert read(tmp_path, text, roles=roles)[1] == [("a", "dog", [17, 23])]
 
 
 @pytest.mark.parametrize(

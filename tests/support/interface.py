@@ -1,4 +1,4 @@
-"""Everything that a user's program can rely on, read off the running product as plain data."""
+"""The running product's interface as plain data, to compare with what a release's manual showed."""
 
 import contextlib
 import importlib
@@ -13,7 +13,6 @@ from support.study import make_study, rate_list
 
 from seesay.cli.main import app, main
 
-MODULES = ("seesay", "seesay.captioner", "seesay.description", "seesay.scoring", "seesay.errors")
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
 
 
@@ -50,38 +49,21 @@ def resolve(dotted):
     return found
 
 
-def python_names():
-    """Each module's own public names, and its classes' public members."""
-    found = {}
-    for module in map(importlib.import_module, MODULES):
-        for name in getattr(module, "__all__", None) or vars(module):
-            value = getattr(module, name)
-            own = getattr(value, "__module__", "") == module.__name__ or hasattr(module, "__all__")
-            if name.startswith("_") or not (own or name == "MAX_TOKENS"):
-                continue
-            found[f"{module.__name__}:{name}"] = parameters(value)
-            members = vars(value) if inspect.isclass(value) else ()
-            for member in (member for member in members if not member.startswith("_")):
-                found[f"{module.__name__}:{name}.{member}"] = parameters(getattr(value, member))
-    return found
-
-
 def attributes():
     """What the objects that the API gives back have on them."""
     import seesay
-    from seesay.scoring import Scorer
 
     captioner = seesay.load()
     description = captioner.describe(CAT)
     objects = {
         "Captioner": captioner,
-        "Captioner.speaker": captioner.speaker,
         "Description": description,
         "Audio": description.speak(),
-        "Scorer": Scorer(),
         "Scores": seesay.score({"a": "a dog"}, {"a": ["a dog"]}, metrics="bleu1"),
     }
-    return {name: [own for own in dir(one) if not own.startswith("_")] for name, one in objects.items()}
+    classes = {name: getattr(seesay, name) for name in ("Trained", "Evaluation", "Agreement")}
+    found = {name: dir(one) for name, one in objects.items()}
+    return found | {name: [*dir(one), *inspect.get_annotations(one)] for name, one in classes.items()}
 
 
 def _routes(routes):

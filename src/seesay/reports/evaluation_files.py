@@ -48,10 +48,10 @@ def evaluate(
         _check_captions_path(Path(save_captions))
     with recorded() as warnings:
         captioner = _captioner(model, settings)
-        with mapped(map):
-            corpus = scored_corpus(corpus, captions)
-            known = read_references(references) if references else None
-            scorer = scorer_for(captioner.folder, corpus, metrics, **options)
+        with mapped(map) as roles:
+            corpus = scored_corpus(corpus, captions, roles)
+            known = read_references(references, roles) if references else None
+            scorer = scorer_for(captioner.folder, corpus, metrics, roles=roles, **options)
             _ = scorer.documents  # read under the same map
         by = fixed_by or ("bleu" if fixed_caption else None)
         result = evaluate_split(captioner, corpus, scorer, split, known, by)

@@ -76,9 +76,9 @@ def correlate(
     """
     check_outputs([], [ratings, corpus, captions, *options.values()], per_caption)
     with recorded() as warnings:
-        with mapped(map):
-            rated = read_ratings(Path(ratings), column, question)
-            corpus = scored_corpus(corpus, captions)
+        with mapped(map) as roles:
+            rated = read_ratings(Path(ratings), column, question, roles)
+            corpus = scored_corpus(corpus, captions, roles)
         names = metrics or (default_metrics(unit) if references else "picturesim")
         images = {picture.id: picture.path for picture in corpus.pictures}
         scorer = Scorer(unit, names, model, images, language, **options)

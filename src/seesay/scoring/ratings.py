@@ -11,6 +11,7 @@ from seesay.corpus.listing import clean_caption
 from seesay.corpus.table_columns import ALIASES, columns_for
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, warn
 from seesay.files.cells import split_rows
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.tables import Columns, Row, Table, binary_table, column_key, parse_table
 from seesay.files.text import decode, read_bytes
 
@@ -38,27 +39,29 @@ class Ratings:
     rated: list[Rated]
 
 
-def read_ratings(path: Path, column: str | None = None, question: str | None = None) -> Ratings:
+def read_ratings(
+    path: Path, column: str | None = None, question: str | None = None, roles: Roles = NO_ROLES
+) -> Ratings:
     """Read a file of ratings. In a table, `column` names the ratings, and `question` picks one experiment."""
-    wanted = _columns(column)
+    wanted = _columns(column, roles)
     data = read_bytes(path)
     table = binary_table(data, path, wanted)
     if table is None:
         text = decode(data, path)
-        if column is None and (flickr8k := _read_flickr8k(text, path)):
+        if column is None and (flickr8k := _read_flickr8k(text, path, roles)):
             return flickr8k
         table = parse_table(text, path, wanted)
     return Ratings(path, "table", _read_table(table, column, question))
 
 
-def _read_flickr8k(text: str, path: Path) -> Ratings | None:
+def _read_flickr8k(text: str, path: Path, roles: Roles) -> Ratings | None:
     """Headerless rows of a picture, a caption's key, and three experts' ratings or the crowd's share, yes and no."""
     keyed = _KEY_AND_DELIMITER.search(text, 0, 5000)
     if not keyed:
         return None
     filled = ((line, [cell.strip() for cell in cells if cell.strip()]) for line, cells in split_rows(text, keyed[1]))
     lines = list(dropwhile(lambda row: len(row[1]) < 3, filled))  # a title
-    if not lines or set(_columns(None).locate(lines[0][1])) & {"image", "rating"}:
+    if not lines or set(_columns(None, roles).locate(lines[0][1])) & {"image", "rating"}:
         return None  # it has a header
     numbers, rows = Table(path, _FLICKR8K_COLUMNS, []), []
     for line, cells in lines:
@@ -89,7 +92,7 @@ def _is_share_of_votes(share: float, yes: float, no: float) -> bool:
     return yes + no > 0 and abs(share - yes / (yes + no)) < 0.01
 
 
-def _columns(column: str | None) -> Columns:
+def _columns(column: str | None, roles: Roles) -> Columns:
     numbered = [f"{name} 1" for name in ("rating", "rater", "score", "judge", "expert", "annotator", "r")]
     rating = column or "rating"
     aliases = {
@@ -101,7 +104,7 @@ def _columns(column: str | None) -> Columns:
         rating: () if column else ("ratings", *numbered, *_RATING_NAMES),
     }
     required = ("image", ("caption", "phones", "caption id"), rating)
-    return Columns(aliases, required, True, ("caption", "phones"), several=() if column else ("rating",))
+    return Columns(aliases, required, True, ("caption", "phones"), several=() if column else ("rating",), roles=roles)
 
 
 def _read_table(table: Table, column: str | None, question: str | None) -> list[Rated]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from seesay.arrays import regrouped
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, recorded, warn
-from seesay.files.roles import RoleMap, mapped
+from seesay.files.roles import NO_ROLES, RoleMap, Roles, mapped
 from seesay.language.inventories import Inventory, load_inventory
 from seesay.metrics.edit_distances import ERROR_RULES
 from seesay.metrics.statistics import Statistics
@@ -109,6 +109,7 @@ class Scorer:
     error_rule: str = "lowest-rate"
     idf: Source | None = None  # a corpus, or captions by id, for CIDEr's frequencies
     meteor_data: PathLike | None = None
+    roles: Roles = NO_ROLES  # for the files of `inventory` and `idf`
 
     def __post_init__(self) -> None:
         for what, value, choices in (("unit", self.unit, UNITS), ("error rule", self.error_rule, ERROR_RULES)):
@@ -124,7 +125,7 @@ class Scorer:
             self.folder = open_model(self.model if isinstance(self.model, str) else Path(self.model))
         inventory = self.inventory or None
         if isinstance(inventory, str | os.PathLike):
-            inventory = load_inventory(Path(inventory))
+            inventory = load_inventory(Path(inventory), self.roles)
         self.tokenizer = Tokenizer(self.unit, self.tokenize, self.language, inventory, self.fold)
 
     def score(self, hypotheses: Source, references: Source | None = None) -> Scores:
@@ -136,8 +137,9 @@ class Scorer:
     ) -> list[Scores]:
         """Score systems so that they compare: on the pictures that all describe, and in one set of tokens."""
         with recorded() as warnings:
-            with mapped(map):
-                given, known = gather(systems, references, parallel)
+            with mapped(map) as roles:
+                given, known = gather(systems, references, parallel, roles)
+                self.roles = roles
                 _ = self.documents  # read under the same map
             joined = [join(own, known) for own in on_shared_ids(given)]
             results = [self.measure(own, [other for other in joined if other is not own]) for own in joined]
@@ -214,7 +216,7 @@ class Scorer:
         """The captions for CIDEr's frequencies, a group for each picture."""
         if self.idf is None:
             return None
-        _, given = gather([], Path(self.idf) if isinstance(self.idf, str) else self.idf)
+        _, given = gather([], Path(self.idf) if isinstance(self.idf, str) else self.idf, roles=self.roles)
         groups = list(filter(None, by_id(given or {}).values()))
         if not groups:
             raise SeesayError("The corpus for CIDEr's frequencies has no captions. Name another with --idf.")

@@ -13,6 +13,7 @@ from seesay.corpus.layouts.coco import json_listing
 from seesay.corpus.read import captions_by_id, read_corpus
 from seesay.corpus.table_columns import Side
 from seesay.errors import SeesayError, UsageError, counted, warn
+from seesay.files.roles import NO_ROLES, Roles
 from seesay.files.text import read_lines
 from seesay.scoring.joining import Captions, by_id, one_to_one
 
@@ -22,10 +23,10 @@ PathLike = str | os.PathLike[str]
 Source: TypeAlias = PathLike | Captions  # references may also be a list of paths
 
 
-def read_plain_files(paths: Sequence[Path], parallel: bool) -> list[list[str]]:
+def read_plain_files(paths: Sequence[Path], parallel: bool, roles: Roles) -> list[list[str]]:
     """The lines of plain files, to pair with a list."""
     for path in paths:
-        if not parallel and _with_ids(path, None):
+        if not parallel and _with_ids(path, None, roles):
             raise UsageError(f"{path} names its pictures, so it cannot be paired with a list. Give a mapping by id.")
     files = [read_lines(path) for path in paths]
     if len(set(map(len, files))) > 1:
@@ -35,16 +36,16 @@ def read_plain_files(paths: Sequence[Path], parallel: bool) -> list[list[str]]:
 
 
 def read_score_files(
-    paths: Sequence[Path], parallel: bool = False, systems: int = 1, ids: Iterable[str] = ()
+    paths: Sequence[Path], parallel: bool = False, systems: int = 1, ids: Iterable[str] = (), roles: Roles = NO_ROLES
 ) -> list[ById]:
     """Each file's captions by id: first the systems' files, then references.
 
     In parallel files the id is the line's number. `ids` are those of hypotheses that are in no file.
     """
     if not parallel:
-        files = [_with_ids(path, "hypothesis") for path in paths[:systems]]
+        files = [_with_ids(path, "hypothesis", roles) for path in paths[:systems]]
         described = {*ids, *chain.from_iterable(filter(None, files))}
-        files += [_with_ids(path, "reference", described) for path in paths[systems:]]
+        files += [_with_ids(path, "reference", roles, described) for path in paths[systems:]]
         plain = [path for path, captions in zip(paths, files, strict=True) if captions is None]
         if not plain:
             return [captions or {} for captions in files]
@@ -69,9 +70,9 @@ def merged(files: Sequence[ById]) -> ById:
     return together
 
 
-def _with_ids(path: Path, side: Side, apart: Collection[str] = ()) -> ById | None:
+def _with_ids(path: Path, side: Side, roles: Roles, apart: Collection[str] = ()) -> ById | None:
     try:
-        return captions_by_id(path, side, apart)
+        return captions_by_id(path, side, apart, roles)
     except NoIdsError:
         return None
 
@@ -92,7 +93,7 @@ def _read_parallel(paths: Sequence[Path]) -> list[ById]:
 
 
 def gather(
-    systems: Sequence[Source], references: Source | None, parallel: bool = False
+    systems: Sequence[Source], references: Source | None, parallel: bool = False, roles: Roles = NO_ROLES
 ) -> tuple[list[Captions], Captions | None]:
     """Each system's captions and the references: all by position if one is a plain list, else all by id."""
     sources = [*systems, *_each_source(references)]
@@ -102,10 +103,10 @@ def gather(
     by_position = any(isinstance(own, Sequence) for own in named)
     read: Sequence[Any] = []
     if by_position:
-        read = read_plain_files(paths, parallel)
+        read = read_plain_files(paths, parallel, roles)
     elif paths:
         ids = (key for own in named for key in by_id(own))
-        read = read_score_files(paths, parallel, sum(map(_is_path, systems)), ids)
+        read = read_score_files(paths, parallel, sum(map(_is_path, systems)), ids, roles)
 
     from_files, from_memory = iter(read), iter(given if by_position else named)
     sides: list[Any] = [next(from_files if _is_path(own) else from_memory) for own in sources]
@@ -116,12 +117,12 @@ def gather(
     return hypotheses, list(together.values()) if by_position else without_refused(together)
 
 
-def read_references(references: Source) -> ById:
+def read_references(references: Source, roles: Roles = NO_ROLES) -> ById:
     """References that name their pictures."""
     groups = []
     for source in _each_source(references):
         if isinstance(source, str | os.PathLike):
-            groups.append(captions_by_id(Path(source), "reference"))
+            groups.append(captions_by_id(Path(source), "reference", roles=roles))
         elif isinstance(named := _by_own_ids(source), Mapping):
             groups.append(by_id(named))
         else:
@@ -129,10 +130,10 @@ def read_references(references: Source) -> ById:
     return without_refused(merged(groups))
 
 
-def scored_corpus(corpus: str | Path | Corpus, captions: str | Path | None = None) -> Corpus:
+def scored_corpus(corpus: str | Path | Corpus, captions: str | Path | None = None, roles: Roles = NO_ROLES) -> Corpus:
     """The corpus, read if need be, without the captions whose speakers allow nothing."""
     if not isinstance(corpus, Corpus):
-        corpus = read_corpus(Path(corpus), Path(captions) if captions else None)
+        corpus = read_corpus(Path(corpus), Path(captions) if captions else None, roles=roles)
     return corpus.allowing("any")
 
 

@@ -59,11 +59,13 @@ def import_files(
 ) -> Merged:
     """Add result files of Mechanical Turk and plain tables, telling them apart by their columns."""
     arrivals, raters = [], Raters(study)
-    with mapped(roles):
+    with mapped(roles) as chosen:
         for path in paths:
-            table = read_table(path, {"Input.list": ()} | rating_tables.table_columns(study), others=True)
+            table = read_table(path, {"Input.list": ()} | rating_tables.table_columns(study), others=True, roles=chosen)
             if "Input.list" in table.columns:
-                results = read_table(path, mturk.RESULT_COLUMNS, required=["WorkerId", "Input.list"], others=True)
+                results = read_table(
+                    path, mturk.RESULT_COLUMNS, required=["WorkerId", "Input.list"], others=True, roles=chosen
+                )
                 arrivals += mturk.read_results(study, results, raters)
             else:
                 arrivals += rating_tables.read_ratings(study, table, raters, rater)

@@ -18,7 +18,7 @@ from seesay.corpus.speakers import settle_speakers
 from seesay.corpus.table_columns import COLUMNS
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, recorded, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
-from seesay.files.roles import RoleMap, asked_for, column_key, mapped
+from seesay.files.roles import RoleMap, Roles, column_key, mapped
 from seesay.files.tables import read_table
 from seesay.scoring.joining import one_to_one
 from seesay.study.records import Pair, Role
@@ -40,11 +40,13 @@ class Inputs:
 def read_inputs(
     captions: list[Path], images: Path, references: Path | None, controls: Path | None, roles: RoleMap = None
 ) -> Inputs:
-    with recorded() as warnings, mapped(roles):
-        return replace(_read_inputs(captions, images, references, controls), warnings=warnings)
+    with recorded() as warnings, mapped(roles) as chosen:
+        return replace(_read_inputs(captions, images, references, controls, chosen), warnings=warnings)
 
 
-def _read_inputs(captions: list[Path], images: Path, references: Path | None, controls: Path | None) -> Inputs:
+def _read_inputs(
+    captions: list[Path], images: Path, references: Path | None, controls: Path | None, roles: Roles
+) -> Inputs:
     if not images.is_dir():
         raise SeesayError(f"{images} is not a folder. Give --images the folder that holds the pictures.")
     if len({path.resolve() for path in captions}) < len(captions):
@@ -61,8 +63,8 @@ def _read_inputs(captions: list[Path], images: Path, references: Path | None, co
         return name
 
     for path, system in zip(captions, _system_names(captions), strict=True):
-        listing = _shareable(read_listing(path, "hypothesis"), path)
-        systems = _column(path, listing, "system", ("model",))
+        listing = _shareable(read_listing(path, "hypothesis", roles), path, roles)
+        systems = _column(path, listing, "system", ("model",), roles)
         for entry, picture, caption in _captioned_pictures(path, listing, folder):
             inputs.pairs.append(Pair(identify(picture), caption, systems.get(entry.line) or system))
     _warn_of_like_systems(inputs.pairs)
@@ -70,14 +72,16 @@ def _read_inputs(captions: list[Path], images: Path, references: Path | None, co
         raise SeesayError(f"A study holds at most {MAX_PAIRS:,} captions. Rate a sample of them.")
 
     if controls:
-        listing = _shareable(read_listing(controls), controls)
-        roles = _column(controls, listing, "role", ("kind", "quality", "control", "type"))
+        listing = _shareable(read_listing(controls, roles=roles), controls, roles)
+        kinds = _column(controls, listing, "role", ("kind", "quality", "control", "type"), roles)
         for entry, picture, caption in _captioned_pictures(controls, listing, folder):
-            role, is_example = _role(roles.get(entry.line, ""), place(controls, entry.line))
+            role, is_example = _role(kinds.get(entry.line, ""), place(controls, entry.line))
             pair = Pair(identify(picture), caption, role=role)
             (inputs.examples if is_example else inputs.controls).append(pair)
 
-    known = _shareable_references(references) if references else _flickr_references(folder.path, inputs.pairs)
+    known = (
+        _shareable_references(references, roles) if references else _flickr_references(folder.path, inputs.pairs, roles)
+    )
     inputs.references = references_for(list(inputs.pictures), known)
     if references and not inputs.references:
         raise SeesayError(f"{references} has no caption for any of these pictures. Name them alike in both files.")
@@ -98,13 +102,13 @@ def _role(cell: str, source: str) -> tuple[Role, bool]:
     return "good" if said.startswith("good") else "bad", said.endswith("example")
 
 
-def read_references(path: Path) -> dict[str, list[Caption]]:
+def read_references(path: Path, roles: Roles) -> dict[str, list[Caption]]:
     """People's captions, from a corpus folder or a file of captions."""
     if path.is_dir():
-        return captions_by_id(path, "reference")
-    listing = read_listing(path, "reference")
+        return captions_by_id(path, "reference", roles=roles)
+    listing = read_listing(path, "reference", roles)
     found, recordings = defaultdict(list), recording_finder(Folder(path.parent), listing)
-    settle_speakers(listing, recordings.of_entry)
+    settle_speakers(listing, recordings.of_entry, roles=roles)
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
             found[entry.picture].append(caption)
@@ -113,16 +117,16 @@ def read_references(path: Path) -> dict[str, list[Caption]]:
     return found
 
 
-def _shareable_references(path: Path) -> dict[str, list[Caption]]:
+def _shareable_references(path: Path, roles: Roles) -> dict[str, list[Caption]]:
     """Raters see or hear references as controls, and the study's file holds them all."""
-    known = read_references(path)
+    known = read_references(path, roles)
     _check_consent([caption for own in known.values() for caption in own], path)
     kept = {name: [caption for caption in own if allows(caption, "share")] for name, own in known.items()}
     return {name: own for name, own in kept.items() if own}
 
 
-def _shareable(listing: Listing, path: Path) -> Listing:
-    settle_speakers(listing, recording_finder(Folder(path.parent), listing).of_entry)
+def _shareable(listing: Listing, path: Path, roles: Roles) -> Listing:
+    settle_speakers(listing, recording_finder(Folder(path.parent), listing).of_entry, roles=roles)
     _check_consent([entry.caption for entry in listing.entries], path)
     return replace(listing, entries=[entry for entry in listing.entries if allows(entry.caption, "share")])
 
@@ -139,14 +143,14 @@ def references_for(pictures: list[str], known: dict[str, list[Caption]]) -> dict
     return {picture: known[names[picture]] for picture in pictures if picture in names}
 
 
-def _flickr_references(images: Path, pairs: list[Pair]) -> dict[str, list[Caption]]:
+def _flickr_references(images: Path, pairs: list[Pair], roles: Roles) -> dict[str, list[Caption]]:
     """Flickr8k's own captions, if these are its pictures and the captions under study are in its language."""
     places = (folder / text for folder in (images, images.parent) for text in ("", "Flickr8k_text"))
     path = next((path for folder in places if (path := folder / "Flickr8k.token.txt").is_file()), None)
     words = [word for pair in pairs for word in (pair.caption.text or "").lower().split()]
     if path is None or not words:
         return {}
-    known = read_references(path)
+    known = read_references(path, roles)
     vocabulary = {word for own in known.values() for caption in own for word in (caption.text or "").lower().split()}
     if sum(word in vocabulary for word in words) < 0.7 * len(words):
         return {}
@@ -168,13 +172,13 @@ def _warn_of_like_systems(pairs: list[Pair]) -> None:
             warn(f"{' and '.join(names)} count as different systems. If they are one, spell them alike.")
 
 
-def _column(path: Path, listing: Listing, name: str, aliases: tuple[str, ...]) -> dict[int | None, str]:
+def _column(path: Path, listing: Listing, name: str, aliases: tuple[str, ...], roles: Roles) -> dict[int | None, str]:
     """A further column of a table of captions, by line."""
     if listing.layout != "table" or (len(listing.entries) < 2 and path.suffix.lower() == ".json"):
         return {}
-    table = read_table(path, {name: aliases, **COLUMNS.aliases}, free_text=COLUMNS.free_text)
-    if "tokens" in table.columns and not asked_for(name):  # `describe` keeps a fingerprint under "model"
-        table = read_table(path, {name: (), **COLUMNS.aliases}, free_text=COLUMNS.free_text)
+    table = read_table(path, {name: aliases, **COLUMNS.aliases}, free_text=COLUMNS.free_text, roles=roles)
+    if "tokens" in table.columns and not roles.asked_for(name):  # `describe` keeps a fingerprint under "model"
+        table = read_table(path, {name: (), **COLUMNS.aliases}, free_text=COLUMNS.free_text, roles=roles)
     return {row.line: row.get(name, "") for row in table}
 
 

@@ -75,8 +75,8 @@ def metric_scores(study: Study, items: list[Item], scoring: Scoring) -> list[Met
 def _known_references(study: Study, path: Path | None, roles: RoleMap) -> dict[str, list[Caption]]:
     if path is None:
         return study.references()
-    with mapped(roles):
-        given = without_refused(read_references(path))
+    with mapped(roles) as chosen:
+        given = without_refused(read_references(path, chosen))
     if known := references_for([item.picture for item in study.items.values()], given):
         return known
     raise SeesayError(f"{path} has no caption for any picture of the study. Name them alike.")
