@@ -9,10 +9,12 @@ from seesay.errors import SeesayError, first_few
 _FILE_MANAGERS = (".DS_Store", "Thumbs.db")  # they leave these in any folder
 
 
-def refuse_foreign(paths: Iterable[Path], is_own: Callable[[Path], bool], advice: str) -> None:
+def refuse_foreign(
+    paths: Iterable[Path], is_own: Callable[[Path], bool], advice: str, error: type[SeesayError] = SeesayError
+) -> None:
     """Stop unless each path is free, an empty file, or a file that `is_own` knows for the command's output."""
     if foreign := [path for path in paths if _is_foreign(path, is_own)]:
-        raise refusal(foreign, advice)
+        raise refusal(foreign, advice, error)
 
 
 def refuse_foreign_in(folder: Path, own_names: Collection[str], advice: str) -> None:
@@ -37,7 +39,7 @@ def _is_foreign(path: Path, is_own: Callable[[Path], bool]) -> bool:
     return True
 
 
-def refusal(paths: list[Path], advice: str) -> SeesayError:
-    return SeesayError(
+def refusal(paths: list[Path], advice: str, error: type[SeesayError] = SeesayError) -> SeesayError:
+    return error(
         f"This command did not write {first_few(paths)}, or that has changed since. Nothing was replaced. {advice}"
     )

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from seesay.corpus.caption_files import read_listing
@@ -32,11 +33,11 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[object], table: Ou
     for path in wanted:
         if path.is_dir() or path.resolve() in taken:
             raise UsageError(f"{path} is a folder, or a file that this command also uses. Choose another name.")
+        refuse_foreign([path], partial(_is_earlier_output, inputs=taken), "Choose another name.", UsageError)
         taken.append(path.resolve())
-    refuse_foreign(wanted, _is_earlier_output, "Choose another name.")
 
 
-def _is_earlier_output(path: Path) -> bool:
+def _is_earlier_output(path: Path, inputs: list[Path]) -> bool:
     suffix = path.suffix.lower()
     if suffix in (".html", ".htm"):
         return marked_with(_PAGE_MARK)(path)
@@ -48,9 +49,10 @@ def _is_earlier_output(path: Path) -> bool:
         with suppress(ValueError, TypeError):
             return all(list(record) in _SAVED_KEYS for record in json.loads(read_bytes(path)))
         return False
-    # Plots and parses have no mark. Of other files, only captions are known to be the user's.
-    with suppress(SeesayError):
-        return suffix != ".txt" or not read_listing(path).entries
+    # Plots and parses have no mark. A text file is the user's if it holds captions, or lies in a folder that is read.
+    if suffix == ".txt":
+        with suppress(SeesayError):
+            return not (any(map(path.resolve().is_relative_to, inputs)) or read_listing(path).entries)
     return True
 
 
