@@ -28,7 +28,8 @@ def test_the_examples_run(shapes, tmp_path, monkeypatch):
     assert names["ours"]["cider"] > names["theirs"]["cider"]
     assert names["evaluation"].scores.count == names["baseline"].scores.count == 6
     assert names["agreement"]["bleu1"].tau_b == 1
-    assert all(Path(name).stat().st_size for name in ("cat.wav", "theirs.csv", "report.html"))
+    written = ("cat.wav", "dog.wav", "book.html", "theirs.csv", "report.html")
+    assert all(Path(name).stat().st_size for name in written)
 
 
 def test_scoring_imports_nothing_heavy():
