@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.papers import parse
 
@@ -51,16 +51,19 @@ def test_a_bad_file_is_refused_by_line(tmp_path, text, message):
 
 
 CELL = st.sampled_from(["_", "", "0", "1", "2", "3", "1-2", "2-9", "1.1", "of", "nmod", "case", "conj", "amod", "²"])
+ROOT = ["of", "_", "_", "_", "_", "0", "root", "_", "_"]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.lists(CELL, min_size=9, max_size=9), max_size=4), st.lists(CELL, max_size=1))
+@example([ROOT], [])
 def test_any_file_gives_chunks_or_a_clear_error(tmp_path_factory, rows, stray_number):
     numbers = [*stray_number, *map(str, range(1, 5))]
     text = "".join("\t".join([number, *row]) + "\n" for number, row in zip(numbers, rows, strict=False))
     try:
         sentences = read(tmp_path_factory.getbasetemp(), text)
     except SeesayError as error:
-        assert "a.conllu" in str(error)
+        assert "a.conllu" in str(error) and rows != [ROOT]
     else:
+        assert sentences or rows != [ROOT]
         assert all(all(unit) and unit for sentence in sentences for unit in chunk(sentence))
