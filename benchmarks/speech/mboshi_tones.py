@@ -54,8 +54,8 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--out", type=Path, required=True)
     arguments = parser.parse_args()
-    with mapped({"caption": "mboshi"}):
-        found = find_utterances([arguments.corpus / "utterances.tsv"])
+    with mapped({"caption": "mboshi"}) as roles:
+        found = find_utterances([arguments.corpus / "utterances.tsv"], roles=roles)
     found = [replace(u, said=tuple(map(tuple, letter_phones(u.text)))) for u in found]
     dev = [utterance for utterance in found if utterance.held_out]
     aligner, train = learn_alignment([utterance for utterance in found if not utterance.held_out])

@@ -82,10 +82,10 @@ def test_the_speech_is_read_with_the_map_that_train_takes(folder):
     table = make_file(folder / "t.csv", "Bild,Wort,Deutsch,audio\ndog.jpg,mbwa,Hund,s.wav\n")
     session = make_file(folder / "s.eaf", elan_text({"Bild": [(0, 1, "dog")], "Wort": [(0, 1, "mbwa")]}))
     for source, roles in (table, ["picture=Bild", "caption=Wort", "translation=Deutsch"]), (session, ["image=Bild"]):
-        with mapped(roles):
-            assert [utterance.text for utterance in transcribed_speech(source)] == ["mbwa"]
-    with pytest.raises(UsageError), mapped(["image=Foto"]):
-        transcribed_speech(table)
+        with mapped(roles) as chosen:
+            assert [utterance.text for utterance in transcribed_speech(source, roles=chosen)] == ["mbwa"]
+    with pytest.raises(UsageError), mapped(["image=Foto"]) as chosen:
+        transcribed_speech(table, roles=chosen)
 
 
 @pytest.mark.parametrize("content", ["id,image_id,caption\n1,7.0,a\n", '[{"id": 1, "image_id": 7, "caption": "a"}]'])

@@ -157,8 +157,8 @@ def sweep(
         raise UsageError("The stored sweep is of the training corpus's dev split. For another, name a corpus.")
     if plot:
         check_plot_path(plot)
-    with mapped(roles):
-        read = scored_corpus(corpus, captions) if corpus else None
+    with mapped(roles) as chosen:
+        read = scored_corpus(corpus, captions, chosen) if corpus else None
     points = sweep_model(model, read, split)
     if plot:
         plot_sweep(points, plot)

@@ -6,7 +6,6 @@ A command parses it with `mapped`, and passes the `Roles` to each reader of tabl
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TypeAlias
 
 from seesay.errors import UsageError
@@ -79,11 +78,7 @@ class Roles:
 def mapped(choices: RoleMap) -> Iterator[Roles]:
     """At the block's end, a choice that no file used is an error: so put only the reading inside."""
     roles = Roles(choices)
-    token = _CHOICES.set(roles)
-    try:
-        yield roles
-    finally:
-        _CHOICES.reset(token)
+    yield roles
     roles.refuse_unused()
 
 
@@ -111,18 +106,4 @@ def _positions(name: str, names: Sequence[str]) -> list[int]:
     return exact or [n for n, other in enumerate(names) if key and column_key(other[:100]) == key]
 
 
-_CHOICES: ContextVar[Roles] = ContextVar("choices", default=Roles())  # noqa: B039
-
-
-class _OfTheBlock:
-    """For callers that do not pass their roles yet."""
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(_CHOICES.get(), name)
-
-
-NO_ROLES: Roles = _OfTheBlock()  # type: ignore[assignment]
-
-
-def asked_for(role: str) -> list[str]:
-    return NO_ROLES.asked_for(role)
+NO_ROLES = Roles()  # it records nothing, so readers can share it as their default

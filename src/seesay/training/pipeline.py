@@ -15,7 +15,7 @@ from seesay.corpus.credits import credit_lines
 from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, counted, note, require, warn
 from seesay.files.atomic import atomic_folder, write_text
-from seesay.files.roles import RoleMap, mapped
+from seesay.files.roles import RoleMap, Roles, mapped
 from seesay.models.folder import note_model, read_model, voice_ids, write_info
 from seesay.models.info import CARD_FILE, INFO_FILE, ModelInfo
 from seesay.models.nearest import are_labels
@@ -84,11 +84,11 @@ def train(
         shareable=shareable,
     )
     request.check_out()
-    with mapped(map):
-        given = [read_corpus(path, request.captions, withdrawn=True) for path in request.corpora]
+    with mapped(map) as roles:
+        given = [read_corpus(path, request.captions, withdrawn=True, roles=roles) for path in request.corpora]
         if not allow_loss:
             refuse_missing_pictures(given)
-        given += [_without_pictures(path) for path in request.text]
+        given += [_without_pictures(path, roles) for path in request.text]
     settled = settled_across([corpus.captions for corpus in given])
     given = [corpus.with_captions(own) for corpus, own in zip(given, settled, strict=True)]
     allowed = [corpus.allowing("train") for corpus in given]
@@ -113,9 +113,9 @@ def _paths(given: File | Iterable[File]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
 
 
-def _without_pictures(path: Path) -> Corpus:
+def _without_pictures(path: Path, roles: Roles) -> Corpus:
     """A file of `--text`, as a corpus, so that its record of consent is obeyed like any other."""
-    groups = read_captions(path, withdrawn=True)
+    groups = read_captions(path, withdrawn=True, roles=roles)
     if not groups:
         raise SeesayError(f"{path} holds no captions. Give --text a table with id and caption columns.")
     pictures = (Picture(name, Path(name), "train", tuple(own)) for name, own in groups.items())

@@ -30,9 +30,9 @@ def load_systems(
     corpus: Path, captions: Path | None, sources: Sequence[str], split: str, roles: RoleMap = None
 ) -> tuple[Corpus, list[System]]:
     """The corpus, and for each source the captions in that file, or those that that model gives."""
-    with mapped(roles):
-        read = scored_corpus(corpus, captions)
-        files = {own: read_captions(Path(own), "hypothesis") for own in sources if Path(own).is_file()}
+    with mapped(roles) as chosen:
+        read = scored_corpus(corpus, captions, chosen)
+        files = {own: read_captions(Path(own), "hypothesis", roles=chosen) for own in sources if Path(own).is_file()}
     systems = [
         _of_file(Path(own), files[own], read, split) if own in files else _of_model(own, read, split) for own in sources
     ]
