@@ -13,7 +13,7 @@ from seesay.files.tables import read_table, write_table
 from seesay.files.tiers import Interval, read_tiers
 from seesay.listening import ctc_network, speech_models
 from seesay.listening.alignment import NotAlignedError, learn_alignment
-from seesay.listening.script import Orthography
+from seesay.listening.orthography import Orthography
 from seesay.listening.sources import find_utterances
 from seesay.listening.transcripts import save_tiers
 from seesay.models.folder import open_model, write_info

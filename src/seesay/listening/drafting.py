@@ -10,7 +10,7 @@ from seesay.consent import allows, consenting
 from seesay.errors import SeesayError, counted, note
 from seesay.files.roles import NO_ROLES, Roles
 from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
-from seesay.listening.script import Orthography
+from seesay.listening.orthography import Orthography
 from seesay.listening.timed_labels import transcribed_speech
 from seesay.speech.recorded.build import unbroken
 from seesay.speech.recorded.melody import split_tone

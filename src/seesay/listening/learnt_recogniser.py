@@ -21,7 +21,7 @@ from seesay.files.text import read_bytes, read_json
 from seesay.listening.alignment import Aligner, learn_alignment
 from seesay.listening.ctc_search import SymbolModel, best_symbols, count_grams
 from seesay.listening.hmm import STATES, Gaussians
-from seesay.listening.script import Orthography
+from seesay.listening.orthography import Orthography
 from seesay.listening.speech_models import LONGEST_PIECE, RATE, HiddenFrames, require_networks
 from seesay.speech.detection import near_speech
 from seesay.speech.recorded.melody import split_tone, tone_of

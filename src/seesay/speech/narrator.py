@@ -15,7 +15,7 @@ from seesay.language.spelling import Writing
 from seesay.speech.effects import after_doubt, check_rate, joined
 from seesay.speech.language_files import DOUBT
 from seesay.speech.phrasing import Words, phrases, split_into_pieces
-from seesay.speech.reader import OrthographyReader, Reader, Reading, Script
+from seesay.speech.reader import OrthographyReader, Reader, Reading, SpelledPhones
 from seesay.speech.voices import TextVoice, Voice, default_voice, load_voice
 
 MAX_CHARACTERS = 20_000  # some twenty minutes of speech
@@ -99,7 +99,7 @@ class Narrator:
         check_rate(rate)
         return self.voice.speak_phones(words, rate)
 
-    def _say(self, words: Words, script: Script | None, rate: float, opening: str = "") -> Audio:
+    def _say(self, words: Words, script: SpelledPhones | None, rate: float, opening: str = "") -> Audio:
         voice = self.voice
         if script is None or not isinstance(voice, TextVoice):
             return voice.speak_phones(words, rate)

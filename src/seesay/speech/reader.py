@@ -35,7 +35,7 @@ class Reading:
         return " | ".join(map(" ".join, self.phone_words)) or self.phones
 
 
-class Script(NamedTuple):
+class SpelledPhones(NamedTuple):
     """Words of phones, each with its spelling or with ""."""
 
     phones: Words
@@ -113,12 +113,12 @@ class Reader:
             warn(f"espeak-ng has no language '{self.language}', so the letters are read as IPA.")
         return not known
 
-    def script(self, pieces: Words) -> Script | None:
+    def script(self, pieces: Words) -> SpelledPhones | None:
         """A model's phones, with the word breaks, stress and spelling that its lexicon finds."""
         phones = [phone for piece in pieces for phone in piece]
         return self._script(self._transducer.words(phones)) if self._transducer else None
 
-    def exact_script(self, phones: list[str], is_arpabet: bool) -> Script | None:
+    def exact_script(self, phones: list[str], is_arpabet: bool) -> SpelledPhones | None:
         """As `script`, but no slip is mended. None for foreign sounds and an English lexicon."""
         if not (self.lexicon and self._transducer):
             return None
@@ -126,8 +126,8 @@ class Reader:
         is_english = is_english_ipa(to_ipa(phones)) and all(segment.word for segment in segments)
         return self._script(segments) if is_arpabet or is_english or not self.lexicon.is_arpabet else None
 
-    def _script(self, segments: Sequence["Segment"]) -> Script:
-        return Script(list(map(self._stressed, segments)), [segment.word or "" for segment in segments])
+    def _script(self, segments: Sequence["Segment"]) -> SpelledPhones:
+        return SpelledPhones(list(map(self._stressed, segments)), [segment.word or "" for segment in segments])
 
     def _stressed(self, segment: "Segment") -> Sequence[str]:
         """The segment's phones, with the lexicon's stress if they are exactly a word."""
@@ -197,10 +197,10 @@ class OrthographyReader(Reader):
         known = [] if self.reads_letters else self._without_espeak(self._writing.spelling.words(text))
         return known or self._writing.phones(text, self.language)
 
-    def script(self, pieces: Words) -> Script | None:
+    def script(self, pieces: Words) -> SpelledPhones | None:
         return None
 
-    def exact_script(self, phones: list[str], is_arpabet: bool) -> Script | None:
+    def exact_script(self, phones: list[str], is_arpabet: bool) -> SpelledPhones | None:
         return None if self.reads_letters else super().exact_script(phones, is_arpabet)
 
 
