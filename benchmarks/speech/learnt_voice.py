@@ -16,9 +16,9 @@ from seesay.corpus.read import read_corpus
 from seesay.files.audio import audio_seconds
 from seesay.language.phones import split_phone_words, strip_stress, to_ipa
 from seesay.language.pronounce import pronounce_words
-from seesay.listening.voice import corpus_voice
 from seesay.speech.piper import PiperVoice
 from seesay.speech.recorded.voice import RecordedVoice
+from seesay.training.voice.add import corpus_voice
 
 READER = "en_US-ljspeech-medium"
 

@@ -9,10 +9,10 @@ import argparse
 import time
 from pathlib import Path
 
+from seesay import transcribe
 from seesay.files.audio import audio_seconds
 from seesay.files.tables import read_table, write_table
 from seesay.listening.drafting import error_rates
-from seesay.listening.transcribe import Method, transcribe
 
 
 def letters(text):
@@ -37,7 +37,7 @@ def main():
     write_table(lessons, ["audio", "caption"], train)
 
     began, cpu = time.monotonic(), time.process_time()
-    transcribe([path for path, _ in dev], drafts, Method(learn=lessons), overwrite=True)
+    transcribe([path for path, _ in dev], drafts, learn=lessons, overwrite=True)
     print(f"{time.monotonic() - began:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
     drafted = {Path(row["audio"]).name: row["caption"] for row in read_table(drafts, {"audio": (), "caption": ()})}
     rates = error_rates([letters(text) for _, text in dev], [letters(drafted.get(path.name, "")) for path, _ in dev])

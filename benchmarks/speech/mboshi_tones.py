@@ -22,9 +22,9 @@ from seesay.files.roles import mapped
 from seesay.language.letters import letter_phones
 from seesay.listening.alignment import learn_alignment
 from seesay.listening.sources import find_utterances
-from seesay.speech.recorded.build import build_voice
 from seesay.speech.recorded.melody import tone_of
 from seesay.speech.recorded.voice import RecordedVoice
+from seesay.training.voice.build import build_voice
 
 
 def high_over_low(utterance):

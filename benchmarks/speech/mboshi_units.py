@@ -21,9 +21,9 @@ from seesay.listening.sources import find_utterances
 from seesay.listening.timed_labels import read_timed_labels
 from seesay.listening.units import UnitSettings, discover_units, label_units
 from seesay.overrides import parse_assignments
-from seesay.speech.recorded.build import build_voice
 from seesay.speech.recorded.signal import mfcc
 from seesay.speech.recorded.voice import RecordedVoice
+from seesay.training.voice.build import build_voice
 
 RATE, HOP = 16_000, 160
 

@@ -26,7 +26,7 @@ PHOTO = ROOT / "examples" / "coffee.jpg"
 SEESAY = [sys.executable, "-m", "seesay"]
 BASELINES = [sys.executable, "-m", "benchmarks.speed.baselines"]
 BATCH = 8  # pictures in one of Ray's tasks
-RELEASE = "879febb"  # seesay 0.1.0
+RELEASE = "109471c"  # the last release, which a change must not fall behind
 # In a process of its own, because a child's peak memory starts at its parent's.
 ENLARGE = """
 import sys, numpy as np
@@ -114,16 +114,16 @@ class Rows:
         """New process, one photo to WAV, caches warm."""
         for photo in (PHOTO.with_name("cat.jpg"), PHOTO):
             job = [photo, "--speak", self.scratch / "out.wav"]
-            compare({photo.name: self.describe + job, "0.1.0": self.release + job}, rounds=21)
+            compare({photo.name: self.describe + job, "last release": self.release + job}, rounds=21)
 
     def folder(self):
         """200 pictures, text only."""
         folder = self.pictures(200)
-        sides = {"seesay": [*self.describe, folder], "0.1.0": [*self.release, folder]}
+        sides = {"seesay": [*self.describe, folder], "last release": [*self.release, folder]}
         for command in (self.describe, self.release):
             run(*command, PHOTO)  # builds the encoder's graph
         ours, release = compare(sides, self.arguments.rounds, warm_up=False)
-        print(f"  rate             {200 / ours.wall:.2f} a second, {release.wall / ours.wall:.2f} times 0.1.0's")
+        print(f"  rate             {200 / ours.wall:.2f} a second, {release.wall / ours.wall:.2f} times the release's")
 
     def others(self):
         """The same two jobs in plain PyTorch, and the folder's first 16 pictures by SmolVLM."""

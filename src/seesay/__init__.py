@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from seesay.scoring.evaluation import Evaluation
     from seesay.search.settings import SearchSettings
     from seesay.training.pipeline import Trained, train
-    from seesay.training.voice import voice
+    from seesay.training.voice.add import voice
 
 __all__ = [
     "Agreement",
@@ -52,7 +52,7 @@ _HOMES = {
     "book": "seesay.fieldwork.book",
     "speak": "seesay.models.speak",
     "transcribe": "seesay.fieldwork.transcribe",
-    "voice": "seesay.training.voice",
+    "voice": "seesay.training.voice.add",
     "evaluate": "seesay.reports.evaluation_files",
     **dict.fromkeys(["Agreement", "correlate"], "seesay.scoring.agreement"),
     **dict.fromkeys(["Scores", "score"], "seesay.scoring"),

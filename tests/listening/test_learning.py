@@ -22,7 +22,7 @@ from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import Utterance
 from seesay.training.networks.plan import Examples
 from seesay.training.recipes.words import WordsRecipe, WordsSettings
-from seesay.training.voice import corpus_voice
+from seesay.training.voice.add import corpus_voice
 
 WORDS = ["mia", "sua", "mu", "sami", "si", "mau"]
 SENTENCES = [" ".join(np.random.default_rng(seed).choice(WORDS, 3)) for seed in range(24)]

@@ -12,11 +12,11 @@ from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError, UsageError
 from seesay.files.audio import Audio, read_audio
 from seesay.files.tiers import Interval
-from seesay.speech.recorded.build import build_voice
 from seesay.speech.recorded.melody import shape_melody, split_tone, tones_of
 from seesay.speech.recorded.signal import change_speed, pitch, splice
 from seesay.speech.recorded.voice import RecordedVoice
 from seesay.speech.utterances import Utterance
+from seesay.training.voice.build import build_voice
 
 
 def build(folder, sentences, **options):

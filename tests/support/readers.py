@@ -48,7 +48,6 @@ from seesay.scoring.ratings import read_ratings
 from seesay.scoring.sources import read_score_files
 from seesay.speech.phrasing import sayable
 from seesay.speech.piper import PiperVoice
-from seesay.speech.recorded.build import build_voice
 from seesay.speech.recorded.voice import RecordedVoice
 from seesay.study.analysis import Analysis
 from seesay.study.database import Study
@@ -57,6 +56,7 @@ from seesay.study.mturk import list_key
 from seesay.study.pool import progress
 from seesay.study.settings import default_settings_text, read_settings
 from seesay.training.networks.meaning import fit_meaning_map
+from seesay.training.voice.build import build_voice
 from seesay.vision.features import Features
 
 TESTS = Path(__file__).parents[1]

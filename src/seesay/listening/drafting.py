@@ -12,9 +12,8 @@ from seesay.files.roles import NO_ROLES, Roles
 from seesay.listening.learnt_recogniser import LearnSettings, LearntRecogniser, row_digest
 from seesay.listening.orthography import Orthography
 from seesay.listening.timed_labels import transcribed_speech
-from seesay.speech.recorded.build import unbroken
 from seesay.speech.recorded.melody import split_tone
-from seesay.speech.utterances import Utterance, Words
+from seesay.speech.utterances import Utterance, Words, unbroken
 
 # What counts as an error: the symbols of an utterance, three ways.
 MEASURES: dict[str, Callable[[Words], list[str]]] = {

@@ -13,6 +13,9 @@ from seesay.files.audio import Audio, AudioError, read_pieces
 from seesay.files.progress import track
 from seesay.files.tiers import Interval
 
+_SHORTEST, _LONGEST = 0.005, 5.0  # seconds; other intervals are not one sound
+_PAUSE, _STRETCH = 0.3, 30.0  # seconds; an utterance is cut at such a pause, and at such a length
+
 T = TypeVar("T")
 Words = tuple[tuple[str, ...], ...]
 
@@ -109,3 +112,18 @@ def each_usable(
             warn(f"Skipped: {error}")
         else:
             yield utterance, result
+
+
+def unbroken(utterance: Utterance) -> Iterator[Utterance]:
+    """The utterance in stretches without long pauses, so that a long recording is never held whole."""
+    groups: list[list[Interval]] = []
+    for sound in sorted(utterance.sounds, key=lambda sound: sound.start):
+        if not _SHORTEST <= sound.end - sound.start <= _LONGEST:
+            continue
+        last = groups[-1] if groups else None
+        if not last or sound.start - last[-1].end > _PAUSE or sound.end - last[0].start > _STRETCH:
+            groups.append([])
+        groups[-1].append(sound)
+    for group in groups:
+        recording = Recording(utterance.recording.path, group[0].start, max(sound.end for sound in group))
+        yield replace(utterance, recording=recording, sounds=tuple(group))

@@ -9,8 +9,8 @@ from seesay.files.text import read_text
 from seesay.models.info import CARD_FILE, ModelInfo
 from seesay.models.validation import Verdict
 from seesay.reports.score_tables import format_table
-from seesay.speech.recorded.build import NOTICE_OPENING
 from seesay.training.request import Request
+from seesay.training.voice.build import NOTICE_OPENING
 
 _TERMS_HEADING = "## Data and terms"
 _NO_TERMS = "The terms of the training data were not stated (`--terms`). Ask its owners before you share this model."

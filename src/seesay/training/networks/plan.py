@@ -10,9 +10,9 @@ from seesay.corpus.corpus import Caption
 from seesay.language.vocabulary import Vocabulary
 from seesay.models.validation import Transcript
 from seesay.search.settings import SearchSettings
-from seesay.speech.recorded.build import DEFAULT_MINUTES, MOST_MINUTES
 from seesay.training.recipes.base import SharedSettings
 from seesay.training.selection import FOLDS
+from seesay.training.voice.build import DEFAULT_MINUTES, MOST_MINUTES
 
 if TYPE_CHECKING:
     pass

@@ -34,6 +34,7 @@ from seesay.models.nearest import (
 from seesay.models.validation import Measure, TrainingPictures, Transcript, Verdict, weigh
 from seesay.overrides import checked
 from seesay.search.settings import SearchSettings
+from seesay.speech.detection import spoken_seconds
 from seesay.speech.language_files import write_language_files
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
@@ -55,7 +56,6 @@ from seesay.vision.cache import FeatureSet, cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
 
 _MOST_CAPTIONS = 12_000  # every one is compared with every other
-_QUIET = 0.05  # of a recording's peak
 
 
 class NearestSettings(SharedSettings):
@@ -157,17 +157,12 @@ def _sound(caption: Caption) -> Audio:
     return audio
 
 
-def _spoken_seconds(audio: Audio) -> float:
-    loud = np.flatnonzero(np.abs(audio.samples) >= _QUIET * np.abs(audio.samples).max())
-    return float(loud[-1] - loud[0] + 1) / audio.rate
-
-
 def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
     """The seconds of each recording that can be played, without the silence at its ends."""
     lengths = {}
     for caption in track(captions, "Checking the recordings"):
         try:
-            lengths[caption] = _spoken_seconds(_sound(caption))
+            lengths[caption] = spoken_seconds(_sound(caption))
         except AudioError as error:
             warn(f"Skipped: {error}")
     return lengths

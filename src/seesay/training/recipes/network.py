@@ -17,7 +17,6 @@ from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, note
 from seesay.files.tables import write_table
 from seesay.language.vocabulary import SPECIALS, Vocabulary
-from seesay.listening.voice import corpus_voice
 from seesay.metrics.cider import cider
 from seesay.models.confidence import CLOSE, calibrate
 from seesay.models.english import TERMS, english_captions
@@ -47,6 +46,7 @@ from seesay.training.request import Request
 from seesay.training.retraining import refuse_losing_voice
 from seesay.training.selection import Selection, all_captions, choose_pictures, folds, is_small
 from seesay.training.transcription import Transcription
+from seesay.training.voice.add import corpus_voice
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from seesay.consent import choose_voice
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.errors import SeesayError, UsageError, note
 from seesay.listening.units import CODEBOOK, Codebook, UnitSettings, discover_units, label_units
-from seesay.speech.recorded.build import build_voice, voice_notice
 from seesay.speech.recorded.voice import FOLDER
 from seesay.speech.utterances import Utterance
 from seesay.speech.voice_names import RECORDED
@@ -19,6 +18,7 @@ from seesay.training.recipes.base import SPEAKER_OPTION
 from seesay.training.recipes.phones import PiecesRecipe, PiecesSettings
 from seesay.training.selection import training_captions
 from seesay.training.transcription import given_units
+from seesay.training.voice.build import build_voice, voice_notice
 
 
 class UnitsSettings(PiecesSettings, UnitSettings):

@@ -1,29 +1,24 @@
 """Building a recorded voice from utterances whose phones or units are timed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from seesay.consent import confirm, ids_of, mark
-from seesay.corpus.corpus import Recording
 from seesay.errors import SeesayError
 from seesay.files.audio import Audio, AudioError, read_audio
-from seesay.files.tiers import Interval
 from seesay.speech.recorded.selection import PITCH_WEIGHT
 from seesay.speech.recorded.signal import JOIN_MARGIN, mfcc, pitch
 from seesay.speech.recorded.voice import INFO, SEGMENTS, SOUND, VoiceInfo
-from seesay.speech.utterances import Utterance, each_usable
+from seesay.speech.utterances import Utterance, each_usable, unbroken
 
 DEFAULT_MINUTES, MOST_MINUTES = 120.0, 1200.0
 NOTICE_OPENING = "**This model holds a real person's speech.**"
 _HIGHEST_RATE = 24_000
 _LEVEL = 0.1  # the root mean square of the louder half of each utterance
 _EDGE = 2 * JOIN_MARGIN  # seconds kept on each side of the labelled speech
-_SHORTEST, _LONGEST = 0.005, 5.0  # seconds; other intervals are not one sound
-_PAUSE, _STRETCH = 0.3, 30.0  # seconds; an utterance is cut at such a pause, and at such a length
 _EXAMPLES = 10  # of each label, taken before any other speech
 
 
@@ -87,21 +82,6 @@ def voice_notice(info: VoiceInfo) -> str:
         f"which anyone can play (`voice/{SOUND}`), recognise, and use to make them say other things. "
         "Share the model only with their agreement, or delete the `voice` folder first."
     )
-
-
-def unbroken(utterance: Utterance) -> Iterator[Utterance]:
-    """The utterance in stretches without long pauses, so that a long recording is never held whole."""
-    groups: list[list[Interval]] = []
-    for sound in sorted(utterance.sounds, key=lambda sound: sound.start):
-        if not _SHORTEST <= sound.end - sound.start <= _LONGEST:
-            continue
-        last = groups[-1] if groups else None
-        if not last or sound.start - last[-1].end > _PAUSE or sound.end - last[0].start > _STRETCH:
-            groups.append([])
-        groups[-1].append(sound)
-    for group in groups:
-        recording = Recording(utterance.recording.path, group[0].start, max(sound.end for sound in group))
-        yield replace(utterance, recording=recording, sounds=tuple(group))
 
 
 def _word_beginnings(stretch: Utterance) -> list[bool]:

@@ -28,17 +28,10 @@ from seesay.listening.units import CODEBOOK, Codebook, codebook_beside, label_un
 from seesay.models.folder import BUNDLED, ModelFolder, open_model, write_info
 from seesay.models.info import CARD_FILE
 from seesay.models.narrator import narrator_of
-from seesay.speech.recorded.build import (
-    DEFAULT_MINUTES,
-    MOST_MINUTES,
-    NOTICE_OPENING,
-    build_voice,
-    unbroken,
-    voice_notice,
-)
 from seesay.speech.recorded.voice import FOLDER, RecordedVoice, VoiceInfo
-from seesay.speech.utterances import Utterance, Words
+from seesay.speech.utterances import Utterance, Words, unbroken
 from seesay.speech.voice_names import RECORDED
+from seesay.training.voice.build import DEFAULT_MINUTES, MOST_MINUTES, NOTICE_OPENING, build_voice, voice_notice
 
 _SMOOTH_MINUTES = 5  # a voice of less speech is choppy
 

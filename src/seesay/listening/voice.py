@@ -1,1 +1,0 @@
-from seesay.training.voice import corpus_voice as corpus_voice

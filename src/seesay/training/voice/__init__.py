@@ -1,0 +1,1 @@
+"""Building a model's voice from a speaker's recordings. `speech/recorded/` plays it."""
