@@ -106,6 +106,8 @@ class Record(ExtensibleModel, Generic[P]):
     def _give_ids(self) -> Self:
         for one in self.speakers:
             one.first_id = one.first_id or self.id_for(one.key)
+            if not "".join(one.ids).isprintable():
+                raise ValueError(f"an id of {one.id} is not text")
         return self
 
     def id_for(self, key: str) -> str:
