@@ -5,16 +5,19 @@ import os
 import shutil
 
 import pytest
+from fastapi.testclient import TestClient
 from support.field import EVERYTHING
 from support.village import NEAREST, Village, found_in, heard, village_of
 
 import seesay
 from seesay.consent import ConsentError, ids_in
 from seesay.consent.made import WITHDRAWN_FILE
+from seesay.corpus.caption_files import read_captions
 from seesay.corpus.read import read_corpus
 from seesay.fieldwork import book, consent
 from seesay.fieldwork.speakers import RefusedError
 from seesay.training.recipes import nearest
+from seesay.web.describe_app import describe_app
 
 
 def consents(corpus):
@@ -148,6 +151,14 @@ def test_taking_back_one_answer_refuses_only_that_use(village, cli, use, codes):
     assert [cli(*command).code for command in commands] == [0, 0, 0]
 
 
+def test_a_server_goes_on_in_writing_after_no_voice(village):
+    model = village.train()
+    consent.set_answer(village.store, "Ana", "voice", False)
+    client = TestClient(describe_app(seesay.load(model)))
+    answer = client.post("/describe?speak=true", files={"image": village.picture.read_bytes()}).json()
+    assert answer["text"] and answer["warning"] and not answer.get("audio")
+
+
 def test_a_model_that_is_copied_afterwards_refuses_on_any_computer(village, cli, new_computer):
     model = village.train()
     village.withdraw("Ana")
@@ -251,6 +262,51 @@ def test_another_corpus_is_its_own_record(village, cli):
     type_into(own, "Cy,yes", "Cy,no")
     cli("check", own)
     assert cli("describe", village.picture, "--model", model).code == 1 and consents(copy)["Cy"] == set()
+
+
+def corpus_with_answers(village):
+    (folder := village.folder / "corpus").mkdir()
+    rows = ["../pictures/red-circle.png,Cy,kikiki", "../pictures/red-square.png,Di,bobobo"]
+    (folder / "captions.csv").write_text("\n".join(["image,speaker,caption", *rows]))
+    (folder / "consent.csv").write_text("speaker,consent\nCy,yes\nDi,yes\n")
+    return folder
+
+
+@pytest.mark.parametrize("change", ["rows deleted", "table renamed"])
+def test_a_no_reaches_the_model_though_the_corpus_has_changed(village, cli, change):
+    model = village.train("model", corpus := corpus_with_answers(village))
+    type_into(corpus / "consent.csv", "Cy,yes", "Cy,no")
+    if change == "rows deleted":
+        type_into(corpus / "captions.csv", "../pictures/red-circle.png,Cy,kikiki\n", "")
+    else:
+        (corpus / "captions.csv").rename(corpus / "first session.csv")
+    assert cli("describe", village.picture, "--model", model).code == 0
+    cli("check", corpus)
+    assert cli("describe", village.picture, "--model", model).code == 1
+
+
+def test_a_table_that_is_named_by_itself_obeys_the_answers_beside_it(village):
+    type_into((corpus := corpus_with_answers(village)) / "consent.csv", "Cy,yes", "Cy,no")
+    captions = read_captions(corpus / "captions.csv")
+    assert {one.speaker: one.consent for own in captions.values() for one in own} == {
+        "Cy": set(),
+        "Di": set(EVERYTHING),
+    }
+
+
+def test_a_no_in_a_working_table_reaches_its_model(village, cli):
+    cli("check", corpus_with_answers(village), "--table", table := village.folder / "working.csv")
+    model = village.train("model", table)
+    type_into(table, "kikiki,yes", "kikiki,no")
+    cli("check", table)
+    assert cli("describe", village.picture, "--model", model).code == 1
+
+
+def test_merged_speakers_stay_one_when_their_name_is_corrected(village):
+    consent.rename(village.store, "S2", "Ana", merge=True)
+    consent.rename(village.store, "S1", "Anna")
+    consent.set_consent(village.store, "Anna", [], withdrawn=True)
+    assert [one.withdrawn for one in village.store.register().speakers] == [True, True]
 
 
 def test_the_linguist_is_told_what_was_made_until_it_is_made_again(village, cli):

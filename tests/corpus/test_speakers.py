@@ -1,6 +1,7 @@
 """Speakers, their consent, and what else a table keeps."""
 
 import logging
+from dataclasses import replace
 
 import pytest
 from support.corpora import make_file, make_picture, make_recording
@@ -70,7 +71,10 @@ def test_a_written_table_keeps_consent_translations_corrections_and_who_made_the
     assert all(each(corpus, "corrected")) and each(corpus, "translation")[3] == "t3"
     assert corpus.split("test") and not any(picture.held_out for picture in corpus.pictures)
     write_corpus(corpus, table := tmp_path / "out.csv")
-    assert read_corpus(table).pictures == corpus.pictures
+    copy = read_corpus(table)  # which also answers for its speakers, under ids of its own
+    assert all(old < new for old, new in zip(each(corpus, "ids"), each(copy, "ids"), strict=True))
+    same_ids = [replace(new, ids=old.ids) for old, new in zip(corpus.captions, copy.captions, strict=True)]
+    assert copy.with_captions(same_ids).pictures == corpus.pictures
     table.write_text(table.read_text().replace(",train,S", ",test,S", 1))
     assert sum(picture.held_out for picture in read_corpus(table).pictures) == 1
 

@@ -44,7 +44,7 @@ def chunk(
     else:
         if corpus:
             with mapped(roles) as chosen:
-                found = read_corpus(corpus, captions, roles=chosen)
+                found = read_corpus(corpus, captions, roles=chosen).allowing("any")
             lines = [("", caption.text) for caption in found.captions if caption.text]
             if not lines:
                 raise SeesayError(f"{corpus} has no written captions. Give some with --captions.")

@@ -34,7 +34,8 @@ def settled(
     With `is_record`, the table and `earlier` hold all the answers of those who have no other record.
     """
     has_answers = any(item.consent is not None for own in (items, earlier) for item in own)
-    found = _looked_up(items, files or [item.audio_path for item in items], table, warnings)
+    traced = _traced(items, files or [item.audio_path for item in items], table)
+    found = _looked_up(traced, warnings)
     if not has_answers and not any(item.ids for item in found):
         return found
     people = _by_person([*found, *earlier])
@@ -49,7 +50,12 @@ def settled(
             f"No consent is given for {counted(len(blank), 'caption')} of {who(blank)}, which counts as no."
         )
         found = [replace(item, consent=item.consent or NOTHING) for item in found]
-    return _with_own_ids(found, table) if table and is_record else found
+    if not (table and is_record):
+        return found
+    # A table answers for those who have no other record, and its cells can narrow what the others allow.
+    own = [cell if item.ids else item for cell, item in zip(traced, found, strict=True)]
+    ids = note_record(table, own)
+    return [replace(item, ids=item.ids | ids[_person(item)]) if _person(item) in ids else item for item in found]
 
 
 def _person(item: Attributed) -> str:
@@ -74,8 +80,8 @@ def _as_one_person(items: Sequence[S], people: dict[str, list[Attributed]]) -> l
     ]
 
 
-def _looked_up(items: Sequence[S], files: Sequence[Path | None], table: Path | None, warnings: list[str]) -> list[S]:
-    """By the record folder that an item's file lies in, and by the ids that it carries."""
+def _traced(items: Sequence[S], files: Sequence[Path | None], table: Path | None) -> list[S]:
+    """With the ids and names of the record folder that an item's file lies in."""
     record_of, plain = cache(Record[Person].current), cache(known)
     saved = table.stat().st_mtime if table and table.is_file() else None
     own_table = table.resolve() if table and table.name == TAKES else None
@@ -106,7 +112,12 @@ def _looked_up(items: Sequence[S], files: Sequence[Path | None], table: Path | N
             ids |= {one.carried_id for one in named}
         return replace(item, ids=ids, consent=consent, speaker=speaker)
 
-    found = list(map(traced, items, files))
+    return list(map(traced, items, files))
+
+
+def _looked_up(found: Sequence[S], warnings: list[str]) -> list[S]:
+    """With no more than the ids that they carry allow."""
+    plain = cache(known)
     now = allowed_now(item.ids for item in found)
     if wider := [item for item in found if item.consent and strictest(item.consent, now[item.ids]) != item.consent]:
         warnings.append(f"The table allows more than the record of {who(wider)} does. A copy can only allow less.")
@@ -116,20 +127,23 @@ def _looked_up(items: Sequence[S], files: Sequence[Path | None], table: Path | N
     ]
 
 
-def _with_own_ids(items: list[S], table: Path) -> list[S]:
-    """In a corpus that is its own record, a speaker's id comes from its place, their name, and a random secret."""
-    answers = {_person(item): item.consent for item in items if item.speaker and not item.ids}
+def note_record(place: Path, items: Iterable[Attributed]) -> dict[str, Ids]:
+    """Note the answers that a corpus keeps at this place. Returns each speaker's id, by `person_key`.
+
+    The id comes from the place, their name, and a random secret.
+    """
+    answers = {person: strictest(*{one.consent for one in own}) for person, own in _by_person(items).items()}
     ids: dict[str, Ids] = {}
 
     def edit(noted: ConsentRegistry) -> None:
         for person, consent in answers.items():
             if consent is not None:
-                own = derived(noted.secret, table.resolve(), person)
+                own = derived(noted.secret, place.resolve(), person)
                 noted.speakers[own], ids[person] = Answers(consent=sorted(consent)), frozenset([own])
 
-    if answers:
+    if any(consent is not None for consent in answers.values()):
         NOTED.change(edit)
-    return [replace(item, ids=item.ids or ids.get(_person(item), NOTHING)) for item in items] if ids else items
+    return ids
 
 
 def settled_across(groups: Sequence[Sequence[S]]) -> list[list[S]]:

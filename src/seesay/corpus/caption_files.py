@@ -15,7 +15,7 @@ from seesay.corpus.layouts.lift import lift_listing
 from seesay.corpus.layouts.table import table_listing
 from seesay.corpus.listing import Listing
 from seesay.corpus.names import base_name, plain_path, short_ids
-from seesay.corpus.speakers import settle_speakers
+from seesay.corpus.speakers import settle_file
 from seesay.corpus.table_columns import Side, columns_for
 from seesay.errors import counted, first_few, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
@@ -42,7 +42,7 @@ def read_captions(
     """
     path = Path(path)
     listing = read_listing(path, side, roles)
-    settle_speakers(listing, roles=roles)
+    settle_file(listing, path, roles=roles)
     if not withdrawn and any(entry.caption.ids for entry in listing.entries):
         kept = set(without_withdrawn([entry.caption for entry in listing.entries], path))
         listing.discarded += [entry.picture for entry in listing.entries if entry.caption not in kept]

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from seesay.consent import parse_consent, person_key, settled
+from seesay.consent.settle import note_record
+from seesay.consent.uses import NOTHING
 from seesay.corpus.corpus import Caption
 from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
@@ -89,7 +91,21 @@ def read_consent_table(folder: Folder, warnings: list[str], roles: Roles = NO_RO
         for row in table:
             consent = parse_consent(row["consent"], path, row.line)
             answers.append(Caption(speaker=row["speaker"], consent=consent))
-    return answers
+    # Whatever else the folder holds now or later, and even if they no longer speak in it.
+    ids = note_record(folder.path, [replace(one, consent=one.consent or NOTHING) for one in answers])
+    return [
+        replace(one, ids=ids[person_key(one.speaker)]) if one.speaker and one.consent is not None else one
+        for one in answers
+    ]
+
+
+def settle_file(
+    listing: Listing, path: Path, recording_of: Callable[[Entry], Path | None] = lambda _: None, roles: Roles = NO_ROLES
+) -> None:
+    """Settle a file of captions that is read by itself. The answers beside it hold for those whom it names."""
+    has_speakers = any(entry.caption.speaker for entry in listing.entries)
+    answers = read_consent_table(Folder(path.parent), listing.warnings, roles) if has_speakers else []
+    settle_speakers(listing, recording_of, answers, is_record=True, roles=roles)
 
 
 def settle_speakers(

@@ -103,10 +103,12 @@ def rename(store: Store, speaker_id: str, name: str, merge: bool = False) -> lis
         others = [one for one in register.named(name or speaker.id) if one not in already]
         if others and not merge:
             raise RefusedError("same_name", _MERGE.format(other=others[0], speaker=speaker))
-        speaker.name = name
-        _update_rows(store, [speaker], ["speaker"])
+        renamed = already if name else [speaker]  # those who were merged stay one, until a name is cleared
+        for one in renamed:
+            one.name = name
+        _update_rows(store, renamed, ["speaker"])
         if others:
-            _as_one([speaker, *others])
+            _as_one([*renamed, *others])
             _write_down(store, register, speaker, f"{_LINGUIST}, merging with {others[0].id}")
     return to_remake(store, speaker)
 

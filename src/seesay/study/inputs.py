@@ -14,7 +14,7 @@ from seesay.corpus.folder import Folder
 from seesay.corpus.listing import Entry, Listing
 from seesay.corpus.names import NameMatcher, short_ids
 from seesay.corpus.read import captions_by_id
-from seesay.corpus.speakers import settle_speakers
+from seesay.corpus.speakers import settle_file
 from seesay.corpus.table_columns import COLUMNS
 from seesay.errors import SeesayError, UsageError, counted, first_few, note, place, recorded, warn
 from seesay.files.pictures import PICTURE_SUFFIXES
@@ -108,7 +108,7 @@ def read_references(path: Path, roles: Roles) -> dict[str, list[Caption]]:
         return captions_by_id(path, "reference", roles=roles)
     listing = read_listing(path, "reference", roles)
     found, recordings = defaultdict(list), recording_finder(Folder(path.parent), listing)
-    settle_speakers(listing, recordings.of_entry, roles=roles)
+    settle_file(listing, path, recordings.of_entry, roles=roles)
     for entry in listing.entries:
         if caption := usable_caption(entry, recordings):
             found[entry.picture].append(caption)
@@ -126,7 +126,7 @@ def _shareable_references(path: Path, roles: Roles) -> dict[str, list[Caption]]:
 
 
 def _shareable(listing: Listing, path: Path, roles: Roles) -> Listing:
-    settle_speakers(listing, recording_finder(Folder(path.parent), listing).of_entry, roles=roles)
+    settle_file(listing, path, recording_finder(Folder(path.parent), listing).of_entry, roles=roles)
     _check_consent([entry.caption for entry in listing.entries], path)
     return replace(listing, entries=[entry for entry in listing.entries if allows(entry.caption, "share")])
 

@@ -57,7 +57,6 @@ def describe_app(
     Pages from `origins` may call it from a browser. `queue` pictures may wait while one is described.
     """
     require("python_multipart", "web", "seesay serve")
-    captioner.require(speech=True)
     summary = "Describes a picture in words, in phones and aloud."
     app = new_app(
         MAX_UPLOAD + _ENVELOPE,
@@ -219,9 +218,8 @@ def _speech(captioner: Captioner, description: Description, rate: float, stream:
         for audio in description.stream(rate) if stream else [description.speak(rate)]:
             captioner.require(speech=True)
             yield {"audio": data_uri(audio.to_wav_bytes(), "audio/wav")}
-    except ConsentError:
-        raise
     except SeesayError as error:  # the words are still worth having
+        captioner.require()  # unless they were taken back too
         warn(str(error))
         yield {"warning": "There is no voice to speak it. The server's terminal says why."}
 
