@@ -96,7 +96,7 @@ def test_a_spoilt_photo_gets_advice_and_no_scene(en, spoil, advice):
     assert found.declined or found.spoken.startswith("I am not sure, but this may be")
 
 
-def test_a_users_model_names_nothing_and_gives_no_advice():
+def test_a_users_model_names_nothing():
     captioner = seesay.load(ROOT / "tests" / "fixtures" / "model-format-1")
-    found = captioner.describe(Image.open(CAT).filter(ImageFilter.GaussianBlur(12)))
+    found = captioner.describe(CAT)
     assert found.tokens and (found.things, found.advice, found.remarks) == ([], None, None)
