@@ -31,8 +31,8 @@ def test_a_folder_of_format_1_describes_and_speaks():
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    edit(folder, format=3, something_new=True)
-    with pytest.raises(seesay.SeesayError, match=r"format 3.*Upgrade seesay"):
+    edit(folder, format=4, something_new=True)
+    with pytest.raises(seesay.SeesayError, match=r"format 4.*Upgrade seesay"):
         seesay.load(folder)
 
 

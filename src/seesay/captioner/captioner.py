@@ -92,12 +92,12 @@ class Captioner:
         self.answerer = open_answerer(self.folder, self.search)
         self.vocabulary = Vocabulary(info.vocabulary)
         self.narrator = narrator_of(self.folder, voice)
-        self.any_kind = any_kind
+        self.any_kind, self._holds_speech = any_kind, self.folder.holds_speech
         self._speaker_ids = format_ids(self.folder.learnt_ids) or None
         self._english = is_english(info.language) and info.kind != "units"
-        self._kinds = set(info.picture_kinds or ())
-        if info.format > 1 and self._kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
-            self._kinds |= _SCENES
+        self.kinds = set(info.picture_kinds or ())
+        if info.format > 1 and self.kinds & _SCENES:  # format 1 keeps to the kinds that it learnt
+            self.kinds |= _SCENES
 
     def require(self, speech: bool = False) -> None:
         """Stop unless its speakers still allow it to answer, and with `speech` to do so aloud."""
@@ -105,7 +105,9 @@ class Captioner:
 
     @property
     def _plays_speakers(self) -> bool:
-        return self.narrator.voice_name == RECORDED or self.folder.info.answerer == "nearest"
+        """A voice that the user names says everything, but for the recordings of `nearest`: they may have no words."""
+        is_own = self._opened_with[0] in (None, RECORDED) or self.folder.info.answerer == "nearest"
+        return self.narrator.voice_name == RECORDED or (is_own and self._holds_speech)
 
     def latest(self) -> "Captioner":
         """This one, or a new one if its folder holds another model by now."""
@@ -192,11 +194,11 @@ class Captioner:
         observations = []
         for n, answers in enumerate(self.answerer.answer(features, best)):
             pooled, own = features.pooled[n], pixels[n] if pixels else None
-            observation = Observation(picture_kind(pooled, own) if self._kinds else None, answers)
+            observation = Observation(picture_kind(pooled, own) if self.kinds else None, answers)
             if self.folder.info.things:
                 observation = observe(observation, pooled, own, self.any_kind)
             else:
-                observation = screened(observation, pooled, own, self._kinds, self.any_kind)
+                observation = screened(observation, pooled, own, self.kinds, self.any_kind)
             observations.append(replace(observation, answers=observation.answers[:best]))
         return observations
 
@@ -240,7 +242,7 @@ class Captioner:
         if answer.spoken:
             speech = Speech(self.narrator, remarks=spoken)
         else:
-            recording = answer.recording and answer.recording.absolute()
+            recording = answer.recording.absolute() if answer.recording and self._plays_speakers else None
             speech = Speech(self.narrator, answer.pieces, recording, answer.unsure, remark, advice)
         return Description(
             tokens=[token for piece in answer.pieces for token in piece],

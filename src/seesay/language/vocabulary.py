@@ -43,7 +43,7 @@ class Vocabulary:
         """The tokens of each piece. An entry that continues a word is joined to it."""
         pieces: list[list[str]] = []
         for entry in (self.entries[number] for number in ids):
-            if not entry.startswith(JOIN) or entry == JOIN:
+            if not continues_word(entry):
                 pieces.append(entry.split(" "))
                 continue
             letters, *phones = entry.removeprefix(JOIN).split(" ")
@@ -57,6 +57,10 @@ class Vocabulary:
     def tokens(self, ids: Iterable[int]) -> list[str]:
         """Words, characters, or single phones or units: what metrics compare."""
         return [token for piece in self.pieces(ids) for token in piece]
+
+
+def continues_word(entry: str) -> bool:
+    return entry.startswith(JOIN) and entry != JOIN
 
 
 def are_units(labels: Sequence[str]) -> bool:

@@ -16,9 +16,11 @@ _DOUBTFUL_SHARE = 0.025  # of dev captions that count as unsure by their confide
 _BINS = 5
 
 
-def signals(candidate: Candidate, likeness: float, by_agreement: bool) -> np.ndarray:
+def signals(candidate: Candidate, likeness: float, calibration: Calibration) -> np.ndarray:
     steps = len(candidate.ids) + 1
-    fluency = candidate.agreement if by_agreement else candidate.log_prob / steps
+    fluency = candidate.log_prob / steps
+    if calibration.by_votes or calibration.by_agreement:
+        fluency = candidate.votes if calibration.by_votes else candidate.agreement
     return np.array([fluency, candidate.doubt / steps, likeness, 1.0])
 
 
@@ -29,7 +31,7 @@ def judge(calibration: Calibration, candidate: Candidate, likeness: float) -> tu
         return None, strange
     # Dev says nothing of pictures far from the training set, so there the estimate is pulled to zero.
     familiar = sigmoid(np.array((likeness - calibration.unfamiliar_below) / calibration.spread))
-    inputs = signals(candidate, likeness, calibration.by_agreement)
+    inputs = signals(candidate, likeness, calibration)
     confidence = float(sigmoid(inputs @ calibration.weights) * familiar)
     return confidence, strange or confidence < calibration.unsure_below
 
@@ -60,10 +62,10 @@ def calibrate(
         edge = CLOSE if by_consensus else 0.85 * float(likeness.min())
         return Calibration(unfamiliar_below=edge, spread=spread), []
     good = cider >= np.median(cider)
-    inputs = [signals(*pair, by_consensus) for pair in zip(captions, likeness, strict=True)]
-    weights = tuple(_logistic_regression(np.array(inputs), good))
     edge = CLOSE if by_consensus else float(np.quantile(likeness, _STRANGE_SHARE))
-    fitted = Calibration(unfamiliar_below=edge, spread=spread, weights=weights, by_agreement=by_consensus)
+    fitted = Calibration(unfamiliar_below=edge, spread=spread, by_votes=by_consensus)
+    inputs = [signals(*pair, fitted) for pair in zip(captions, likeness, strict=True)]
+    fitted = fitted.model_copy(update={"weights": tuple(_logistic_regression(np.array(inputs), good))})
     confidence = np.array([judge(fitted, *pair)[0] for pair in zip(captions, likeness, strict=True)], dtype=float)
     bins = np.array_split(np.argsort(confidence), _BINS)
     return (

@@ -1,6 +1,6 @@
 """The kind `consensus`: a small network and its nearest training pictures both propose captions, and both vote.
 
-A network that saw a few hundred captions often garbles a word. The training captions are never garbled, but may
+A network that saw a few hundred captions often strays. The training captions are sound sentences, but may
 not fit. Each proposal is scored by its expected CIDEr, or chrF++, against a new description of the picture.
 """
 
@@ -19,8 +19,11 @@ from seesay.models.confidence import judge
 from seesay.models.folder import ModelFolder, damaged, read_arrays
 from seesay.models.gallery import OWN_AGREEMENT, Gallery, PictureEmbedder
 from seesay.models.kinds import Answer
+from seesay.models.nearest import StoredDescription, load_descriptions
 from seesay.models.network import OnnxGraphs
+from seesay.models.real_words import load_real_words
 from seesay.search.graphs import Candidate, Graphs
+from seesay.search.real_words import RealWords
 from seesay.search.sampling import sample
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
@@ -42,14 +45,21 @@ class Consensus:
     def _rarity(self) -> Rarity:
         return Rarity.count([list(map(self.vocabulary.tokens, own)) for own in self.captions])
 
-    def decode(self, graphs: Graphs, features: Features, settings: SearchSettings) -> list[list[Candidate]]:
+    def decode(
+        self, graphs: Graphs, features: Features, settings: SearchSettings, words: RealWords | None = None
+    ) -> list[list[Candidate]]:
         """Each picture's candidates, best first. `consensus` weighs the neighbours' votes against the network's."""
         typicality = np.full(len(features), settings.typicality or 0, "f")
         started = graphs.run("start", pooled=features.pooled, grid=features.grid, typicality=typicality)
         shares = self.gallery.shares(features.pooled)
         return [
-            self._rank(sample(graphs, started, n, settings), own, settings.consensus) for n, own in enumerate(shares)
+            self._rank(sample(graphs, started, n, settings, words), own, settings.consensus)
+            for n, own in enumerate(shares)
         ]
+
+    def choose_stored(self, pooled: np.ndarray) -> list[list[Candidate]]:
+        """As `decode`, with no network."""
+        return [self._rank([], own, 1) for own in self.gallery.shares(pooled)]
 
     def _rank(self, drawn: list[list[int]], shares: np.ndarray, weight: float) -> list[Candidate]:
         nearest = [row for row in np.argsort(-shares, kind="stable")[:_NEIGHBOURS] if shares[row] > 0]
@@ -64,7 +74,8 @@ class Consensus:
         ranked: dict[tuple[str, ...], Candidate] = {}
         for n in np.argsort(-agreement, kind="stable"):
             if UNKNOWN not in (ids := proposals[n]):
-                ranked.setdefault(tuple(self.vocabulary.tokens(ids)), Candidate(ids, 0, agreement=float(agreement[n])))
+                candidate = Candidate(ids, 0, agreement=float(agreement[n]), votes=float(by_neighbours[n]))
+                ranked.setdefault(tuple(self.vocabulary.tokens(ids)), candidate)
         return list(ranked.values())
 
     def _compare(self, sentences: list[list[str]]) -> np.ndarray:
@@ -103,15 +114,34 @@ class ConsensusModel:
         if search.method != "beam" or not search.samples:
             raise UsageError("This model draws its captions, so it needs samples of 1 or more, and no other method.")
         self.graphs = OnnxGraphs(model)
-        self._search, self._calibration = search, model.info.calibration
+        self._model, self._search = model, search
         width = model.info.encoder.backbone.pooled_width
         self._consensus = Consensus.load(model.path, Vocabulary(model.info.vocabulary), width)
+        captions = [ids for own in self._consensus.captions for ids in own]
+        self._words = load_real_words(model, captions)
+        self._stored: dict[tuple[str, ...], list[StoredDescription]] = {}
+        if model.info.format >= 3:  # before that, it kept neither its pictures' names nor the recordings
+            stored = load_descriptions(model.path)
+            if [one.picture for one in stored] != [n for n, own in enumerate(self._consensus.captions) for _ in own]:
+                raise damaged(model.path, f"{_FILE} does not fit its descriptions")
+            for ids, one in zip(captions, stored, strict=True):
+                self._stored.setdefault(tuple(self._consensus.vocabulary.tokens(ids)), []).append(one)
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
-        found = self._consensus.decode(self.graphs, features, self._search)
-        closeness = self._consensus.gallery.closeness(features.pooled).tolist()
-        return [[self._judged(one, closeness[n]) for one in own[:best]] for n, own in enumerate(found)]
+        found = self._consensus.decode(self.graphs, features, self._search, self._words)
+        return [self._answers(own[:best], features.pooled[[n]]) for n, own in enumerate(found)]
 
-    def _judged(self, candidate: Candidate, closeness: float) -> Answer:
-        confidence, unsure = judge(self._calibration, candidate, closeness) if self._calibration else (None, False)
-        return Answer(self._consensus.vocabulary.pieces(candidate.ids), confidence, unsure)
+    def _answers(self, candidates: list[Candidate], pooled: np.ndarray) -> list[Answer]:
+        """Those of one picture."""
+        info, gallery, vocabulary = self._model.info, self._consensus.gallery, self._consensus.vocabulary
+        closeness, likeness = float(gallery.closeness(pooled)[0]), gallery.likeness(pooled)[0]
+        strange = bool(gallery.familiarity(pooled)[0] < info.sure_from.familiarity)
+        answers = []
+        for candidate in candidates:
+            confidence, unsure = judge(info.calibration, candidate, closeness) if info.calibration else (None, False)
+            answer = Answer(vocabulary.pieces(candidate.ids), confidence, unsure or strange)
+            if copies := self._stored.get(tuple(vocabulary.tokens(candidate.ids))):
+                stored = max(copies, key=lambda one: (one.recording is not None, likeness[one.picture]))
+                answer.source, answer.recording = stored.source, stored.recording_in(self._model.path)
+            answers.append(answer)
+        return answers

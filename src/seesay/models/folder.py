@@ -5,7 +5,7 @@ import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import ValidationError
@@ -31,6 +31,7 @@ _NEEDS: dict[Use, tuple[Use, ...]] = {
     "voice": ("train", "voice"),
     "share": ("train", "voice", "share"),
 }
+_NEW_IN_3: dict[str, Any] = {"sure_from": True, "search": {"new_words"}, "calibration": {"by_votes"}}
 _DATA_FILES = ("*.json", "*.onnx", "*.safetensors", "*.tsv", "*.gz", "*.txt", "*.md", "*.flac", "*.npz")
 
 
@@ -44,6 +45,11 @@ class ModelFolder:
     @property
     def ids(self) -> Ids:
         return self.learnt_ids | self.voice_ids
+
+    @property
+    def holds_speech(self) -> bool:
+        """Whether it has a recorded voice, or whole recordings."""
+        return holds_speech(self.path)
 
     def require(self, use: Use) -> None:
         """Stop unless it may answer ("train"), also play its speakers' speech ("voice"), or also go to others."""
@@ -130,6 +136,10 @@ def read_model(model: str | Path) -> ModelFolder:
         raise damaged(path, f"{INFO_FILE}, {place or 'as a whole'}: {fault}") from error
 
 
+def holds_speech(folder: Path) -> bool:
+    return any((folder / name).is_dir() for name in VOICE_FOLDERS)
+
+
 def voice_ids(folder: Path) -> Ids:
     return frozenset[str]().union(*(ids_in(folder / name) for name in VOICE_FOLDERS))
 
@@ -142,7 +152,7 @@ def note_model(kind: Literal["model", "pack"], model: ModelFolder) -> None:
 
 def write_info(folder: Path, info: ModelInfo) -> None:
     """One line a key, so that the settings stay readable above the long vocabulary."""
-    fields = info.model_dump(mode="json").items()
+    fields = info.model_dump(mode="json", exclude=_NEW_IN_3 if info.format < 3 else None).items()
     lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields)
     write_text(folder / INFO_FILE, "{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -29,6 +29,7 @@ _SHARPNESS = 100  # from cosines to logits
 OWN_AGREEMENT = 0.6  # a description's with itself: another one of the same picture would not be the same
 
 _RIDGE = 2.0
+_SAME_PICTURE = 0.95  # the cosine from which a picture is taken for a stored one
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,19 @@ class Gallery:
         weights = self.likeness(pooled) @ self.inverse
         return weights + (1 - weights.sum(axis=1, keepdims=True)) / len(self.pooled)
 
+    def overlap(self, pooled: np.ndarray) -> np.ndarray:
+        """[new, stored], from 0 to 1: how far they show the same things."""
+        return self.embedder.things(pooled) @ self._things.T
+
     def closeness(self, pooled: np.ndarray) -> np.ndarray:
-        """From 0 to 1: the most that each new picture's things overlap with a stored one's."""
-        return (self.embedder.things(pooled) @ self._things.T).max(axis=1)
+        """The most that each new picture's things overlap with a stored one's."""
+        return self.overlap(pooled).max(axis=1)
+
+    def is_same(self, pooled: np.ndarray) -> np.ndarray:
+        """[new, stored]: whether the one is taken for the other."""
+        cosines = unit_length(pooled) @ unit_length(self.pooled).T
+        return cosines >= np.maximum(cosines.max(axis=1, keepdims=True) - 1e-4, _SAME_PICTURE)
+
+    def familiarity(self, pooled: np.ndarray) -> np.ndarray:
+        """Each picture's likeness to the nearest stored one. It is infinite for a stored picture."""
+        return np.where(self.is_same(pooled), np.inf, self.likeness(pooled)).max(axis=1)

@@ -9,7 +9,7 @@ from seesay.language.vocabulary import SPECIALS, TokenKind
 from seesay.search.settings import SearchSettings
 from seesay.vision.settings import EncoderSettings
 
-FORMAT = 2
+FORMAT = 3
 INFO_FILE = "model.json"
 CARD_FILE = "README.md"
 
@@ -27,12 +27,26 @@ class Calibration(BaseModel):
     weights: tuple[float, float, float, float] | None = None  # fluency, doubt, likeness, 1; None if dev was small
     unsure_below: float = 0.0
     by_agreement: bool = False  # a candidate's agreement stands in for its fluency
+    by_votes: bool = False  # the nearest pictures' votes for it do
+
+
+class SureFrom(BaseModel):
+    """What a new picture must reach for an answer without doubt."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    familiarity: float = -1.0  # its likeness to the nearest training picture, which is at most 1
+    overlap: float = 0.0  # of its things with those of the picture that a stored answer was given for
+
+
+def has_word_breaks(kind: TokenKind, writing: Writing | None) -> bool:
+    return kind == "words" or (kind == "phones" and writing is not None and writing.word_breaks)
 
 
 class ModelInfo(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: int = FORMAT
+    format: int = 2  # training gives FORMAT. Fingerprints leave out defaults, so this one stays
     recipe: PlainName
     answerer: str = Field("network", pattern="^[a-z]+$")  # the kind of model: see kinds.py
     kind: TokenKind
@@ -46,6 +60,7 @@ class ModelInfo(BaseModel):
     speakers: Literal["none", "named"] | None = None  # whose speech the user let it hold; never their names
     shareable: bool | None = None  # whether all its speakers let it be shared; None where no consent is recorded
     calibration: Calibration | None = None
+    sure_from: SureFrom = SureFrom()
     graphs: dict[PlainName, str]  # NAME.onnx -> its SHA-256
     files: tuple[str, ...] = ()  # what training wrote, so that `train --overwrite` deletes nothing else
     vocabulary: tuple[str, ...]

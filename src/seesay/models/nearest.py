@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 from safetensors.numpy import save
 
-from seesay.arrays import group_means, unit_length
+from seesay.arrays import group_means
 from seesay.errors import SeesayError, UsageError
 from seesay.files.atomic import write_bytes
 from seesay.files.text import read_json
@@ -23,6 +23,7 @@ from seesay.metrics.pairwise import Rarity, pairwise_cider
 from seesay.models.confidence import CLOSE
 from seesay.models.folder import ModelFolder, damaged, read_arrays
 from seesay.models.gallery import OWN_AGREEMENT, Gallery, PictureEmbedder
+from seesay.models.info import SureFrom
 from seesay.models.kinds import Answer
 from seesay.models.validation import Measure, Transcript
 from seesay.search.settings import SearchSettings
@@ -32,7 +33,6 @@ RECORDINGS = "recordings"
 
 _DESCRIPTIONS_FILE = "descriptions.json"
 _RANKER_FILE = "chooser.safetensors"
-_SAME_PICTURE = 0.95  # the cosine from which a picture is taken for a stored one
 
 English = Callable[[list[int]], dict[int, list[list[int]]]]  # gives those rows' captions, as word ids
 
@@ -45,7 +45,10 @@ _ENOUGH_WRITTEN = 0.9  # of the descriptions, for going by their text
 
 class StoredDescription(Transcript):
     source: str  # the name of its picture
-    picture: int = Field(ge=0, lt=2**31)  # that picture's row in the ranker
+    picture: int = Field(ge=0, lt=2**31)  # that picture's row in the gallery
+
+    def recording_in(self, folder: Path) -> Path | None:
+        return None if self.recording is None else recording_path(folder, self.recording)
 
 
 _ALL_STORED = TypeAdapter(list[StoredDescription])
@@ -61,9 +64,13 @@ def save_descriptions(folder: Path, descriptions: list[StoredDescription]) -> No
 
 def load_descriptions(folder: Path) -> list[StoredDescription]:
     try:
-        return _ALL_STORED.validate_python(read_json(folder / _DESCRIPTIONS_FILE))
+        descriptions = _ALL_STORED.validate_python(read_json(folder / _DESCRIPTIONS_FILE))
     except (SeesayError, ValidationError) as error:
         raise damaged(folder, f"{_DESCRIPTIONS_FILE} cannot be read") from error
+    for number in (stored.recording for stored in descriptions):
+        if number is not None and not recording_path(folder, number).is_file():
+            raise damaged(folder, f"{RECORDINGS}/{number}.flac is missing")
+    return descriptions
 
 
 @dataclass(frozen=True)
@@ -78,9 +85,13 @@ class Ranker:
     def ranking(self, pooled: np.ndarray) -> np.ndarray:
         """For each picture, the descriptions' numbers from best to worst. A stored picture gets its own first."""
         agreement = self.gallery.likeness(pooled) @ self.weights + self.base
-        cosines = unit_length(pooled) @ unit_length(self.gallery.pooled).T
-        is_same = cosines >= np.maximum(cosines.max(axis=1, keepdims=True) - 1e-4, _SAME_PICTURE)
-        return np.lexsort((-agreement, ~is_same[:, self.owners]))
+        return np.lexsort((-agreement, ~self.gallery.is_same(pooled)[:, self.owners]))
+
+    def doubts(self, pooled: np.ndarray, sure_from: SureFrom) -> np.ndarray:
+        """[pictures, descriptions]: whether that answer would be unsure."""
+        overlap = self.gallery.overlap(pooled)
+        strange = (overlap.max(axis=1) < CLOSE) | (self.gallery.familiarity(pooled) < sure_from.familiarity)
+        return strange[:, None] | (overlap[:, self.owners] < sure_from.overlap)
 
     def save(self, folder: Path) -> None:
         arrays = {"pooled": self.gallery.pooled, "weights": self.weights, "base": self.base}
@@ -138,7 +149,7 @@ def fit_ranker(
         agreement = _by_text(items, owners, measure)[:, answers]
     else:
         alike = gallery.likeness(gallery.pooled).clip(0) ** 4
-        if english and _are_sentences(seconds):
+        if english and are_sentences(seconds):
             alike = _LOOKS_WEIGHT * alike + _by_english(english(rows.tolist()))
         agreement = alike[:, owners[answers]] * _usual_length(seconds)
     base = agreement.mean(axis=0)
@@ -162,14 +173,14 @@ def _by_english(captions: Mapping[int, list[list[int]]]) -> np.ndarray:
     return group_means(group_means(scores, groups).T, groups)
 
 
-def _are_sentences(seconds: Sequence[float | None]) -> bool:
+def are_sentences(seconds: Sequence[float | None]) -> bool:
     known = [one for one in seconds if one]
     return bool(known) and bool(np.median(known) >= _LABEL_SECONDS)
 
 
 def _usual_length(seconds: Sequence[float | None]) -> np.ndarray:
     """From 0 to 1: a recording much longer or shorter than most is less likely to fit another picture."""
-    if not _are_sentences(seconds):
+    if not are_sentences(seconds):
         return np.ones(len(seconds))
     usual = np.median([one for one in seconds if one])
     lengths = np.log([one or usual for one in seconds])
@@ -183,14 +194,12 @@ class NearestModel:
             raise UsageError("This model answers with stored descriptions, and has no search. Leave out --set.")
         self._folder, self._stored = model.path, load_descriptions(model.path)
         self._ranker = Ranker.load(model.path, self._stored, model.info.encoder.backbone.pooled_width)
-        for number in (stored.recording for stored in self._stored):
-            if number is not None and not recording_path(model.path, number).is_file():
-                raise damaged(model.path, f"{RECORDINGS}/{number}.flac is missing")
+        self._sure_from = model.info.sure_from
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         rankings = self._ranker.ranking(features.pooled)[:, :best].tolist()
-        strange = (self._ranker.gallery.closeness(features.pooled) < CLOSE).tolist()
-        return [[self._answer(n, unsure) for n in own] for own, unsure in zip(rankings, strange, strict=True)]
+        doubts = self._ranker.doubts(features.pooled, self._sure_from)
+        return [[self._answer(n, bool(unsure[n])) for n in own] for own, unsure in zip(rankings, doubts, strict=True)]
 
     def _answer(self, number: int, unsure: bool) -> Answer:
         stored = self._stored[number]
@@ -199,5 +208,5 @@ class NearestModel:
             unsure=unsure,
             source=stored.source,
             text=stored.text,
-            recording=None if stored.recording is None else recording_path(self._folder, stored.recording),
+            recording=stored.recording_in(self._folder),
         )

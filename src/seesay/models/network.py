@@ -15,6 +15,7 @@ from seesay.language.vocabulary import Vocabulary
 from seesay.models.confidence import judge
 from seesay.models.folder import BUNDLED, ModelFolder, damaged, read_arrays
 from seesay.models.kinds import Answer
+from seesay.models.real_words import load_real_words
 from seesay.search.beam import decode
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
@@ -90,17 +91,19 @@ class NetworkModel:
         self.graphs = OnnxGraphs(model)
         self._search, self._calibration = search, info.calibration
         self._vocabulary = Vocabulary(info.vocabulary)
+        self._words, self._sure_from = load_real_words(model), info.sure_from
         width = info.encoder.backbone.pooled_width
         self._clusters = PictureClusters.load(model.path, width) if info.calibration else None
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         search = self._search.model_copy(update={"beam": max(self._search.beam, best)})
         favour = np.stack(list(map(self._steering.favour, features.pooled))) if self._steering else None
-        found = decode(self.graphs, features, self._vocabulary, search, favour)
+        found = decode(self.graphs, features, self._vocabulary, search, favour, self._words)
         likeness = self._clusters.likeness(features.pooled) if self._clusters else np.ones(len(features))
         return [[self._judged(one, float(likeness[n])) for one in own[:best]] for n, own in enumerate(found)]
 
     def _judged(self, candidate: Candidate, likeness: float) -> Answer:
         confidence, unsure = judge(self._calibration, candidate, likeness) if self._calibration else (None, False)
+        unsure = unsure or likeness < self._sure_from.familiarity
         pieces = self._vocabulary.pieces(candidate.ids)
         return Answer(pieces, confidence, unsure, candidate.phrases, candidate.attention)

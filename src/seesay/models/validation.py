@@ -67,7 +67,8 @@ Groups = Sequence[Sequence[Transcript]]  # each picture's captions
 
 _ONE_OFF_SHARE = 0.25  # of running words; above it, whole words match too seldom for CIDEr
 _MOST_COMPARED = 1000
-_FEWEST_JUDGED = 5
+FEWEST_JUDGED = 5
+_NEVER = 2.0  # no new picture is so familiar
 _CLEAR = 1.65  # standard errors: one chance in twenty of so large a lead by luck
 
 
@@ -127,6 +128,7 @@ class Verdict:
     pictures: int
     cross_validated: bool  # or else the pictures are the corpus's dev split
     better: bool  # than the fixed caption, by more than luck
+    sure_from: float = -1.0  # the familiarity from which a picture's answer clearly beats the fixed caption
 
     def __str__(self) -> str:
         which = "pictures that were held out in turn" if self.cross_validated else "dev pictures"
@@ -139,17 +141,42 @@ class Verdict:
         does = "is not clearly better" if self.score > self.fixed_score else "does no better"
         return (
             f"The model {does} than saying one fixed caption for every picture. {figures} "
+            f"{'So it is unsure of every new picture. ' if self.sure_from == _NEVER else ''}"
             "Describe more pictures, and pictures like those that it will see."
         )
 
 
-def weigh(
-    measure: Measure, said: Sequence[Transcript], fixed: Sequence[Transcript], references: Groups, cross_validated: bool
-) -> Verdict | None:
+@dataclass(frozen=True)
+class Trial:
+    """What was said of a picture by a model that had not seen it."""
+
+    said: Transcript
+    fixed: Transcript
+    references: Sequence[Transcript]
+    familiarity: float  # of the picture, to that model
+
+
+def weigh(measure: Measure, trials: Sequence[Trial], cross_validated: bool) -> Verdict | None:
     """None if there are too few pictures to tell."""
-    if len(said) < _FEWEST_JUDGED:
+    if len(trials) < FEWEST_JUDGED:
         return None
-    own, baseline = measure.scores(said, references), measure.scores(fixed, references)
+    references = [trial.references for trial in trials]
+    own = measure.scores([trial.said for trial in trials], references)
+    baseline = measure.scores([trial.fixed for trial in trials], references)
     lead = own - baseline
     better = bool(lead.mean() > _CLEAR * lead.std(ddof=1) / np.sqrt(len(lead)))
-    return Verdict(measure.name, float(own.mean()), float(baseline.mean()), len(said), cross_validated, better)
+    limit = sure_from(np.array([min(trial.familiarity, 1) for trial in trials]), lead) if better else _NEVER
+    return Verdict(measure.name, float(own.mean()), float(baseline.mean()), len(trials), cross_validated, better, limit)
+
+
+def sure_from(familiarity: np.ndarray, lead: np.ndarray) -> float:
+    """Fit a line from familiarity to the lead over the fixed caption, and find where it is a standard error above 0.
+
+    That is at most the median, since the lead is clear on average.
+    """
+    x = familiarity - familiarity.mean()
+    spread = x @ x + 1e-9
+    expected = lead.mean() + x * max(x @ lead / spread, 0)
+    error = (lead - expected).std(ddof=2) * np.sqrt(1 / len(x) + x**2 / spread)
+    unclear = (expected <= error) & (familiarity < np.median(familiarity))
+    return float(familiarity[unclear].max(initial=-1))

@@ -16,7 +16,6 @@ from seesay.reports.page import data_uri, render, thumbnail
 from seesay.reports.score_tables import score_rows, score_summary
 from seesay.scoring.evaluation import Evaluation, is_quotable
 from seesay.scoring.registry import METRICS
-from seesay.speech.voice_names import RECORDED
 
 NOT_QUOTED = "The report shows no captions: they are the words of speakers who do not allow sharing them."
 
@@ -89,7 +88,7 @@ def _is_quotable(evaluation: Evaluation) -> bool:
 
 def _has_personal_voice(evaluation: Evaluation) -> bool:
     model = evaluation.model
-    return model is not None and (model.info.voice == RECORDED or model.info.answerer == "nearest")
+    return model is not None and model.holds_speech
 
 
 def _sounds(evaluation: Evaluation, keys: list[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from seesay.arrays import unit_length
 from seesay.language.vocabulary import END, START, UNKNOWN, Vocabulary
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import Guard
+from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
 
@@ -89,7 +90,11 @@ class _Finished:
 
 
 def beam_search(
-    graphs: Graphs, started: dict[str, Any], settings: SearchSettings, favour: np.ndarray | None = None
+    graphs: Graphs,
+    started: dict[str, Any],
+    settings: SearchSettings,
+    favour: np.ndarray | None = None,
+    words: RealWords | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's best captions, best first, given the outputs of the `start` graph.
 
@@ -120,6 +125,8 @@ def beam_search(
             attention.append(outputs["attention"])
         if guard and length:
             guard.apply(log_probs, history)
+        if words and not settings.new_words:
+            words.apply(log_probs, history)
         divisor = (length + 1) ** settings.length_penalty
         if length:
             ended = totals + log_probs[:, END].reshape(-1, width)
@@ -164,6 +171,7 @@ def decode(
     vocabulary: Vocabulary,
     settings: SearchSettings,
     favour: np.ndarray | None = None,
+    words: RealWords | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's candidates, best first. The list is empty only if the network ended no sentence."""
     if settings.method == "phrases":
@@ -172,7 +180,7 @@ def decode(
         return search_phrases(graphs, features, vocabulary, settings)
     wishes = {} if settings.typicality is None else {"typicality": np.full(len(features), settings.typicality, "f")}
     started = graphs.run("start", pooled=features.pooled, grid=features.grid, **wishes)
-    found = beam_search(graphs, started, settings, favour)
+    found = beam_search(graphs, started, settings, favour, words)
     if settings.consensus:
         for candidates in found:
             measure_agreement(candidates)

@@ -8,6 +8,7 @@ from seesay.language.vocabulary import END, START, UNKNOWN
 from seesay.search.beam import piece_doubts
 from seesay.search.graphs import Graphs
 from seesay.search.guards import Guard
+from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 
 _LEAST_CHANCE = 0.05  # of the likeliest piece's; rarer ones are mostly noise
@@ -19,7 +20,9 @@ def _lots(samples: int, steps: int) -> np.ndarray:
     return (order + 0.5) / samples
 
 
-def sample(graphs: Graphs, started: dict[str, Any], picture: int, settings: SearchSettings) -> list[list[int]]:
+def sample(
+    graphs: Graphs, started: dict[str, Any], picture: int, settings: SearchSettings, words: RealWords | None = None
+) -> list[list[int]]:
     """The captions that were drawn for one picture of `started`. One that the network did not end is left out."""
     guard = Guard(settings.guards) if settings.guards else None
     copies = np.full(settings.samples, picture)
@@ -39,6 +42,8 @@ def sample(graphs: Graphs, started: dict[str, Any], picture: int, settings: Sear
         allowed[:, [START, UNKNOWN] if length else [START, UNKNOWN, END]] = -np.inf
         if guard and length:
             guard.apply(allowed, history)
+        if words and not settings.new_words:
+            words.apply(allowed, history)
         allowed[allowed < allowed.max(axis=1, keepdims=True) + np.log(_LEAST_CHANCE)] = -np.inf
         chances = np.exp(allowed.astype(np.float64) / settings.temperature).cumsum(axis=1)[row_of]
         chosen = (chances < lots[live, None] * chances[:, -1:]).sum(axis=1)

@@ -35,6 +35,7 @@ class SearchSettings(BaseModel):
     guards: Guards | None = None
     samples: int = Field(0, ge=0, le=1000)  # captions that are drawn, to choose by their consensus
     temperature: float = Field(1.0, ge=0.05, le=2)  # of those draws
+    new_words: bool = False  # whether pieces may join into forms that no training caption has
 
     # Phrase search only.
     phrases: int = Field(6, ge=1, le=100)  # the paper's K

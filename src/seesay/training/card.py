@@ -7,10 +7,12 @@ from typing import Any
 
 from seesay.files.text import read_text
 from seesay.models.info import CARD_FILE, ModelInfo
-from seesay.models.validation import Verdict
+from seesay.models.validation import FEWEST_JUDGED, Verdict
 from seesay.reports.score_tables import format_table
 from seesay.training.request import Request
 from seesay.training.voice.build import NOTICE_OPENING
+
+TOO_FEW = f"that takes {FEWEST_JUDGED} held-out pictures with written sentences"
 
 _TERMS_HEADING = "## Data and terms"
 _NO_TERMS = "The terms of the training data were not stated (`--terms`). Ask its owners before you share this model."
@@ -29,8 +31,13 @@ class Card:
     remarks: list[str] = field(default_factory=list)  # what anyone who gets the model must know
     credits: list[str] = field(default_factory=list)
     verdict: Verdict | None = None  # None if there was too little to score it on
+    unscored: str = TOO_FEW  # and why
     scores: list[str] = field(default_factory=list)
     confidence: str = "`confidence` is null. Pictures unlike those that it learnt from are unsure."
+
+    @property
+    def outcome(self) -> str:
+        return str(self.verdict or f"The model was not scored: {self.unscored}. Try it on new pictures, and listen.")
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
@@ -58,7 +65,7 @@ def card_text(request: Request, names: list[str], info: ModelInfo, card: Card) -
         *(request.terms or [_NO_TERMS]),
         *(["## Credits", "\n".join(f"    {line}" for line in card.credits)] if card.credits else []),
         "## Scores",
-        str(card.verdict or "The model was not scored: that takes some written sentences."),
+        card.outcome,
         *card.scores,
         "## Confidence",
         card.confidence,

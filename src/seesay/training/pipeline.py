@@ -16,10 +16,11 @@ from seesay.corpus.read import read_corpus
 from seesay.errors import SeesayError, counted, note, require, warn
 from seesay.files.atomic import atomic_folder, write_text
 from seesay.files.roles import RoleMap, Roles, mapped
-from seesay.models.folder import note_model, read_model, voice_ids, write_info
+from seesay.models.folder import holds_speech, note_model, read_model, voice_ids, write_info
 from seesay.models.info import CARD_FILE, INFO_FILE, ModelInfo
 from seesay.models.nearest import are_labels
 from seesay.models.validation import Verdict
+from seesay.speech.voice_names import RECORDED
 from seesay.training.card import Card, card_text
 from seesay.training.recipes import RECIPES
 from seesay.training.recipes.base import Job, Recipe
@@ -28,7 +29,6 @@ from seesay.training.request import Request
 from seesay.training.retraining import (
     carried_over,
     earlier_model,
-    holds_speech,
     keep_voice,
     refuse_corrections_alone,
     refuse_losing_voice,
@@ -38,7 +38,7 @@ from seesay.training.transcription import given_units
 
 File = str | PathLike[str]
 
-_NETWORK_PICTURES = 100  # with fewer, a network's lead is small, and it garbles words
+_NETWORK_PICTURES = 100  # with fewer, a network's lead is small
 _UNITS_PICTURES = 3000  # with recordings alone, it needs far more
 
 
@@ -105,7 +105,6 @@ def train(
     trained = _run(request, read, [list(group.captions) for text in texts for group in text.pictures])
     if trained.written:
         note_model("model", read_model(request.out))
-        _report(trained)
     return replace(trained, path=Path(out))
 
 
@@ -136,16 +135,20 @@ def _run(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> 
             info, card = write(draft)
             card.remarks += kept
             _complete(draft, job, info, card)
+    _report(info, card)
     return Trained(request.out, recipe.name, card.verdict)
 
 
-def _report(trained: Trained) -> None:
-    if trained.verdict is None:
-        note("The model was not scored: that takes some written sentences. Try it on new pictures, and listen.")
-    elif trained.verdict.better:
-        note(str(trained.verdict))
-    else:
-        warn(str(trained.verdict))
+def _report(info: ModelInfo, card: Card) -> None:
+    writing, is_spelled = info.writing, info.kind in ("words", "chars")
+    if is_spelled and writing and writing.by_letters and not writing.inventory and info.voice != RECORDED:
+        cause = f"espeak-ng has no language '{info.language}'"
+        warn(
+            f"{'The captions do not look English' if info.language == 'und' else cause}, so a synthetic voice will "
+            "read the letters as IPA wherever the model has no recording. For better speech, list their sounds "
+            "(--set inventory=FILE), or name a language that espeak-ng has (--language de)."
+        )
+    (warn if card.verdict and not card.verdict.better else note)(card.outcome)
 
 
 def _complete(draft: Path, job: Job, info: ModelInfo, card: Card) -> None:

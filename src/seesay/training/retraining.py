@@ -14,9 +14,8 @@ from seesay.errors import SeesayError, UsageError, note
 from seesay.files.cache import cache_folder
 from seesay.files.tables import write_table
 from seesay.listening.units import CODEBOOK, Codebook
-from seesay.models.folder import ModelFolder, read_model
+from seesay.models.folder import ModelFolder, holds_speech, read_model
 from seesay.models.info import INFO_FILE
-from seesay.models.nearest import RECORDINGS
 from seesay.models.validation import TrainingPictures
 from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
@@ -156,10 +155,6 @@ def keep_voice(request: Request, folder: Path) -> list[str]:
         shutil.copy(request.out / CODEBOOK, folder)
     note("The model keeps its recorded voice. To build that again from this corpus, add --set speaker=NAME or all.")
     return voice_paragraphs(request.out)
-
-
-def holds_speech(folder: Path) -> bool:
-    return (folder / VOICE_FOLDER).is_dir() or (folder / RECORDINGS).is_dir()
 
 
 def refuse_losing_voice(request: Request) -> None:

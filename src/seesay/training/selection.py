@@ -1,7 +1,8 @@
 """Which pictures a run learns from, chooses on, and holds out in turn."""
 
 import random
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from seesay.models.validation import picture_key
 
 SMALL_CORPUS = 10_000  # captions; under that, no picture is set aside unless the user did so
 FOLDS = 5
+_LARGEST_WORK = 1 / 3  # of the pictures; more with one credit are too many to hold out
 _NAMED_FAILURES = 10
 _FEWEST_TO_SPLIT = 4  # pictures, for two of train and two of dev
 
@@ -27,6 +29,10 @@ class Selection:
     pictures: list[Picture]
     corpus_names: list[str]
     keys: list[str]  # equal for copies of one file
+
+    def folds(self, rows: Iterable[int]) -> list[list[int]]:
+        keys = {row: self.keys[row] for row in rows}
+        return folds(keys, {row: next((c.credit for c in self.pictures[row].captions if c.credit), "") for row in keys})
 
 
 def all_captions(corpora: Sequence[Corpus]) -> list[Caption]:
@@ -122,12 +128,22 @@ def _sample(pictures: list[_Placed], size: int | None) -> list[_Placed]:
     return [pictures[n] for n in sorted(order[:size])]
 
 
-def folds(keys: dict[int, str]) -> list[list[int]]:
-    """The rows of each fold, given each row's `picture_key`. Copies of one picture stay together."""
-    distinct = sorted(set(keys.values()))
-    fold_of = {key: n % FOLDS for n, key in enumerate(distinct)}
-    groups = [[row for row, key in keys.items() if fold_of[key] == fold] for fold in range(FOLDS)]
-    return list(filter(None, groups)) if len(distinct) > 1 else []
+def folds(keys: dict[int, str], credits: dict[int, str] | None = None) -> list[list[int]]:
+    """The rows of each fold, given each row's `picture_key`. Copies of one picture stay together.
+
+    So do the pictures with one credit, where there are enough credits. The pages of a book share its names and its
+    drawings, so a model that saw some of them only seems to know the others.
+    """
+    credit_of = {key: (credits or {}).get(row) or key for row, key in keys.items()}
+    sizes = Counter(credit_of.values())
+    if len(sizes) < FOLDS or max(sizes.values()) > _LARGEST_WORK * len(credit_of):
+        credit_of, sizes = {key: key for key in credit_of}, Counter(credit_of.keys())
+    filled, fold_of = [0] * FOLDS, {}
+    for credit in sorted(sizes, key=lambda credit: (-sizes[credit], credit)):
+        fold_of[credit] = emptiest = filled.index(min(filled))
+        filled[emptiest] += sizes[credit]
+    groups = [[row for row, key in keys.items() if fold_of[credit_of[key]] == fold] for fold in range(FOLDS)]
+    return list(filter(None, groups)) if len(sizes) > 1 else []
 
 
 def warn_of_unreadable(failed: dict[int, str]) -> None:

@@ -78,12 +78,6 @@ class Written(Transcription):
         if inventory or not is_english(self.language):
             letters = load_inventory(inventory) if inventory else {}
             self.writing = Writing.learn(texts, self.language, letters)
-        if self.writing and self.writing.by_letters and not inventory:
-            cause = f"espeak-ng has no language '{language}'" if language else "The captions do not look English"
-            warn(
-                f"{cause}, so a synthetic voice will read the letters as IPA. For better speech, list "
-                "their sounds (--set inventory=FILE), or name a language that espeak-ng has (--language de)."
-            )
 
     def pieces(self, caption: Caption) -> list[list[str]]:
         text = caption.text or ""

@@ -21,6 +21,7 @@ from seesay.language.identify import is_english
 from seesay.reports.kit.wording import default_wording
 from seesay.reports.page import data_uri
 from seesay.speech.effects import FASTEST, SLOWEST
+from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
 from seesay.version import __version__
 from seesay.web.describe_schema import REFUSALS, Described, Health
@@ -99,7 +100,7 @@ def describe_app(
 
 
 def _load_voice(captioner: Captioner) -> None:
-    if captioner.narrator.voice_name == RECORDED and captioner.folder.info.answerer == "nearest":
+    if captioner.narrator.voice_name == RECORDED and not (captioner.folder.path / VOICE_FOLDER).is_dir():
         return  # it plays whole recordings, and has no voice to load
     try:
         captioner.narrator.preload()

@@ -59,6 +59,10 @@ class Batches:
     def __len__(self) -> int:
         return len(self._targets)
 
+    def pieces(self, examples: np.ndarray | slice = slice(None)) -> int:
+        """In those examples together: a measure of the work that they take."""
+        return int(self._lengths[examples].sum())
+
     def _preload(self) -> tuple[Tensor, Tensor] | None:
         """All features on the GPU, when they take under a third of its free memory."""
         one, count = self._features.take([0]), len(self._features)

@@ -68,20 +68,23 @@ class Dataset:
         return cluster_pictures(self.pooled[self.rows])
 
     @cached_property
+    def stored(self) -> dict[int, list[int]]:
+        """By picture, the numbers of the examples that a network which started from `en` holds."""
+        numbers: dict[int, list[int]] = {}
+        captions, pictures = self.everything.captions, self.everything.pictures
+        # Corrections come first, so that they are kept.
+        for n in sorted(range(len(captions)), key=lambda n: not captions[n].corrected):
+            if pictures[n] >= 0:
+                numbers.setdefault(pictures[n], []).append(n)
+        return {row: numbers[row][:MOST_CAPTIONS] for row in list(numbers)[:MOST_PICTURES]}
+
+    @cached_property
     def consensus(self) -> Consensus | None:
-        """The training captions, for a network that started from `en`."""
         if not self.plan.from_english:
             return None
-        captions: dict[int, list[list[int]]] = {}
-        # Corrections come first, so that they are kept.
-        known = zip(self.everything.pictures, self.everything.captions, self.plan.targets, strict=True)
-        for row, _, target in sorted(known, key=lambda one: not one[1].corrected):
-            if row >= 0:
-                captions.setdefault(row, []).append(target.ids)
-        rows = list(captions)[:MOST_PICTURES]
-        gallery = Gallery(self.pooled[rows], PictureEmbedder.bundled(with_english=True))
-        kept = [captions[row][:MOST_CAPTIONS] for row in rows]
-        return Consensus(gallery, kept, self.plan.vocabulary, self.measure.by_letters)
+        gallery = Gallery(self.pooled[list(self.stored)], PictureEmbedder.bundled(with_english=True))
+        captions = [[self.plan.targets[n].ids for n in own] for own in self.stored.values()]
+        return Consensus(gallery, captions, self.plan.vocabulary, self.measure.by_letters)
 
     def digest(self) -> str:
         """It differs if the data do, so that a checkpoint of other data is not resumed."""
@@ -102,7 +105,7 @@ class Dataset:
 def _dev_set(examples: Examples, features: FeatureSet, selection: Selection, plan: Plan[Any]) -> DevSet:
     references = examples.by_picture()
     names = [selection.corpus_names[row] for row in references]
-    return DevSet(features, list(references), list(references.values()), names, plan.vocabulary)
+    return DevSet(features, list(references), list(references.values()), names, plan.vocabulary, plan.words)
 
 
 def _tokenize(recipe: "NetworkRecipe[Any]", groups: Sequence[Sequence[Caption]], numbers: Sequence[int]) -> Examples:
@@ -166,8 +169,10 @@ class Attempt:
     ids: list[int]
     log_prob: float
     doubt: float
-    agreement: float
-    likeness: float  # to the training pictures
+    votes: float
+    likeness: float  # to the training pictures, for confidence
+    familiarity: float  # and for doubt
+    by_network: bool  # or else by the stored captions alone
     references: list[list[str]]
     fixed: list[str]  # the best fixed caption of the training pictures
 
@@ -177,17 +182,21 @@ class Attempt:
 
     @property
     def candidate(self) -> Candidate:
-        return Candidate(self.ids, self.log_prob, doubt=self.doubt, agreement=self.agreement)
+        return Candidate(self.ids, self.log_prob, doubt=self.doubt, votes=self.votes)
 
 
-def attempt_dev(dataset: Dataset, graphs: Graphs, search: SearchSettings) -> list[Attempt]:
-    dev = replace(dataset.dev, consensus=dataset.consensus)
-    pooled = dataset.pooled[dev.rows]
-    likeness = dev.consensus.gallery.closeness(pooled) if dev.consensus else dataset.clusters.likeness(pooled)
+def attempt_dev(dataset: Dataset, graphs: Graphs | None, search: SearchSettings) -> list[Attempt]:
+    """With no `graphs`, the stored captions answer alone."""
+    consensus = dataset.consensus
+    dev, pooled = replace(dataset.dev, consensus=consensus), dataset.pooled[dataset.dev.rows]
+    likeness = consensus.gallery.closeness(pooled) if consensus else dataset.clusters.likeness(pooled)
+    familiarity = consensus.gallery.familiarity(pooled) if consensus else likeness
     fixed = dataset.measure.best_fixed(dataset.examples.as_said()).tokens
+    found = dev.decode(graphs, search) if graphs else consensus.choose_stored(pooled) if consensus else []
     attempts = []
-    for n, candidates in enumerate(dev.decode(graphs, search)):
+    for n, candidates in enumerate(found):
         best = candidates[0] if candidates else Candidate([], 0.0)
-        found = (dev.vocabulary.pieces(best.ids), best.ids, best.log_prob, best.doubt, best.agreement)
-        attempts.append(Attempt(dev.rows[n], *found, float(likeness[n]), dev.references[n], fixed))
+        said = (dev.vocabulary.pieces(best.ids), best.ids, best.log_prob, best.doubt, best.votes)
+        signs = (float(likeness[n]), float(familiarity[n]), graphs is not None)
+        attempts.append(Attempt(dev.rows[n], *said, *signs, dev.references[n], fixed))
     return attempts

@@ -12,6 +12,7 @@ from seesay.metrics.cider import cider
 from seesay.models.consensus import Consensus
 from seesay.search.beam import decode
 from seesay.search.graphs import Candidate, Graphs
+from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 from seesay.training.card import table
 from seesay.vision.cache import FeatureSet
@@ -26,6 +27,7 @@ class DevSet:
     references: list[list[list[str]]]
     corpus_names: list[str]  # for each picture
     vocabulary: Vocabulary
+    words: RealWords | None = None
     consensus: Consensus | None = None  # for a search that draws samples
 
     def decode(self, graphs: Graphs, search: SearchSettings) -> list[list[Candidate]]:
@@ -33,9 +35,9 @@ class DevSet:
         for first in range(0, len(self.rows), _BATCH):
             features = self.features.take(self.rows[first : first + _BATCH])
             if self.consensus and search.samples:
-                found += self.consensus.decode(graphs, features, search)
+                found += self.consensus.decode(graphs, features, search, self.words)
             else:
-                found += decode(graphs, features, self.vocabulary, search)
+                found += decode(graphs, features, self.vocabulary, search, words=self.words)
         return found
 
     def tokens(self, found: Sequence[Sequence[Candidate]]) -> list[list[str]]:

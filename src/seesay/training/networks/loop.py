@@ -17,7 +17,7 @@ from accelerate import Accelerator
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import clear_abandoned, write_bytes
 from seesay.files.locks import locked
-from seesay.files.progress import track
+from seesay.files.progress import advance, track
 from seesay.files.tables import write_table
 from seesay.models.folder import TRAINING_SUFFIX
 from seesay.training.networks.base import Network, TorchGraphs
@@ -118,9 +118,10 @@ class Trainer:
         dev: DevSet | None,
         accelerator: Accelerator,
         checkpoints: Checkpoints,
+        is_trial: bool = False,
     ) -> None:
         self._recipe, self._settings, self._search = recipe, plan.settings, plan.search
-        self._batches, self._dev = batches, dev
+        self._batches, self._dev, self._is_trial = batches, dev, is_trial
         self._accelerator, self._checkpoints = accelerator, checkpoints
         self.network = network.to(accelerator.device)
         self._scored = copy.deepcopy(network).to(accelerator.device) if self._settings.average else network
@@ -139,6 +140,7 @@ class Trainer:
             self._optimizer.load_state_dict(saved["optimizer"])
             self.progress = TrainingState(**saved["progress"])
             note(f"Resuming after {self.progress.epoch} epochs and {self.progress.step} steps.")
+            advance(self._batches.pieces() * (self.progress.epoch + self.progress.step / self._steps))
         while self.progress.epoch < self._settings.epochs:
             self._train_epoch()
             self._finish_epoch()
@@ -156,6 +158,7 @@ class Trainer:
         for batch in track(batches, label) if accelerator.is_main_process else batches:
             losses.append(self._step(share(batch, accelerator.process_index, accelerator.num_processes)))
             progress.step += 1
+            advance(self._batches.pieces(batch))
             if progress.step == self._steps or time.monotonic() - since > _SECONDS_BETWEEN_CHECKPOINTS:
                 progress.loss_sum += float(torch.stack(losses).sum())
                 progress.seconds += time.monotonic() - since
@@ -212,7 +215,8 @@ class Trainer:
         waited = time.monotonic() - self._last_saved > _SECONDS_BETWEEN_CHECKPOINTS / 4
         if self._dev or waited or self.progress.epoch == self._settings.epochs:
             self._save()
-        note(f"Epoch {done.epoch + 1}: loss {loss:.3f}{remark}")
+        if not self._is_trial:
+            note(f"Epoch {done.epoch + 1}: loss {loss:.3f}{remark}")
         write_table(self._checkpoints.curves, CURVE_COLUMNS, self.progress.curves)
 
     def _save(self) -> None:

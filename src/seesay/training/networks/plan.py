@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import Field
 
 from seesay.corpus.corpus import Caption
 from seesay.language.vocabulary import Vocabulary
 from seesay.models.validation import Transcript
+from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 from seesay.training.recipes.base import SharedSettings
 from seesay.training.selection import FOLDS
 from seesay.training.voice.build import DEFAULT_MINUTES, MOST_MINUTES
-
-if TYPE_CHECKING:
-    pass
 
 
 class NetworkSettings(SharedSettings):
@@ -79,6 +77,7 @@ class Plan(Generic[N]):
     targets: list[Any]  # one a caption, for `Network.forward`; each has a `len`
     search: SearchSettings  # the one that scores each epoch on dev
     from_english: bool = False  # the network starts as `en`'s
+    words: RealWords | None = None  # what the search may say
 
 
 def with_defaults(settings: N, **values: Any) -> N:

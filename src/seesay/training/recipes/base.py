@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from seesay.corpus.corpus import Caption, Corpus
 from seesay.language.spelling import Writing
 from seesay.language.vocabulary import TokenKind
-from seesay.models.info import ModelInfo, PlainName
+from seesay.models.info import FORMAT, ModelInfo, PlainName
 from seesay.speech.voice_names import is_voice_name
 from seesay.training.card import Card
 from seesay.training.request import Request
@@ -85,6 +85,7 @@ class Recipe(Generic[S]):
     def model_info(self, job: Job, pooled: np.ndarray, **own: Any) -> ModelInfo:
         """`pooled` has the training pictures' vectors, and `own` what only the recipe knows."""
         return ModelInfo(
+            format=FORMAT,
             recipe=self.name,
             kind=self.kind,
             language=self.language,

@@ -17,9 +17,11 @@ from seesay.language.vocabulary import Vocabulary
 from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
 from seesay.models.english import SIZES
+from seesay.models.info import has_word_breaks
 from seesay.search.beam import rank
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import learn_guards
+from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 from seesay.training.networks.base import FeatureStatistics, Network
 from seesay.training.networks.dev import DevSet
@@ -51,6 +53,7 @@ class DecoderSettings(NetworkSettings):
     smoothing: float = Field(0.1, ge=0, lt=1)
     weight_decay: float = Field(0.1, ge=0)
     beam: int = Field(8, ge=1, le=100)
+    new_words: bool = False  # the search setting that the model is saved with
     text_map: Literal["siglip", "ngrams"] | None = None  # for --text; SigLIP's text side serves English only
     text_noise: float = Field(0.8, ge=0)
     start: Literal["en", "none"] | None = None  # by default `en`, for a small corpus
@@ -79,6 +82,7 @@ def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.n
 
 class DecoderRecipe(NetworkRecipe[D]):
     needs_dev = False
+    learns_doubt = True
 
     @classmethod
     def read_settings(cls, values: Mapping[str, str], encoder: str) -> NetworkSettings:
@@ -107,9 +111,11 @@ class DecoderRecipe(NetworkRecipe[D]):
             max_length=min(usual + 2, 1000),
             typicality=float(typicality.any()),
             guards=learn_guards(targets),
+            new_words=settings.new_words,
         )
+        words = RealWords.learn(targets, vocabulary, has_word_breaks(self.kind, self.writing))
         learnt = list(map(Target, targets, typicality.tolist()))
-        return Plan(settings, vocabulary, learnt, search, from_english=settings.start == "en")
+        return Plan(settings, vocabulary, learnt, search, from_english=settings.start == "en", words=words)
 
     def fitted_settings(self, captions: int) -> D:
         """A small corpus starts from `en`. Without that, it needs a smaller network and more passes."""

@@ -1,41 +1,36 @@
 """Recipe `nearest`: which of a corpus's descriptions and recordings a model stores. It needs no PyTorch."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from seesay.consent import choose_voice, ids_of, mark
+from seesay.consent import choose_voice
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.errors import MissingExtraError, SeesayError, UsageError, counted, first_few, note, warn
-from seesay.files.audio import Audio, AudioError, read_audio
 from seesay.files.locks import sole_writer
-from seesay.files.progress import track
 from seesay.language.identify import is_english
 from seesay.language.vocabulary import SPECIALS
 from seesay.models.english import TERMS, english_captions
 from seesay.models.gallery import PictureEmbedder
-from seesay.models.info import ModelInfo
+from seesay.models.info import ModelInfo, SureFrom
 from seesay.models.nearest import (
-    RECORDINGS,
     StoredDescription,
     TrainingDescription,
     are_labels,
+    are_sentences,
     fit_ranker,
-    recording_path,
     save_descriptions,
 )
-from seesay.models.validation import Measure, TrainingPictures, Transcript, Verdict, weigh
+from seesay.models.validation import Measure, TrainingPictures, Transcript, Trial, Verdict, weigh
 from seesay.overrides import checked
 from seesay.search.settings import SearchSettings
-from seesay.speech.detection import spoken_seconds
 from seesay.speech.language_files import write_language_files
+from seesay.speech.recorded.voice import FOLDER as VOICE_FOLDER
 from seesay.speech.voice_names import RECORDED
 from seesay.speech.voices import default_voice
 from seesay.training.card import Card
@@ -46,16 +41,20 @@ from seesay.training.selection import (
     Selection,
     all_captions,
     choose_pictures,
-    folds,
     refuse_heavy_loss,
     training_captions,
     warn_of_unreadable,
 )
+from seesay.training.stored import playable, recordings_notice, store_recordings
 from seesay.training.transcription import Transcription, given_units, transcription_of
+from seesay.training.voice.add import corpus_voice
 from seesay.vision.cache import FeatureSet, cached_features
 from seesay.vision.settings import DEFAULT_ENCODER, EncoderSettings, encoder_settings
 
 _MOST_CAPTIONS = 12_000  # every one is compared with every other
+_SAME_THING = 0.6  # the overlap with a dictionary's picture from which its word is sure
+_NAMES = "its descriptions are names of things, so one that is held out has no match among the others"
+_UNWRITTEN = "its recordings are not transcribed"
 
 
 class NearestSettings(SharedSettings):
@@ -66,6 +65,7 @@ class NearestSettings(SharedSettings):
 @dataclass(frozen=True)
 class _Entry:
     caption: Caption
+    heard: Caption | None  # the one whose recording it is played in
     item: TrainingDescription
 
 
@@ -98,7 +98,7 @@ class NearestRecipe(Recipe[NearestSettings]):
         with sole_writer(job.request.out):
             features = cached_features([picture.path for picture in job.selection.pictures], job.encoder)
             warn_of_unreadable(features.failed)
-            entries = _entries(job.selection, self._transcription, _lengths(self._in_voice), set(features.failed))
+            entries = _entries(job.selection, self._transcription, playable(self._in_voice), set(features.failed))
             yield partial(self._write, job, features, entries)
 
     def _write(self, job: Job, features: FeatureSet, entries: list[_Entry], draft: Path) -> tuple[ModelInfo, Card]:
@@ -110,33 +110,52 @@ class NearestRecipe(Recipe[NearestSettings]):
 
         embedder = PictureEmbedder.bundled(with_english=self.settings.start == "en")
         measure = text_measure(items, self.kind)
-        learnt, verdict = try_nearest(pooled, embedder, measure, selection.keys, items, dev)
+        learnt, verdict = try_nearest(pooled, embedder, measure, selection, items, dev)
         english = partial(english_captions, features) if embedder.has_english else None
         ranker = fit_ranker(pooled, embedder, items, measure, english)
         ranker.save(draft)
         learnt.save(draft)
-        _store(draft, answers, pictures, ranker.owners)
+        remarks = _store(draft, answers, pictures, ranker.owners) + [TERMS] * embedder.has_english
         if self._transcription:
             with suppress(MissingExtraError):  # then it has no IPA, and says so if it must pronounce
                 spelled = self._transcription.spelled([entry.caption for entry in answers])
                 write_language_files(draft, self.kind, self.language, spelled, self.writing)
+        for remark in remarks:
+            note(remark.replace("**", ""))
 
-        only_plays = all(entry.item.seconds for entry in answers) and not is_english(self.language)
-        voice = RECORDED if job.request.keep_voice or only_plays else default_voice(self.language)
         rows = [item.picture for item in items]
+        card = Card(self.summary, count_sources(selection.corpus_names, rows), remarks, verdict=verdict)
+        sure_from = SureFrom(familiarity=verdict.sure_from) if verdict else SureFrom()
+        if measure is None:
+            card.unscored = _NAMES if _written(items) else _UNWRITTEN
+            if _written(items) or not are_sentences([item.seconds for item in items]):
+                sure_from = SureFrom(overlap=_SAME_THING)
         info = self.model_info(
             job,
             pooled[sorted(set(rows))],
             answerer="nearest",
-            voice=self.settings.voice or voice,
+            voice=self.settings.voice or self._voice(job.request, answers, draft, card),
             search=SearchSettings(),
+            sure_from=sure_from,
             graphs={},
             vocabulary=SPECIALS,
         )
-        remarks = _remarks(answers, embedder.has_english)
-        for remark in remarks:
-            note(remark.replace("**", ""))
-        return info, Card(self.summary, count_sources(selection.corpus_names, rows), remarks, verdict=verdict)
+        return info, card
+
+    def _voice(self, request: Request, answers: Sequence[_Entry], draft: Path, card: Card) -> str:
+        """The voice of the answers that have no recording. If need be, it is built from the recordings."""
+        if request.keep_voice:
+            return RECORDED
+        unheard = sum(entry.heard is None for entry in answers)
+        if is_english(self.language) or not self._in_voice:
+            return default_voice(self.language)
+        if unheard and self._transcription:
+            card.remarks += corpus_voice(self._in_voice, self._transcription.phones, draft, self.settings.speaker)
+        if not unheard or (draft / VOICE_FOLDER).is_dir():
+            return RECORDED
+        voice = default_voice(self.language)
+        warn(f"The synthetic voice {voice} will say {counted(unheard, 'description')} that nobody has recorded.")
+        return voice
 
 
 def _transcription(corpora: Sequence[Corpus], settings: NearestSettings) -> Transcription | None:
@@ -147,25 +166,6 @@ def _transcription(corpora: Sequence[Corpus], settings: NearestSettings) -> Tran
         return None
     kind = settings.unit or ("phones" if phoned >= written else None)
     return transcription_of(corpora, kind, settings.language, settings.inventory)
-
-
-def _sound(caption: Caption) -> Audio:
-    assert caption.audio is not None
-    audio = read_audio(caption.audio.path, None, caption.audio.start, caption.audio.end)
-    if audio.silent:
-        raise AudioError(f"{caption.audio.path} is silent. Check the recording.")
-    return audio
-
-
-def _lengths(captions: Sequence[Caption]) -> dict[Caption, float]:
-    """The seconds of each recording that can be played, without the silence at its ends."""
-    lengths = {}
-    for caption in track(captions, "Checking the recordings"):
-        try:
-            lengths[caption] = spoken_seconds(_sound(caption))
-        except AudioError as error:
-            warn(f"Skipped: {error}")
-    return lengths
 
 
 def _entries(
@@ -200,14 +200,23 @@ def _entries(
         key = selection.keys[row]
         best[key] = max(rank(caption), best.get(key, (False, False)))
 
-    entries, numbers = [], count()
+    def words(pieces: list[list[str]]) -> tuple[str, ...]:
+        tokens = (token for piece in pieces for token in piece)
+        return tuple(map(writing.spelling.folded, tokens) if writing and is_spelled else tokens)
+
     is_spelled = transcription and transcription.kind != "phones"
+    writing = transcription and transcription.writing
+    # A description that was only written is played in any recording of the same words.
+    recorded = {words(pieces): caption for _, caption, pieces in reversed(usable) if pieces and caption in lengths}
+    entries: list[_Entry] = []
+    numbers: dict[Caption, int] = {}
     for row, caption, pieces in usable:
         is_answer = rank(caption) == best[selection.keys[row]]
-        number = next(numbers) if is_answer and caption in lengths else None
+        heard = caption if caption in lengths else recorded.get(words(pieces))
+        number = numbers.setdefault(heard, len(numbers)) if is_answer and heard else None
         text = caption.text if pieces and is_spelled else None
         said = Transcript(pieces=pieces, text=text, recording=number)
-        entries.append(_Entry(caption, TrainingDescription(row, said, lengths.get(caption), is_answer)))
+        entries.append(_Entry(caption, heard, TrainingDescription(row, said, heard and lengths[heard], is_answer)))
     return entries
 
 
@@ -226,33 +235,17 @@ def _refuse_too_little(
         refuse_heavy_loss(corpora, len(items), "Mend the files named above.", unwanted)
 
 
-def _store(folder: Path, answers: Sequence[_Entry], pictures: Sequence[Picture], owners: np.ndarray) -> None:
-    import soundfile
-
-    descriptions = []
-    for entry, owner in zip(track(answers, "Storing the descriptions"), owners.tolist(), strict=True):
-        said = entry.item.said
-        descriptions.append(
-            StoredDescription(source=pictures[entry.item.picture].id, picture=owner, **said.model_dump())
-        )
-        if said.recording is not None:
-            audio, stream = _sound(entry.caption), io.BytesIO()
-            soundfile.write(stream, audio.samples.clip(-1, 1), audio.rate, "PCM_16", format="FLAC")
-            (folder / RECORDINGS).mkdir(exist_ok=True)
-            recording_path(folder, said.recording).write_bytes(stream.getvalue())
-    mark(folder / RECORDINGS, ids_of(entry.caption for entry in answers if entry.item.said.recording is not None))
+def _store(folder: Path, answers: Sequence[_Entry], pictures: Sequence[Picture], owners: np.ndarray) -> list[str]:
+    """Returns paragraphs for the card."""
+    descriptions = [
+        StoredDescription(source=pictures[entry.item.picture].id, picture=owner, **entry.item.said.model_dump())
+        for entry, owner in zip(answers, owners.tolist(), strict=True)
+    ]
     save_descriptions(folder, descriptions)
-
-
-def _remarks(answers: Sequence[_Entry], uses_english: bool) -> list[str]:
-    seconds = [entry.item.seconds for entry in answers if entry.item.seconds]
+    lengths = {entry.heard: entry.item.seconds or 0 for entry in answers if entry.heard}  # in their numbers' order
+    store_recordings(folder, list(lengths))
     holds = f"It holds {counted(len(answers), 'description')} as they were given, and the names of their pictures."
-    if seconds:
-        holds = (
-            f"**This model holds real people's recordings:** {len(seconds):,} of them, {sum(seconds) / 60:.1f} minutes "
-            f"of speech, which anyone can play (`{RECORDINGS}/`). Share it only with their agreement. {holds}"
-        )
-    return [holds, TERMS] if uses_english else [holds]
+    return [*recordings_notice(lengths.values()), holds]
 
 
 def text_measure(items: Sequence[TrainingDescription], kind: str) -> Measure | None:
@@ -268,39 +261,38 @@ def try_nearest(
     pooled: np.ndarray,
     embedder: PictureEmbedder,
     measure: Measure | None,
-    keys: Sequence[str],
+    selection: Selection,
     items: Sequence[TrainingDescription],
     dev: Sequence[TrainingDescription],
 ) -> tuple[TrainingPictures, Verdict | None]:
     """Try it on the dev split, or else on each fold in turn."""
-    key_of = {item.picture: keys[item.picture] for item in items}
+    key_of = {item.picture: selection.keys[item.picture] for item in items}
     pictures = sorted(set(key_of.values()))
     if measure is None:
         return TrainingPictures(pictures=pictures), None
     cross_validated = not _written(dev)
     references = _written(items if cross_validated else dev)
-    said: dict[int, Transcript] = {}
-    fixed: dict[int, Transcript] = {}
-    for fold in map(set, folds(key_of) if cross_validated else [list(references)]):
+    trials: dict[int, Trial] = {}
+    for fold in map(set, selection.folds(key_of) if cross_validated else [list(references)]):
         kept = [item for item in items if item.picture not in fold]
         tried = sorted(fold & references.keys())
         if not (tried and _written(kept)):
             continue
         answers = [item.said for item in kept if item.is_answer]
-        ranking = fit_ranker(pooled, embedder, kept, measure).ranking(pooled[tried])
+        ranker = fit_ranker(pooled, embedder, kept, measure)
+        chosen, familiar = ranker.ranking(pooled[tried])[:, 0], ranker.gallery.familiarity(pooled[tried])
         best_fixed = measure.best_fixed(list(_written(kept).values()))
-        for row, best in zip(tried, ranking[:, 0], strict=True):
+        for row, best, familiarity in zip(tried, chosen, familiar.tolist(), strict=True):
             if answers[best].tokens:  # a recording alone cannot be scored
-                said[row], fixed[row] = answers[best], best_fixed
+                trials[row] = Trial(answers[best], best_fixed, references[row], familiarity)
 
-    held_out = list(said) if cross_validated else []
+    held_out = list(trials) if cross_validated else []
     learnt = TrainingPictures(
         pictures=pictures,
-        said={key_of[row]: said[row] for row in held_out},
-        fixed={key_of[row]: fixed[row] for row in held_out},
+        said={key_of[row]: trials[row].said for row in held_out},
+        fixed={key_of[row]: trials[row].fixed for row in held_out},
     )
-    meant = [references[row] for row in said]
-    return learnt, weigh(measure, list(said.values()), list(fixed.values()), meant, cross_validated)
+    return learnt, weigh(measure, list(trials.values()), cross_validated)
 
 
 def _written(items: Sequence[TrainingDescription]) -> dict[int, list[Transcript]]:

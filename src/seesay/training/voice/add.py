@@ -50,8 +50,11 @@ def corpus_voice(
     recorded = [caption for caption in captions if caption.audio and (caption.text or caption.phones)]
     if not recorded or speaker == NO_SPEAKER:
         return []
-    if speaker:  # a wrong name is the user's to mend
-        choose_voice(recorded, speaker, "--set speaker=")
+    # A wrong name is the user's to mend. Several speakers and no choice among them only gives the warning below.
+    if speaker or all(caption.consent is not None for caption in recorded):
+        recorded, speaker = choose_voice(recorded, speaker, "--set speaker=", one=True), ALL_SPEAKERS
+        if not recorded:
+            return []
     try:
         chosen = _of_one_speaker(consenting(recorded, "voice", "The corpus"), speaker, "--set speaker=")
         said = [replace(Utterance.of(caption), said=_words(phones_of(caption))) for caption in chosen]
