@@ -4,8 +4,10 @@ Each function lays out a folder, and gives the samples' paths and a call that re
 """
 
 import json
+import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import soundfile
@@ -269,6 +271,10 @@ def takes(folder):
     note_made("book", folder / "book.html", recorder.store.register().speakers[0].ids)
     make_file(home / "verdicts.csv", "shown,by,verdict,model\npictures/a.png,S1,right,\n")
 
+    # Each use is on a new computer, or the withdrawal below would hold for the next.
+    @mock.patch.dict(
+        os.environ, XDG_DATA_HOME=str(folder / "copy" / "data"), XDG_STATE_HOME=str(folder / "copy" / "state")
+    )
     def use(path):
         shutil.rmtree(folder / "copy", ignore_errors=True)
         copy = open_recorder(shutil.copytree(folder / "sound", folder / "copy"))
