@@ -71,7 +71,9 @@ def lumasaaba(data: Path, model: Path) -> None:
     pages = [spelling.compared(caption.text) for p in pictures if not p.held_out for caption in p.captions]
     known, answers = {word for page in pages for word in page}, [spelling.compared(one.text) for one in said]
     print(f"with a form that is in no page: {sum(not known.issuperset(own) for own in answers)} of {len(said)}")
-    print(f"whole pages: {sum(own in pages for own in answers)}; with a source: {sum(bool(one.source) for one in said)}")
+    print(
+        f"whole pages: {sum(own in pages for own in answers)}; with a source: {sum(bool(one.source) for one in said)}"
+    )
     print(f"unsure of {sum(one.unsure for one in said)}")
 
 

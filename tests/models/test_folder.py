@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 from support.models import draw_shape
+from support.tones import hear
 
 import seesay
-from seesay.models.folder import open_model
+from seesay.models.folder import open_model, write_info
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1"
 FORMAT_2 = FORMAT_1.with_name("model-format-2")
+FORMAT_3 = FORMAT_1.with_name("model-format-3")
 
 
 @pytest.fixture
@@ -127,6 +129,27 @@ def test_a_folder_of_format_2_describes_and_speaks(name):
     assert (description.text, description.ipa) == ("nya mu sa k'a", "ɲa mu sa kʼa")
     assert description.speak().seconds > 0.5
     assert (description.source or "").startswith("blue-circle") == (name == "nearest")
+
+
+@pytest.mark.parametrize("name", ["nearest", "consensus"])
+def test_a_folder_that_is_written_again_keeps_to_the_keys_of_its_format(name, tmp_path):
+    write_info(tmp_path, open_model(FORMAT_2 / name).info)
+    new, old = (json.loads((folder / "model.json").read_text()) for folder in (tmp_path, FORMAT_2 / name))
+    assert new.keys() == old.keys() and all(new[key] == old[key] for key in ("format", "search", "calibration"))
+
+
+def test_a_folder_of_format_3_describes_and_plays_its_recordings():
+    """Every later version must pass this with the fixture as it is."""
+    description = seesay.load(FORMAT_3).describe(draw_shape("blue", "circle", "new"))
+    assert description.source.startswith("blue-circle") and description.phones == "m u s a m i"
+    assert hear(description.speak()) == "musami" and not description.unsure
+
+
+@pytest.mark.parametrize("name", ["words.safetensors", "descriptions.json", "recordings/0.flac"])
+def test_a_missing_part_of_format_3_is_named(tmp_path, name):
+    (shutil.copytree(FORMAT_3, tmp_path / "model") / name).unlink()
+    with pytest.raises(seesay.SeesayError, match=f"damaged: {name}"):
+        seesay.load(tmp_path / "model")
 
 
 @pytest.mark.parametrize("name", ["nearest/recordings/0.flac", "consensus/jury.safetensors"])

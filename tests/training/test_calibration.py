@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from seesay.models.confidence import calibrate, judge
+from seesay.models.validation import sure_from
 from seesay.search.graphs import Candidate
 from seesay.training.networks.dataset import cluster_pictures
 
@@ -40,3 +41,10 @@ def test_pictures_near_the_training_set_are_familiar():
     familiar = cluster_pictures(topics[random.integers(3, size=300)] + random.normal(0, 0.2, (300, 64)))
     likeness = familiar.likeness(topics)
     assert likeness[:3].min() > 0.95 and likeness[3] < 0.5
+
+
+@pytest.mark.parametrize(("useful_from", "least", "most"), [(-1.0, -1, -1), (0.2, 0.15, 0.3), (0.35, 0.3, 0.45)])
+def test_doubt_reaches_as_far_as_the_answers_are_no_better_than_a_fixed_caption(useful_from, least, most):
+    random = np.random.default_rng(0)
+    familiarity = random.uniform(0, 1, 300)
+    assert least <= sure_from(familiarity, 100 * (familiarity - useful_from) + random.normal(0, 30, 300)) <= most

@@ -13,10 +13,13 @@ from support.tones import hear, record
 
 import seesay
 from seesay.files.tables import write_table
+from seesay.models.confidence import CLOSE
 from seesay.models.folder import open_model
 from seesay.models.gallery import PictureEmbedder
+from seesay.models.info import SureFrom
 from seesay.models.nearest import TrainingDescription, fit_ranker
 from seesay.models.validation import Measure, Transcript
+from seesay.vision.features import Features
 
 CAT = Path(__file__).parents[2] / "examples" / "cat.jpg"
 WORDS = {"red": "ma", "green": "mi", "blue": "mu", "circle": "sa", "square": "si"}
@@ -118,6 +121,46 @@ def test_a_renamed_training_picture_is_no_test(written, tmp_path):
 def test_captions_that_ignore_their_pictures_get_a_warning(folder, tmp_path, cli):
     corpus = table(folder, "same.csv", caption=lambda colour, shape, seed: "na wo ti ka ye")
     assert "warning: The model does no better" in cli("train", corpus, "--out", tmp_path / "m").err
+    captioner = seesay.load(tmp_path / "m", any_kind=True)
+    pooled = captioner.answerer._ranker.gallery.pooled
+    between = np.stack([pooled[0], 0.55 * pooled[0] + 0.45 * pooled[-1] + 0.3 * (pooled[9] - pooled[3])])
+    assert captioner.answerer._ranker.gallery.closeness(between).min() > CLOSE
+    assert [own[0].unsure for own in captioner.answerer.answer(Features(between, between[:, :0]), 1)] == [False, True]
+
+
+def test_a_dictionary_is_sure_only_of_a_word_whose_own_picture_shows_the_thing():
+    things = np.eye(4)[:3]
+    items = [TrainingDescription(n, Transcript(), 1.0, True) for n in range(3)]
+    ranker = fit_ranker(things, PictureEmbedder({"things": things}), items, None)
+    assert ranker.doubts(np.array([[1.0, 0, 0, 1]]), SureFrom(overlap=0.6)).tolist() == [[False, True, True]]
+
+
+def test_a_word_that_is_corrected_in_writing_is_played_in_its_recording(folder, tmp_path, cli):
+    corpus = table(folder, "words.csv", caption=lambda colour, shape, _: WORDS[colour] + WORDS[shape], audio=audio)
+    draw_shape("blue", "square", "photo").save(picture := tmp_path / "new.png")
+    write_table(tmp_path / "fix.csv", ["image", "caption", "corrected"], [[picture, "Masa", "yes"]])
+    outcome = cli("train", corpus, tmp_path / "fix.csv", "--out", tmp_path / "m")
+    assert "synthetic" not in outcome.err and "are names of things" in outcome.err
+    assert hear(seesay.load(tmp_path / "m", any_kind=True).describe(picture).speak()) == "masa"
+    assert open_model(tmp_path / "m").info.sure_from.overlap and len(list(tmp_path.glob("m/*/*.flac"))) == 18
+
+    write_table(tmp_path / "fix.csv", ["image", "caption", "corrected"], [[picture, "sumi", "yes"]])
+    outcome = cli("train", corpus, tmp_path / "fix.csv", "--out", tmp_path / "n")  # too little speech for a voice
+    assert "will say 1 description that nobody has recorded" in outcome.err and outcome.err.count("as IPA") == 1
+
+
+def test_a_word_that_nobody_recorded_is_said_in_the_recorded_voice(folder, tmp_path, cli):
+    def word(colour, shape, seed):
+        return WORDS[colour] + WORDS[shape] + ("mua", "sua", "ami")[seed] + "sumi"
+
+    def longer(*thing):
+        return record(tmp_path / audio(*thing), word(*thing)).recording.path
+
+    draw_shape("blue", "square", "photo").save(picture := tmp_path / "new.png")
+    write_table(tmp_path / "fix.csv", ["image", "caption", "corrected"], [[picture, "sumi", "yes"]])
+    corpus = table(folder, "longer.csv", caption=word, audio=longer)
+    assert "synthetic" not in cli("train", corpus, tmp_path / "fix.csv", "--out", tmp_path / "m").err
+    assert hear(seesay.load(tmp_path / "m", any_kind=True).describe(picture).speak()) == "sumi"
 
 
 def test_only_allowed_speakers_are_kept(folder, tmp_path, cli):

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import torch
 from support.models import draw_shape, tiny_arguments
+from support.tones import hear, record
 
 import seesay
+from seesay.consent import ConsentError
 from seesay.corpus.corpus import Caption, Corpus, Feedback, Picture, Recording
 from seesay.files.tables import read_table, write_table
 from seesay.models.english import english_model, english_weights
@@ -90,6 +92,13 @@ def test_copies_of_a_picture_share_a_fold():
     assert len(found) == 5 and all((row + 10) % 20 in fold for fold in found for row in fold)
 
 
+def test_the_pages_of_a_book_share_a_fold_unless_there_are_too_few_books():
+    keys = {row: str(row) for row in range(40)}
+    found = folds(keys, {row: f"book {row // 4}" for row in keys})
+    assert [len(fold) for fold in found] == [8] * 5 and all(len({row // 4 for row in fold}) == 2 for fold in found)
+    assert folds(keys, {row: f"book {row // 20}" for row in keys}) == folds(keys)
+
+
 def test_pieces_are_aligned_with_the_words_that_they_go_with():
     pairs = [([a, 3 + b], [3 + b, a]) for a in range(3) for b in range(3)]  # in the other order
     assert align(pairs, (6, 6)).argmax(axis=1).tolist() == list(range(6))
@@ -124,12 +133,34 @@ def test_a_small_corpus_starts_from_en_and_says_so(swahili, tmp_path, cli):
     assert outcome.code == 0 and "30 captions and 30 pictures" in outcome.err
     assert "non-commercial" in outcome.err and "non-commercial" in (tmp_path / "m" / "README.md").read_text()
     captioner, pictures = seesay.load(tmp_path / "m"), [draw_shape("red", "circle", n) for n in "ab"]
-    assert captioner.describe(pictures[1]).tokens == ["kuna", "duara", "nyekundu", "hapa"]
+    description = captioner.describe(pictures[1])
+    assert description.tokens == ["kuna", "duara", "nyekundu", "hapa"] and description.source.startswith("red-circle")
+    assert "not scored: with folds=0" in (tmp_path / "m" / "README.md").read_text()
     together = [one.alternatives for one in captioner.describe_many(pictures, best=3)]
     assert [one.tokens for one in together[1]] == [
         one.tokens for one in captioner.describe(pictures[1], 3).alternatives
     ]
     assert "learnt from all" in cli("evaluate", swahili, "--model", tmp_path / "m").err
+
+
+def test_a_network_plays_a_copy_in_its_recording_while_its_speaker_allows_that(swahili, tmp_path, cli):
+    rows = [
+        [swahili.with_name(row["image"]), row["caption"]] for row in read_table(swahili, {"image": (), "caption": ()})
+    ]
+    record(tmp_path / "red.wav", "masi")
+    rows = [[*row, "red.wav" if "red-circle-0" in row[0].name else "", "Ana", "yes"] for row in rows[::2]]
+    write_table(corpus := tmp_path / "spoken.csv", ["image", "caption", "audio", "speaker", "consent"], rows)
+    outcome = cli("train", corpus, "--out", tmp_path / "m", "--epochs=4", "--set=folds=1", "--set=batch=6")
+    assert outcome.code == 0 and "On 15 pictures" in outcome.err
+    card = (tmp_path / "m" / "README.md").read_text()
+    assert "real people's recordings:** 1 of" in card and "12 of those pictures were answered from the stored" in card
+    description = seesay.load(tmp_path / "m").describe(swahili.with_name("red-circle-1.png"))
+    assert description.source == "red-circle-0.png" and hear(description.speak()) == "masi"
+
+    write_table(corpus, ["image", "caption", "audio", "speaker", "consent"], [[*row[:4], "train"] for row in rows])
+    assert cli("check", corpus).code == 0
+    with pytest.raises(ConsentError):
+        description.speak()
 
 
 def test_other_sizes_cannot_start_from_en(swahili, tmp_path, cli):
