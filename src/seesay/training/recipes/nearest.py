@@ -205,7 +205,7 @@ def _entries(
         return tuple(map(writing.spelling.folded, tokens) if writing and is_spelled else tokens)
 
     is_spelled = transcription and transcription.kind != "phones"
-    writing = transcription and transcription.writing
+    writing = transcription.writing if transcription else None
     # A description that was only written is played in any recording of the same words.
     recorded = {words(pieces): caption for _, caption, pieces in reversed(usable) if pieces and caption in lengths}
     entries: list[_Entry] = []
@@ -216,7 +216,9 @@ def _entries(
         number = numbers.setdefault(heard, len(numbers)) if is_answer and heard else None
         text = caption.text if pieces and is_spelled else None
         said = Transcript(pieces=pieces, text=text, recording=number)
-        entries.append(_Entry(caption, heard, TrainingDescription(row, said, heard and lengths[heard], is_answer)))
+        entries.append(
+            _Entry(caption, heard, TrainingDescription(row, said, lengths[heard] if heard else None, is_answer))
+        )
     return entries
 
 
