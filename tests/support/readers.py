@@ -20,7 +20,7 @@ from support.voices import make_voice
 from seesay.captioner import Captioner
 from seesay.captioner.corrections import write_corrections
 from seesay.captioner.results_file import ResultsFile
-from seesay.consent import note_made
+from seesay.consent.made import made_of, note_made
 from seesay.corpus.corpus import Picture
 from seesay.corpus.read import read_corpus
 from seesay.corpus.survey import survey_corpus
@@ -278,7 +278,7 @@ def takes(folder):
     def use(path):
         shutil.rmtree(folder / "copy", ignore_errors=True)
         copy = open_recorder(shutil.copytree(folder / "sound", folder / "copy"))
-        review.progress(copy), copy.next_picture(key)
+        review.progress(copy), copy.next_picture(key), made_of(copy.store.folder, frozenset())
         for row in copy.store.rows("captions.csv"):
             review.delete_take(copy.store, row["audio"])
         consent.set_consent(copy.store, "S1", [], withdrawn=True)

@@ -8,7 +8,7 @@ from seesay.consent import IDS_FILE, ids_in, mark, require
 from seesay.consent.made import WITHDRAWN_FILE
 from seesay.errors import SeesayError, note
 from seesay.files.atomic import atomic_folder
-from seesay.files.overwriting import refuse_foreign, refuse_foreign_in
+from seesay.files.overwriting import refuse_foreign_in
 from seesay.models.folder import PACK_FILE, ModelFolder, note_model, read_model, write_info
 from seesay.models.info import INFO_FILE
 from seesay.speech.piper import voice_files
@@ -75,9 +75,7 @@ def _check_target(out: Path, model: ModelFolder, overwrite: bool) -> None:
         return refuse_foreign_in(out, (), "Choose another --out.")
     if not overwrite:
         raise SeesayError(f"{out} holds a packed model. Add --overwrite to replace it.")
-    listed = (*read_model(out).info.files, WITHDRAWN_FILE)
-    advice = "Move that away, or choose another --out."
-    refuse_foreign(_files_in(out), lambda file: file.relative_to(out).as_posix() in listed, advice)
+    refuse_foreign_in(out, (*read_model(out).info.files, WITHDRAWN_FILE), "Move that away, or choose another --out.")
 
 
 def _copy(source: Path, target: Path) -> None:

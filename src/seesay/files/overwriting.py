@@ -1,6 +1,6 @@
 """A command replaces its own earlier output, and never a user's file."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,9 +18,9 @@ def refuse_foreign(
 
 
 def refuse_foreign_in(folder: Path, own_names: Collection[str], advice: str) -> None:
-    """For a folder that is replaced whole: stop if anything else is in it, or in its place."""
+    """For a folder that is replaced whole: stop if anything else is in it, or in its place. Names are paths from it."""
     if folder.is_dir():
-        if foreign := sorted(path for path in folder.iterdir() if path.name not in (*own_names, *_FILE_MANAGERS)):
+        if foreign := sorted(_others_in(folder, own_names)):
             raise refusal(foreign, advice)
     elif folder.exists():
         raise refusal([folder], advice)
@@ -29,6 +29,15 @@ def refuse_foreign_in(folder: Path, own_names: Collection[str], advice: str) -> 
 def marked_with(*marks: str) -> Callable[[Path], bool]:
     """An `is_own` for pages and plots, which are known by text that they always hold."""
     return lambda path: all(mark.encode() in path.read_bytes() for mark in marks)
+
+
+def _others_in(folder: Path, own_names: Collection[str]) -> Iterator[Path]:
+    for path in folder.iterdir():
+        below = [name.partition("/")[2] for name in own_names if name.startswith(f"{path.name}/")]
+        if below and path.is_dir():
+            yield from _others_in(path, below)
+        elif path.name not in (*own_names, *_FILE_MANAGERS):
+            yield path
 
 
 def _is_foreign(path: Path, is_own: Callable[[Path], bool]) -> bool:
