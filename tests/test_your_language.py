@@ -119,7 +119,8 @@ def test_the_page(cli, laptop, tmp_path, monkeypatch):
         outcome = cli(*command, *added.get(command[0], []))
         assert (program, outcome.code) == ("seesay", 0), f"{line}\n{outcome.err}"
         if "--withdraw" in command:
-            assert all(name in outcome.out for name in ("my-model", "my-writer", "our-model", "book.html"))
+            made = "my-model", "my-writer", "our-model", "book.html", "our-words.html"
+            assert all(name in outcome.out for name in made)
 
     assert len(read_corpus(Path("session.tsv")).pictures) == 18
     for path in Path("new-pictures").iterdir():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from seesay.captioner import Captioner
     from seesay.captioner.captioner import Read
     from seesay.description import Description
+    from seesay.fieldwork.app.build import app
     from seesay.fieldwork.book import book
     from seesay.fieldwork.transcribe import transcribe
     from seesay.files.pictures import PictureSource
@@ -33,6 +34,7 @@ __all__ = [
     "Scores",
     "SeesayError",
     "Trained",
+    "app",
     "book",
     "correlate",
     "describe",
@@ -49,6 +51,7 @@ _HOMES = {
     "Captioner": "seesay.captioner",
     "Description": "seesay.description",
     "Evaluation": "seesay.scoring.evaluation",
+    "app": "seesay.fieldwork.app.build",
     "book": "seesay.fieldwork.book",
     "speak": "seesay.models.speak",
     "transcribe": "seesay.fieldwork.transcribe",

@@ -26,6 +26,7 @@ ASKING = {
     "correlate": ["{ratings} --corpus {table}"],
     "serve": ["--model {model} --port 0"],
     "book": ["{table} --out {out}/a.html", "{pictures} --model {model} --out {out}/a.html"],
+    "app": ["{model} --out {out}/a.html", "{model} --out {out}/app", "{other} --corpus {table} --out {out}/a.html"],
     "pack": ["{model} --out {out}/pack"],
     "analyse counts": ["{table}"],
     "analyse words": ["{table} en"],

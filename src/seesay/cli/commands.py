@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from seesay.cli.analyse import analyse
+from seesay.cli.app import phone_app
 from seesay.cli.book import book
 from seesay.cli.check import check
 from seesay.cli.chunk import chunk
@@ -47,6 +48,7 @@ for _command in (
     pack,
 ):
     app.command()(_command)
+app.command("app")(phone_app)
 app.add_typer(analyse, name="analyse")
 app.add_typer(study, name="study")
 

@@ -25,7 +25,7 @@ PRIVATE = ".record"  # in a record folder: keys, speakers, and this list
 WITHDRAWN_FILE = "WITHDRAWN.txt"  # put into a model, so that its later copies refuse on any computer
 VOICE_FOLDERS = ("voice", "recordings")  # in a model, those that hold speech
 
-Kind = Literal["model", "voice", "recogniser", "pack", "book", "study", "report", "dictionary"]
+Kind = Literal["model", "voice", "recogniser", "pack", "book", "app", "study", "report", "dictionary"]
 
 _NEEDS = {"model": {"train"}, "voice": {"voice"}, "recogniser": {"train"}, "pack": {"train", "share"}}
 _LIST = "made.json"
@@ -139,7 +139,7 @@ def to_remake(folder: Path, ids: Ids) -> list[str]:
         return [f"Make every model and book of this folder again: their list is lost. {error}"]
     lines: dict[str, str] = {}
     for one in lost:
-        reach = "Delete it, and ask back" if one.kind in ("book", "report", "dictionary") else "Ask back"
+        reach = "Delete it, and ask back" if one.kind in ("book", "app", "report", "dictionary") else "Ask back"
         gone = "" if os.path.exists(one.path) else " It is no longer there: look for where it went."
         line = f"Make {one.name} again (it is from {one.day}). {reach} its copies on other devices.{gone}"
         lines.setdefault(one.path, line)

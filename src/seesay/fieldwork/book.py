@@ -105,7 +105,7 @@ def _of_model(pictures: Path, captioner: Captioner, out: Path, wording: Wording)
             elif said.declined:
                 declined.append(path.name)
             else:
-                saying = Saying(said.text or said.ipa, _sound(said.speak()), unsure=said.unsure)
+                saying = Saying(said.text or said.ipa, sound_uri(said.speak()), unsure=said.unsure)
                 yield path, [saying], credits.get(path.resolve(), [])
 
     pages = _pages(described())
@@ -119,15 +119,15 @@ def _saying(caption: Caption, narrator: Narrator | None) -> Saying:
     sound = None
     try:
         if own := caption.audio:
-            sound = _sound(read_audio(own.path, _SOUND_RATE, own.start, own.end))
+            sound = sound_uri(read_audio(own.path, _SOUND_RATE, own.start, own.end))
         elif narrator and caption.text:
-            sound = _sound(narrator.speak_text(caption.text))
+            sound = sound_uri(narrator.speak_text(caption.text))
     except AudioError as error:
         warn(f"Left out: {error}")
     return Saying(caption.text or caption.phones, sound, caption.translation)
 
 
-def _sound(audio: Audio) -> str | None:
+def sound_uri(audio: Audio, peak: float = 0.9) -> str | None:
     """MP3, which every phone plays. All sounds get the same peak, since takes have no gain control."""
     import soundfile
 
@@ -135,7 +135,7 @@ def _sound(audio: Audio) -> str | None:
         return None
     samples = audio.resample(_SOUND_RATE).samples
     stream = io.BytesIO()
-    soundfile.write(stream, samples * (0.9 / np.abs(samples).max()), _SOUND_RATE, format="MP3")
+    soundfile.write(stream, samples * (peak / np.abs(samples).max()), _SOUND_RATE, format="MP3")
     return data_uri(stream.getvalue(), "audio/mpeg")
 
 

@@ -9,12 +9,12 @@ PROMPTS_FILE = Path(__file__).with_name("kind_prompts.npz")  # made by tools/kin
 
 # How far, in cosine, another kind's best prompt must lead the best photo prompt. Chosen on dev.
 PHOTO_MARGIN = 0.003
-_EMPTY_MATCH = 0.08  # the cosine that "blank" or "dark" needs without pixels: plain photos come near it
+EMPTY_MATCH = 0.08  # the cosine that "blank" or "dark" needs without pixels: plain photos come near it
 # Levels of 255. Under the first of a pair the pixels settle it; under the second SigLIP's match may.
-_DARK_LEVELS = 28, 70  # of the brightest parts
-_BLANK_LEVELS = 3, 12  # of the sharpest local contrast
-_STRAY_LIGHTS = 6  # bright blocks that a dark frame may have
-_BLOCK = 4  # pixels a side that are averaged first, so that sensor noise does not count as detail
+DARK_LEVELS = 28, 70  # of the brightest parts
+BLANK_LEVELS = 3, 12  # of the sharpest local contrast
+STRAY_LIGHTS = 6  # bright blocks that a dark frame may have
+BLOCK = 4  # pixels a side that are averaged first, so that sensor noise does not count as detail
 
 
 def picture_kind(pooled_row: np.ndarray, prepared: np.ndarray | None = None) -> str:
@@ -26,33 +26,33 @@ def picture_kind(pooled_row: np.ndarray, prepared: np.ndarray | None = None) -> 
     matches = kind_matches(pooled_row)
     matches["photo"] += PHOTO_MARGIN
     if prepared is None:
-        possible = {kind: matches[kind] >= _EMPTY_MATCH for kind in ("dark", "blank")}
+        possible = {kind: matches[kind] >= EMPTY_MATCH for kind in ("dark", "blank")}
     else:
         light, detail = _light_and_detail(prepared)
-        possible = {"dark": light < _DARK_LEVELS[1], "blank": detail < _BLANK_LEVELS[1]}
-        if light < _DARK_LEVELS[0] or detail < _BLANK_LEVELS[0]:
+        possible = {"dark": light < DARK_LEVELS[1], "blank": detail < BLANK_LEVELS[1]}
+        if light < DARK_LEVELS[0] or detail < BLANK_LEVELS[0]:
             return "dark" if possible["dark"] else "blank"
     return max((kind for kind in matches if possible.get(kind, True)), key=matches.__getitem__)
 
 
 def kind_matches(pooled_row: np.ndarray) -> dict[str, float]:
     """For each kind, the cosine between the picture and the prompt of that kind that fits it best."""
-    kinds, vectors = _prompts()
+    kinds, vectors = kind_prompts()
     cosines = np.einsum("pd,d->p", vectors, pooled_row) / max(float(np.linalg.norm(pooled_row)), 1e-12)
     return {kind: float(cosines[kinds == kind].max()) for kind in dict.fromkeys(kinds.tolist())}
 
 
 @functools.cache
-def _prompts() -> tuple[np.ndarray, np.ndarray]:
+def kind_prompts() -> tuple[np.ndarray, np.ndarray]:
     with np.load(PROMPTS_FILE) as stored:
         return stored["kinds"], stored["vectors"].astype(np.float32)
 
 
 def _light_and_detail(prepared: np.ndarray) -> tuple[float, float]:
-    side = len(prepared) // _BLOCK
-    rows = prepared.reshape(side, _BLOCK, side, _BLOCK, 3).mean(1)  # one axis at a time is far quicker
+    side = len(prepared) // BLOCK
+    rows = prepared.reshape(side, BLOCK, side, BLOCK, 3).mean(1)  # one axis at a time is far quicker
     blocks = rows.mean(2)  # [56, 56, 3]
-    light = np.sort(blocks.max(-1), axis=None)[-1 - _STRAY_LIGHTS]
+    light = np.sort(blocks.max(-1), axis=None)[-1 - STRAY_LIGHTS]
     # Second differences are zero on an even gradient, such as a wall under a lamp.
     detail = max(np.abs(np.diff(blocks, n=2, axis=axis)).mean(-1).max() for axis in (0, 1)) / 2
     return light, detail

@@ -27,7 +27,7 @@ class Things:
             self.parents = stored["parents"].astype(np.intp)  # -1 at the top
             self._articles = stored["articles"]
             self._vectors, self._scales, self._biases = stored["vectors"], stored["scales"], stored["biases"]
-            self._cues = {key[4:]: stored[key].astype(np.float32) for key in stored if key.startswith("cue_")}
+            self.cues = {key[4:]: stored[key].astype(np.float32) for key in stored if key.startswith("cue_")}
         self.named = np.array([bool(name) for name in self.names])
         self._levels = [np.flatnonzero(self.parents < 0)]
         while len(below := np.flatnonzero(np.isin(self.parents, self._levels[-1]))):
@@ -45,7 +45,7 @@ class Things:
 
     def cue(self, name: str, pooled: np.ndarray) -> float:
         """The best cosine with the prompts of a cue, such as "writing". The tool lists them."""
-        return float(np.einsum("pd,d->p", self._cues[name], unit_length(pooled)).max())
+        return float(np.einsum("pd,d->p", self.cues[name], unit_length(pooled)).max())
 
     def chances(self, matches: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
         """[things]: the chance that the picture mainly shows each, or one of its kinds."""

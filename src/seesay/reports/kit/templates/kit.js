@@ -97,7 +97,7 @@ const kit = (() => {
     const mine = turn;
     const notice = document.getElementById("notice");
     notice.dataset.state = state;
-    notice.setAttribute("role", state === "fail" ? "alert" : "status");
+    notice.setAttribute("role", state === "fail" ? "alert" : notice.dataset.role);
     notice.querySelector("span").textContent = text ?? say(key);
     if (state === "fail") notice.focus({ preventScroll: true }); // the bar is always in view
     if (state === "wait") {
@@ -112,7 +112,7 @@ const kit = (() => {
     hush(spared);
     const notice = document.getElementById("notice");
     delete notice.dataset.state;
-    notice.setAttribute("role", "status");
+    notice.setAttribute("role", notice.dataset.role);
     notice.querySelector("span").textContent = "";
   }
 
@@ -135,7 +135,7 @@ const kit = (() => {
 
   // Fetch prompts now that will be needed when the server is out of reach.
   async function keep(...keys) {
-    for (const key of keys.filter((key) => PROMPTS[key])) {
+    for (const key of keys.filter((key) => PROMPTS[key]?.startsWith("prompts/"))) {
       const response = await fetch(PROMPTS[key]).catch(() => null);
       const sound = response?.ok && (await response.blob().catch(() => null));
       if (sound) PROMPTS[key] = URL.createObjectURL(sound);
