@@ -39,11 +39,14 @@ def test_pieces_join_only_into_the_corpus_s_words(search):
     assert set(" ".join(said(search, sentences, True, new_words=True)).split()) - {"muntu", "muti", "na", "kitabu"}
 
 
-@pytest.mark.parametrize("search", ["beam", "sample"])
-def test_without_word_breaks_two_sentences_meet_only_in_a_stretch_that_both_have(search):
+def test_without_word_breaks_two_sentences_meet_only_in_a_stretch_that_both_have():
     sentences = [["a b", "c", "d e f", "g h", "i"], ["j", "k l", "d e f", "g h", "m n"], ["o p", "c", "q r"]]
     halves = [(start, end) for start in ("a b c", "j k l") for end in ("i", "m n")]
-    assert said(search, sentences, False) == {f"{start} d e f g h {end}" for start, end in halves} | {"o p c q r"}
+    assert said("beam", sentences, False) == {f"{start} d e f g h {end}" for start, end in halves} | {"o p c q r"}
+    vocabulary = Vocabulary.count(sentences)
+    words = RealWords.learn(list(map(vocabulary.encode, sentences)), vocabulary, False)
+    drawn = [*sentences, ["j", "k l", "d e f", "g h", "i"], ["a b", "c", "q r"], ["a b", "c", "d e f"]]
+    assert [words.allows(vocabulary.encode(one)) for one in drawn] == [True] * 4 + [False] * 2
 
 
 def test_an_earlier_model_s_lexicon_is_cut_into_its_pieces():

@@ -51,11 +51,11 @@ class Consensus:
         """Each picture's candidates, best first. `consensus` weighs the neighbours' votes against the network's."""
         typicality = np.full(len(features), settings.typicality or 0, "f")
         started = graphs.run("start", pooled=features.pooled, grid=features.grid, typicality=typicality)
-        shares = self.gallery.shares(features.pooled)
-        return [
-            self._rank(sample(graphs, started, n, settings, words), own, settings.consensus)
-            for n, own in enumerate(shares)
-        ]
+        found = []
+        for n, shares in enumerate(self.gallery.shares(features.pooled)):
+            ranked = self._rank(sample(graphs, started, n, settings, words), shares, settings.consensus)
+            found.append([one for one in ranked if not words or settings.new_words or words.allows(one.ids)])
+        return found
 
     def choose_stored(self, pooled: np.ndarray) -> list[list[Candidate]]:
         """As `decode`, with no network."""

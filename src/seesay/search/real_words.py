@@ -1,12 +1,13 @@
 """Keeping a search to the words that the speakers said.
 
 A network writes in pieces, and may join them into a form that is no word. Where the corpus has word breaks, a word
-must be one of its words. Where it has none, each piece must follow the sounds before it somewhere in the corpus.
-So a caption passes from one sentence to another only inside a stretch that both have.
+must be one of its words. Where it has none, every short stretch of a caption must be somewhere in the corpus.
+A beam is steered by that. Drawn captions are only sifted, since forcing them on gives worse ones.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +16,7 @@ from seesay.language.vocabulary import END, START, Vocabulary, continues_word
 
 Run = tuple[int, ...]
 
-_OVERLAP_BITS = 15  # that such a stretch holds: about three phones, or two Chinese characters
+_OVERLAP_BITS = 15  # that a stretch holds: about three phones, or two Chinese characters
 
 
 class RealWords:
@@ -23,6 +24,7 @@ class RealWords:
 
     def __init__(self, runs: Iterable[Run], overlap: int, vocabulary: Vocabulary) -> None:
         self.runs, self.overlap = set(runs), overlap
+        self._vocabulary = vocabulary
         self._sizes = [entry.count(" ") + 1 for entry in vocabulary.entries]
         self._joins = list(map(continues_word, vocabulary.entries))
         self._next: dict[Run, set[int]] = defaultdict(set)
@@ -53,6 +55,20 @@ class RealWords:
             if (size >= self.overlap) if self.overlap else not self._joins[ids[at]]:
                 return tuple(ids[at:])
         return (START, *ids) if self.overlap else ()
+
+    def _stretches_of(self, ids: Sequence[int]) -> set[tuple[str, ...]]:
+        tokens = self._vocabulary.tokens(ids)
+        return set(zip(*(tokens[at:] for at in range(self.overlap)), strict=False))
+
+    @cached_property
+    def _stretches(self) -> set[tuple[str, ...]]:
+        return {stretch for run in self.runs for stretch in self._stretches_of(run)}
+
+    def allows(self, ids: Sequence[int]) -> bool:
+        """Whether the corpus has every word of a whole caption, or every stretch of `overlap` tokens."""
+        if self.overlap:
+            return self._stretches_of([START, *ids, END]) <= self._stretches
+        return self.runs.issuperset(self._runs_of(ids))
 
     def apply(self, log_probs: np.ndarray, history: np.ndarray) -> None:
         """Rule out, in `log_probs` [rows, vocabulary], what may not follow `history` [rows, length]."""

@@ -42,7 +42,7 @@ def sample(
         allowed[:, [START, UNKNOWN] if length else [START, UNKNOWN, END]] = -np.inf
         if guard and length:
             guard.apply(allowed, history)
-        if words and not settings.new_words:
+        if words and not words.overlap and not settings.new_words:
             words.apply(allowed, history)
         allowed[allowed < allowed.max(axis=1, keepdims=True) + np.log(_LEAST_CHANCE)] = -np.inf
         chances = np.exp(allowed.astype(np.float64) / settings.temperature).cumsum(axis=1)[row_of]
