@@ -9,6 +9,8 @@ const PLAIN = {
 // Accents and tones, Hebrew and Arabic vowel points, apostrophes, and punctuation. An Indic vowel sign is a letter.
 const FORGIVEN = /[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0591-\u05c7\u064b-\u0652\u02b9-\u02ff⁰¹²³⁴-⁹ꞌʔ\p{Sk}\p{P}\p{Cf}]/gu;
 
+const LARGE_FILE = 300e3; // bytes
+const REDUCED_SIDE = 1000;
 const MOST_PIXELS = 4e6; // of a photo that the graphs get, however narrow it is
 
 let turn = 0; // of the sound: a new one ends the last
@@ -113,10 +115,22 @@ function showAnswer({ best, declined, unsure, kind, advice }) {
   speak(sounds, button);
 }
 
+// Chromium can decode a large JPEG at a fraction of its size, as Pillow does, in a fraction of the time and memory.
+// It keeps the shape, and takes the desired size as a limit on the area. Its older versions do not turn the photo.
+async function decode(photo) {
+  const asItIs = { colorSpaceConversion: "none" };
+  const canReduce = navigator.userAgentData && self.ImageDecoder && "rotation" in VideoFrame.prototype;
+  if (!(canReduce && photo.type === "image/jpeg" && photo.size > LARGE_FILE)) return createImageBitmap(photo, asItIs);
+  const size = { desiredWidth: REDUCED_SIDE, desiredHeight: REDUCED_SIDE };
+  const decoder = new ImageDecoder({ data: await photo.arrayBuffer(), type: photo.type, ...asItIs, ...size });
+  const upright = ({ image }) => Object.assign(image, { width: image.displayWidth, height: image.displayHeight });
+  return decoder.decode().then(upright, () => createImageBitmap(photo, asItIs)).finally(() => decoder.close());
+}
+
 // The photo's pixels, upright and on white. A large one is halved while its sides stay above the size at which
 // `describe` decodes it. The page shows these too, since a second decoding would cost as much time and memory again.
 async function read(photo) {
-  let picture = await createImageBitmap(photo, { colorSpaceConversion: "none" }).catch(() => null);
+  let picture = await decode(photo).catch(() => null);
   if (!picture) throw failure("not_picture");
   const canHalve = (width, height) => Math.min(width, height) >= 2 * DATA.side || width * height > MOST_PIXELS;
   for (;;) {
