@@ -13,7 +13,7 @@ from seesay.corpus.caption_files import read_captions
 from seesay.corpus.corpus import Caption, Corpus, Picture
 from seesay.corpus.credits import credit_lines
 from seesay.corpus.read import read_corpus
-from seesay.errors import SeesayError, counted, note, require, warn
+from seesay.errors import SeesayError, counted, note, recorded, require, warn
 from seesay.files.atomic import atomic_folder, write_text
 from seesay.files.roles import RoleMap, Roles, mapped
 from seesay.models.folder import holds_speech, note_model, read_model, voice_ids, write_info
@@ -130,7 +130,7 @@ def _run(request: Request, corpora: list[Corpus], bare: list[list[Caption]]) -> 
     with recipe.fitted(job) as write:
         if write is None:
             return Trained(request.out, recipe.name, written=False)
-        with atomic_folder(request.out) as draft:
+        with atomic_folder(request.out) as draft, recorded():  # recordings and voice give the same notes
             kept = keep_voice(request, draft) if request.keep_voice else []
             info, card = write(draft)
             card.remarks += kept
