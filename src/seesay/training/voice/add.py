@@ -51,10 +51,9 @@ def corpus_voice(
     if not recorded or speaker == NO_SPEAKER:
         return []
     # A wrong name is the user's to mend. Several speakers and no choice among them only gives the warning below.
-    if speaker or all(caption.consent is not None for caption in recorded):
-        recorded, speaker = choose_voice(recorded, speaker, "--set speaker=", one=True), ALL_SPEAKERS
-        if not recorded:
-            return []
+    can_choose = speaker or all(caption.consent is not None for caption in recorded)
+    if can_choose and (agreeing := choose_voice(recorded, speaker, "--set speaker=", one=True)):
+        recorded, speaker = agreeing, ALL_SPEAKERS
     try:
         chosen = _of_one_speaker(consenting(recorded, "voice", "The corpus"), speaker, "--set speaker=")
         said = [replace(Utterance.of(caption), said=_words(phones_of(caption))) for caption in chosen]
