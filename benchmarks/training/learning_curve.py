@@ -47,7 +47,8 @@ def measure(data: Path, work: Path, figures: Path, sizes: list[int], captions_ea
         table, model, nearest = (work / f"{size}x{count}{end}" for end in (".tsv", "", "-nearest"))
         train = [replace(picture, captions=picture.captions[:count]) for picture in pool[:size]]
         write_corpus(replace(small, pictures=(*train, *small.split("test"))), table)
-        seesay.train(table, model, recipe="phones", settings={"folds": 0}, overwrite=True)  # folds change no weight
+        settings = {"folds": 0, "new_words": True}  # folds change no weight
+        seesay.train(table, model, recipe="phones", settings=settings, overwrite=True)
         seesay.train(table, nearest, recipe="nearest", overwrite=True)
         rows.append([count, size, cider(table, model), cider(table, nearest), cider(table, nearest, fixed_by="cider")])
         write_table(figures, COLUMNS, ([int(row[0]), int(row[1]), *row[2:]] for row in sorted(rows)))
