@@ -165,7 +165,7 @@ def test_files_and_coco_s_records_score_as_mappings_do(tmp_path):
 
 
 def test_the_typed_keywords_are_the_scorer_s_options():
-    assert {"unit", "metrics", *ScoreOptions.__annotations__} == set(Scorer.__dataclass_fields__)
+    assert {"unit", "metrics", "roles", *ScoreOptions.__annotations__} == set(Scorer.__dataclass_fields__)
 
 
 def test_the_result_holds_the_notes_and_warnings():

@@ -220,7 +220,8 @@ def _speech(captioner: Captioner, description: Description, rate: float, stream:
             captioner.require(speech=True)
             yield {"audio": data_uri(audio.to_wav_bytes(), "audio/wav")}
     except SeesayError as error:  # the words are still worth having
-        captioner.require()  # unless they were taken back too
+        if isinstance(error, ConsentError):
+            captioner.require()  # unless they were taken back too
         warn(str(error))
         yield {"warning": "There is no voice to speak it. The server's terminal says why."}
 

@@ -31,7 +31,7 @@ def preparing_graph() -> bytes:
     """From a canvas's `photo` to the encoder's `pixels`, with Pillow's bicubic filter, which no browser has."""
     trace = Trace()
     photo = trace.input("photo", TensorProto.UINT8, [1, "height", "width", 4])[:, :, :, :3]
-    pillow = {"mode": "cubic", "cubic_coeff_a": -0.5, "antialias": 1, "exclude_outside": 1}
+    pillow: dict[str, Any] = {"mode": "cubic", "cubic_coeff_a": -0.5, "antialias": 1, "exclude_outside": 1}
     pixels = trace.add("Resize", photo, None, None, [1, PICTURE_SIDE, PICTURE_SIDE, 3], **pillow)
     return trace.graph({"pixels": pixels}, TensorProto.UINT8)
 
