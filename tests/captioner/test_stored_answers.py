@@ -1,4 +1,5 @@
 import pickle
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,12 @@ class Stored:
 
 
 @pytest.fixture
-def answering():
+def answering(tmp_path):
+    model = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "model-format-1", tmp_path / "model")
+    (model / "recordings").mkdir()
+
     def describe(*answers):
-        captioner = seesay.load(Path(__file__).parents[1] / "fixtures" / "model-format-1", any_kind=True)
+        captioner = seesay.load(model, any_kind=True)
         captioner.answerer = Stored(*answers)
         return captioner.describe(CAT, best=len(answers))
 
