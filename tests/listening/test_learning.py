@@ -91,7 +91,7 @@ def test_training_gets_a_voice_or_hears_why_not(folder, tmp_path, caplog):
     for wrong, reason in (
         (captions[:3], "too little"),
         ([*captions, replace(captions[0], speaker="Ben")], "--set speaker=NAME"),
-        ([replace(caption, consent=frozenset(["train"])) for caption in captions], "lack of consent"),
+        ([replace(caption, consent=frozenset(["train"])) for caption in captions], "record of consent"),
     ):
         assert corpus_voice(wrong, phones, tmp_path) == []
         assert reason in caplog.records[-1].message

@@ -20,6 +20,8 @@ def beep(rate):
 
 def evaluation(speak=beep, folder=CAT.parent, **info):
     model = ModelInfo.model_construct(**{"voice": "espeak", "answerer": "network", "shareable": None} | info)
+    if model.voice == "recorded" or model.answerer == "nearest":
+        (folder / ("voice" if model.voice == "recorded" else "recordings")).mkdir()
     return Evaluation(
         "A test",
         "words",
@@ -48,7 +50,7 @@ def page(tmp_path, result):
     ],
 )
 def test_a_person_s_voice_is_named_or_left_out(tmp_path, info, plays, says_whose):
-    text = page(tmp_path, evaluation(**info))
+    text = page(tmp_path, evaluation(folder=tmp_path, **info))
     assert ("<audio" in text, "recorded voice" in text) == (plays, says_whose)
     assert ("has no sound" in text) != plays
 
