@@ -20,7 +20,7 @@ def voice(
     ],
     model: Annotated[Path, typer.Option(help="The model folder that gets the voice.")],
     speaker: Annotated[
-        str | None, typer.Option(help="Whose speech it may hold, or 'all'. Needed if there are several.")
+        str | None, typer.Option(help="Whose speech it holds, or 'all'. By default the one who agreed and said most.")
     ] = None,
     minutes: Annotated[float, typer.Option(help="Keep at most this much speech.")] = 120.0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model's recorded voice.")] = False,

@@ -113,7 +113,7 @@ def _agreement(ratings: Ratings, corpus: Corpus, scorer: Scorer, use_references:
     if len(pairs) < _FEWEST_PAIRS:
         raise SeesayError(
             f"A correlation needs at least {_FEWEST_PAIRS} rated captions, and {ratings.path} gives {len(pairs)}. "
-            "Rate more."
+            "Rate more, or give --corpus a corpus that has the rated pictures."
         )
     ids, rated = [picture.id for _, picture in pairs], [one for one, _ in pairs]
     hypotheses = [one.caption for one in rated]
