@@ -63,7 +63,6 @@ Writer = Callable[[Path], tuple[ModelInfo, Card]]
 class Recipe(Generic[S]):
     name: ClassVar[str]
     summary: ClassVar[str]  # one sentence for the model card
-    settings_type: ClassVar[type[SharedSettings]]
     kind: TokenKind = "words"
     language: str = "und"
     writing: Writing | None = None  # how a language other than English is written

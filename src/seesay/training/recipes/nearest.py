@@ -72,7 +72,6 @@ class _Entry:
 class NearestRecipe(Recipe[NearestSettings]):
     name = "nearest"
     summary = "It answers with the stored description that fits a picture best, and never makes up a sentence."
-    settings_type = NearestSettings
 
     def __init__(self, settings: NearestSettings, corpora: Sequence[Corpus]) -> None:
         super().__init__(settings, corpora)
