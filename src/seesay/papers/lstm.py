@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seesay.training.networks.base import FeatureStatistics, Standardise
+from seesay.training.networks.base import Dropout, FeatureStatistics, Standardise
 
 State = tuple[Tensor, Tensor]  # an LSTM's hidden state h and memory cell c, each [rows, size]
 
@@ -56,7 +56,7 @@ class PictureEmbedding(nn.Module):
     def __init__(self, features: FeatureStatistics, size: int, dropout: float) -> None:
         super().__init__()
         self.standardise = Standardise(features.pooled_mean, features.pooled_deviation)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.linear = nn.Linear(len(features.pooled_mean), size)
         # Not in the paper. RMSprop moves every weight by about the same step, so without this scale
         # the sum over thousands of features would grow fast and saturate the LSTM.

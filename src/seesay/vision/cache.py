@@ -164,12 +164,7 @@ def extract(
     ranks: int = 1,
 ) -> FeatureSet:
     """Encode the pictures that the cache lacks, storing each batch. `load` is called only for those."""
-    backbone = settings.backbone
-    identity = content_key(
-        f"{GRAPH_VERSION} {settings.model_dump_json(exclude_defaults=True)} {origin}".encode()
-    ).hex()[:12]
-    name = f"{backbone.short_name}-grid{settings.grid}-{settings.precision}-{identity}"
-    store = RowStore(cache_folder("features", name), backbone.pooled_width + settings.grid**2 * backbone.grid_width)
+    backbone, store = settings.backbone, _store(settings, origin)
     keys, failed = _picture_keys(paths)
     path_of = {key: paths[index] for index, key in keys.items()}
     faults: dict[bytes, str] = {}
@@ -194,6 +189,13 @@ def extract(
                     features = load().encode(list(pixels.values()))
                     yield list(pixels), np.hstack([features.pooled, features.grid.reshape(len(pixels), -1)])
 
+    if not settings.grid:  # the pooled vectors may be at hand beside the encoder's whole grid
+        whole = _store(settings.model_copy(update={"grid": backbone.side}), origin)
+
+        def copy(known: list[bytes]) -> Iterator[tuple[list[bytes], np.ndarray]]:
+            yield known, whole.rows()[[whole.positions[key] for key in known], : backbone.pooled_width]
+
+        store.fill(whole.positions.keys() & keys.values(), copy)
     store.fill(keys.values(), compute, rank, ranks)
     positions = np.full(len(paths), -1)
     for index, key in keys.items():
@@ -202,6 +204,13 @@ def extract(
         else:  # files with the same content share the fault, but not the name
             failed[index] = faults[key].replace(os.fspath(path_of[key]), os.fspath(paths[index]), 1)
     return FeatureSet(settings, store.rows(), positions, dict(sorted(failed.items())))
+
+
+def _store(settings: EncoderSettings, origin: str) -> RowStore:
+    backbone = settings.backbone
+    identity = content_key(f"{GRAPH_VERSION} {settings.model_dump_json(exclude_defaults=True)} {origin}".encode())
+    name = f"{backbone.short_name}-grid{settings.grid}-{settings.precision}-{identity.hex()[:12]}"
+    return RowStore(cache_folder("features") / name, backbone.pooled_width + settings.grid**2 * backbone.grid_width)
 
 
 def _picture_keys(paths: Sequence[Path]) -> tuple[dict[int, bytes], dict[int, str]]:

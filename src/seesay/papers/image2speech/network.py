@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seesay.papers.lstm import State, lstm_step
-from seesay.training.networks.base import Batch, FeatureStatistics, Network, Standardise, teacher_forcing
+from seesay.training.networks.base import Batch, Dropout, FeatureStatistics, Network, Standardise, teacher_forcing
 
 
 def _initialise(lstm: nn.LSTM | nn.LSTMCell) -> None:
@@ -38,7 +38,7 @@ class PyramidalEncoder(nn.Module):
             nn.LSTM(2 * size if n else cell_size, size // 2, batch_first=True, bidirectional=True)
             for n in range(layers)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         # The last cell is repeated until the length can be halved between all the layers.
         factor = 2 ** (layers - 1)
         sources = torch.arange(cells + -cells % factor).clamp(max=cells - 1)
@@ -106,7 +106,7 @@ class Image2Speech(Network):
         )
         self.hidden_layer = nn.Linear(decoder_size + encoder_size, output_size)
         self.output = nn.Linear(output_size, vocabulary_size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         for module in self.modules():
             if isinstance(module, nn.LSTM | nn.LSTMCell):
                 _initialise(module)

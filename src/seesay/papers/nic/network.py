@@ -15,7 +15,7 @@ from seesay.papers.lstm import (
     send,
     word_embedding,
 )
-from seesay.training.networks.base import Batch, FeatureStatistics, Network
+from seesay.training.networks.base import Batch, Dropout, FeatureStatistics, Network
 
 
 class NIC(Network):
@@ -25,7 +25,7 @@ class NIC(Network):
         self.words = word_embedding(vocabulary_size, size)
         self.lstm = nn.LSTM(size, size)
         self.output = nn.Linear(size, vocabulary_size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def _look(self, pooled: Tensor) -> State:
         return read_picture(self.dropout(self.picture(pooled)), list(self.lstm.parameters()))

@@ -28,7 +28,7 @@ from seesay.papers.lstm import (
     send,
     word_embedding,
 )
-from seesay.training.networks.base import Batch, FeatureStatistics, Network
+from seesay.training.networks.base import Batch, Dropout, FeatureStatistics, Network
 
 Unit = tuple[int, ...]
 
@@ -78,7 +78,7 @@ class PhiLSTM(Network):
         self.wrong_phrases = wrong_phrases  # the paper's H; 0 trains without phrase selection
         self.phrase_token = vocabulary_size
         self.words = word_embedding(vocabulary_size, size)  # both levels use it
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
         self.phrase_picture = PictureEmbedding(features, size, dropout)
         self.phrase_start = nn.Parameter(0.1 * torch.randn(size))

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from seesay.arrays import unit_length
 from seesay.files.downloads import fetch, from_pretrained, wrong_weights
+from seesay.training.networks.base import is_quick_at_half
 from seesay.vision.cache import Encodes, FeatureSet, extract
 from seesay.vision.encoder import load_encoder, running_settings
 from seesay.vision.features import Features, pooling_matrix
@@ -104,8 +105,8 @@ class Vgg16(PictureNetwork):
         self.to_fc7 = nn.Sequential(nn.MaxPool2d(2), fc6, nn.ReLU(), fc7, nn.ReLU(), nn.Flatten())
 
     def see(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        # Without oneDNN, a CPU takes NNPACK's Winograd convolutions, which need far fewer products.
-        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+        # oneDNN is quickest with AVX-512. Without it, a CPU takes NNPACK's Winograd convolutions: fewer products.
+        with torch.backends.mkldnn.flags(torch.backends.cpu.get_cpu_capability() == "AVX512", allow_tf32=None):
             last = self.features(x)  # [N, 512, 14, 14]
         return self.to_fc7(last), last.flatten(2).transpose(1, 2)
 
@@ -144,7 +145,8 @@ class TorchEncoder:
     @torch.no_grad()
     def encode(self, prepared: Sequence[np.ndarray]) -> Features:
         pixels = torch.from_numpy(np.stack(prepared)).to(self._device)
-        with torch.autocast(self._device.type, torch.float16, enabled=self._settings.precision == "float16"):
+        # Half precision is float16 on a GPU, and bfloat16 on a CPU.
+        with torch.autocast(self._device.type, enabled=self._settings.precision == "float16"):
             pooled, grid = self._network(pixels)
         return Features(pooled.float().cpu().numpy(), (self._pooling @ grid.float()).cpu().numpy())
 
@@ -166,12 +168,14 @@ class TorchTextEncoder:
 
 
 def training_features(paths: Sequence[Path], settings: EncoderSettings, accelerator: Accelerator) -> FeatureSet:
-    """Cached features. On CUDA they come from PyTorch at half precision. The ranks share the work."""
+    """Cached features. PyTorch makes them at half precision where that is quicker. The ranks share the work."""
     gpu = _has_gpu(accelerator)
-    settings = settings.at("float16") if gpu else running_settings(settings)
+    by_onnx = settings.name == DEFAULT_ENCODER and not gpu
+    half = is_quick_at_half(accelerator.device) and not by_onnx
+    settings = settings.at("float16") if half else running_settings(settings)
 
     def load() -> Encodes:
-        if settings.name == DEFAULT_ENCODER and not gpu:
+        if by_onnx:
             return load_encoder(settings, many=True)
         return TorchEncoder(settings, accelerator.device if gpu else torch.device("cpu"))
 

@@ -33,6 +33,22 @@ class FeatureStatistics:
     cells: int
 
 
+def is_quick_at_half(device: torch.device) -> bool:
+    """A CPU with instructions for bfloat16 multiplies it several times as fast as float32, and others slower."""
+    return device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+
+
+class Dropout(nn.Dropout):
+    """PyTorch's draws a random number for each value, which is slow on a CPU. This cuts each number into four."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or input.device.type != "cpu":
+            return super().forward(input)
+        numbers = torch.empty(input.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+        draws = numbers.view(torch.int16)[: input.numel()].view(input.shape)
+        return input * (draws >= int(self.p * 2**16) - 2**15).to(input.dtype) / (1 - self.p)
+
+
 class Standardise(nn.Module):
     """Gives each feature zero mean and unit variance, whichever encoder made it."""
 

@@ -20,7 +20,7 @@ from seesay.files.locks import locked
 from seesay.files.progress import advance, track
 from seesay.files.tables import write_table
 from seesay.models.folder import TRAINING_SUFFIX
-from seesay.training.networks.base import Network, TorchGraphs
+from seesay.training.networks.base import Network, TorchGraphs, is_quick_at_half
 from seesay.training.networks.batches import Batches
 from seesay.training.networks.dev import DevSet
 from seesay.training.networks.plan import Plan
@@ -181,7 +181,7 @@ class Trainer:
         for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * factor
         batch = self._batches.load(examples)
-        half = settings.mixed_precision and accelerator.device.type == "cuda"
+        half = settings.mixed_precision and is_quick_at_half(accelerator.device)
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=half):
             loss: torch.Tensor = self._parallel(batch)
         self._optimizer.zero_grad()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import torch
 from pydantic import Field
 
 from seesay.corpus.corpus import Caption
@@ -26,7 +27,8 @@ class NetworkSettings(SharedSettings):
     clip: float = Field(1.0, gt=0)  # the longest gradient
     average: float = Field(0.0, ge=0)  # score and keep a moving average of the weights, over this many epochs
     bucket: bool = True  # batch captions of like length together
-    mixed_precision: bool = False  # bfloat16, on a GPU only
+    # bfloat16, where the processor is quick at it. On a GPU, cuDNN would run an LSTM in float16 instead.
+    mixed_precision: bool = Field(default_factory=lambda: not torch.cuda.is_available())
     min_count: int = Field(5, ge=1)  # rarer words are unknown
     longest: int = Field(400, ge=1)  # training captions with more tokens are left out
     dev_pictures: int | None = Field(None, ge=1)  # choose on a seeded sample of this many

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seesay.training.networks.base import Batch, FeatureStatistics, Network, Standardise, teacher_forcing
+from seesay.training.networks.base import Batch, Dropout, FeatureStatistics, Network, Standardise, teacher_forcing
 
 HEAD_SIZE = 64
 _SLOTS = 4  # the pooled vector is spread over this many memory entries
@@ -52,7 +52,7 @@ class _Layer(nn.Module):
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.GELU(), nn.Linear(3 * width, width)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def read_memory(self, memory: Tensor) -> tuple[Tensor, Tensor]:
         keys, values = self.picture_in(memory).chunk(2, dim=-1)
@@ -116,13 +116,13 @@ class TransformerDecoder(Network):
         self.layers = nn.ModuleList(_Layer(width, dropout) for _ in range(layers))
         self.final_norm = nn.LayerNorm(width)
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         # Which pieces would a description of this picture hold? It sees the picture and no sentence, so
         # it is a second opinion on a word that the decoder wrote only because it sounded right.
         self.to_presence = nn.Sequential(
             nn.Linear(pooled_size, 2 * width),
             nn.GELU(),
-            nn.Dropout(0.3),
+            Dropout(0.3),
             nn.Linear(2 * width, _PRESENCE_SIZE),
         )
         self.presence = nn.Linear(_PRESENCE_SIZE, vocabulary_size)
