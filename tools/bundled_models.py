@@ -6,21 +6,24 @@
 
 import ast
 import inspect
+from collections.abc import Sequence
 
-from seesay.captioner.english import naming, read_aloud
 from seesay.captioner.english import observation as sight
+from seesay.captioner.english import read_aloud
 from seesay.language.lexicon import LEXICON_FILE, Lexicon, build_lexicon, read_lexicon, write_lexicon
 from seesay.language.phones import strip_stress
 from seesay.language.vocabulary import SPECIALS
 from seesay.language.words import tokenize_words, written_words
+from seesay.models import named
 from seesay.models.folder import BUNDLED, open_model, write_info
+from seesay.search.names import SLOTS
 from seesay.vision.things import known_things
 
 
-def own_words() -> set[str]:
-    """The words of the names, and of the strings in the modules that make sentences."""
-    texts = [*known_things().names, read_aloud.UNREAD]  # the rest of reading comes with a pronouncer
-    for module in (naming, sight):
+def own_words(words: Sequence[str]) -> set[str]:
+    """The network's words, those of the names, and of the strings in the modules that make sentences."""
+    texts = [*known_things().names, *known_things().plurals, *words, read_aloud.UNREAD]  # `read` brings a pronouncer
+    for module in (named, sight):
         nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
         docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
         constants = [node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
@@ -35,7 +38,10 @@ def extend(lexicon: Lexicon, other: Lexicon) -> Lexicon:
 def main() -> None:
     en, phones = open_model(BUNDLED / "en"), open_model(BUNDLED / "en-phones")
     lexicon = read_lexicon(en.path / LEXICON_FILE)
-    lexicon = extend(lexicon, build_lexicon(own_words() - lexicon.entries.keys(), "en"))
+    lexicon = extend(
+        lexicon,
+        build_lexicon(own_words(en.info.vocabulary[len(SPECIALS) : -len(SLOTS)]) - lexicon.entries.keys(), "en"),
+    )
     write_lexicon(en.path / LEXICON_FILE, lexicon)
     write_lexicon(phones.path / LEXICON_FILE, extend(read_lexicon(phones.path / LEXICON_FILE), lexicon))
 

@@ -1,8 +1,6 @@
 """What the int8 encoder costs: its cosine with the float encoder, and a model's CIDEr with each.
 
 python -m benchmarks.describing.int8_quality CORPUS... [--model MODEL] [--splits dev,test]
-
-The default model is `en`'s network alone.
 """
 
 import argparse
@@ -11,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.describing.real_pictures import network_alone
 from seesay.arrays import unit_length
 from seesay.captioner import Captioner
 from seesay.corpus.read import read_corpus
@@ -27,10 +24,10 @@ def estimate(change):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path, nargs="+")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="en")
     parser.add_argument("--splits", default="dev,test")
     arguments = parser.parse_args()
-    captioner = Captioner(arguments.model) if arguments.model else network_alone()
+    captioner = Captioner(arguments.model)
     changes = []
     for split, corpus in product(arguments.splits.split(","), map(read_corpus, arguments.corpora)):
         pictures = corpus.split(split)

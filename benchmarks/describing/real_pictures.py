@@ -1,40 +1,26 @@
-"""`en` on real pictures and on its own corpora, beside its network alone.
+"""`en` on real pictures and on its own corpora, with 95% bootstrap intervals.
 
     python -m benchmarks.describing.real_pictures things drawings wikipedia vizwiz dev [--show]
 
-The network alone is `en` of seesay 0.1.0: no names, steering, advice or merged tokens, and a lower threshold of doubt.
-`labels/` says which answers were right. The labels are model-labelled, and each holds only for the
-answer that it quotes: `--show` prints the answers that have none.
+Of `things`, `drawings` and `wikipedia` it takes the half on which nothing was chosen. `labels/` says which answers
+were right. The labels are model-labelled, and each holds only for the answer that it quotes: `--show` prints every
+answer, and marks those that have none.
 """
 
 import argparse
-import csv
 import os
 from pathlib import Path
-from statistics import mean
 
 import numpy as np
 
 import seesay
-from benchmarks.describing.real_sets import holds_a_name, rows, shuffled_things
+from benchmarks.describing.real_sets import half, holds_a_name, labels, rows
 from seesay.corpus.read import read_corpus
-from seesay.files.pictures import find_pictures
 from seesay.language.words import tokenize_words
 from seesay.metrics.chair import chair
 from seesay.metrics.cider import cider
-from seesay.models.folder import ModelFolder, open_model
 from seesay.vision.cache import cached_features
 from seesay.vision.encoder import prepare_picture
-
-LABELS = Path(__file__).with_name("labels")
-FIRST_UNSURE_BELOW = 0.079
-
-
-def network_alone(any_kind: bool = False) -> seesay.Captioner:
-    model = open_model("en")
-    calibration = model.info.calibration.model_copy(update={"unsure_below": FIRST_UNSURE_BELOW})
-    changes = {"format": 1, "things": False, "calibration": calibration, "encoder": model.info.encoder.whole()}
-    return seesay.load(ModelFolder(model.path, model.info.model_copy(update=changes)), any_kind=any_kind)
 
 
 def describe(captioner, paths):
@@ -48,94 +34,85 @@ def describe(captioner, paths):
     return found
 
 
-def report_labels(name, said, show):
-    with (LABELS / f"{name}.tsv").open(encoding="utf-8", newline="") as table:
-        labelled = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
-        labels = {(row["image"], row["spoken"]): row["right"] == "yes" for row in labelled}
-    known = [labels[pair] for pair in said if pair in labels]
-    print(f"  right: {sum(known)} of the {len(known)} with a label; {len(said) - len(known)} have none")
-    for pair in said:
-        if show and pair not in labels:
-            print(*pair, sep="\t")
+def report(title, values):
+    values = 100 * np.array(values, float)
+    means = np.random.default_rng(0).choice(values, (2000, len(values))).mean(axis=1)
+    low, high = np.percentile(means, [2.5, 97.5])
+    print(f"{title}: {values.mean():.1f} ({low:.1f} to {high:.1f}), of {len(values)}", flush=True)
 
 
-def things(models, show):
-    names, paths = rows("things"), shuffled_things()
-    for title, captioner in models.items():
-        found = describe(captioner, paths)
-        counts = [holds_a_name(one.spoken, names[path]["names"]) for one, path in zip(found, paths, strict=True)]
-        print(f"things, {title}: a name that counts for {mean(counts):.1%} of {len(paths)}")
+def report_labels(title, said, show):
+    known = labels("reported")
+    if right := [known[pair] for pair in said if pair in known]:
+        report(title, right)
+    print(f"  {len(said) - len(right)} of these answers have no label")
+    for pair in said if show else ():
+        print(*pair, known.get(pair, "no label"), sep="\t")
+
+
+def things(captioner, paths, show):
+    names, found = rows("things"), describe(captioner, paths)
+    pairs = [(one, names[path]["names"]) for one, path in zip(found, paths, strict=True)]
+    whole = [len(one.tokens) >= 6 and "or" not in one.tokens and holds_a_name(one.text, own) for one, own in pairs]
+    report("things, a sentence of six words or more with a right name", whole)
+    report("things, a right name in `spoken`", [holds_a_name(one.spoken, own) for one, own in pairs])
+    report("things, sure", [not one.unsure for one in found])
     sure = [(path.name, one.spoken) for path, one in zip(paths, found, strict=True) if not one.unsure]
-    for start in (0, 100):
-        sample = {path.name for path in paths[start : start + 100]}
-        said = [pair for pair in sure if pair[0] in sample]
-        print(f"  without doubt: {len(said)} of the 100 from {start}")
-        report_labels("things", said, show)
-    firsts = [(one.things[0], names[path]["names"]) for one, path in zip(found, paths, strict=True) if one.things]
-    for low, high in ((0, 0.4), (0.4, 0.7), (0.7, 0.9), (0.9, 1)):
-        hits = [holds_a_name(thing["name"], own) for thing, own in firsts if low <= thing["confidence"] < high]
-        print(f"  first of `things` with confidence {low} to {high}: {len(hits)}, of which {mean(hits):.0%} count")
+    report_labels("things, sure answers that are right in all that they say", sure, show)
 
 
-def drawings(models, show):
-    """Every third drawing of a picture dictionary. A file's name is its word, which may be a verb or an adjective."""
-    paths = sorted(find_pictures([Path(os.environ["SEESAY_DATA"], "gaelic", "words")]))[::3]
-    for title, captioner in {"the network alone, --any-kind": network_alone(any_kind=True), "en": models["en"]}.items():
-        found = describe(captioner, paths)
-        counts = [holds_a_name(one.spoken, path.stem.replace("_", " ")) for one, path in zip(found, paths, strict=True)]
-        print(f"drawings, {title}: the word is said for {mean(counts):.1%} of {len(paths)}")
-    for one, path in zip(found, paths, strict=True) if show else ():
+def drawings(captioner, paths, show):
+    """A file's name is its word, which may be a verb or an adjective."""
+    said = list(zip(paths, describe(captioner, paths), strict=True))
+    report("drawings, the word is said", [holds_a_name(one.spoken, path.stem.replace("_", " ")) for path, one in said])
+    for path, one in said if show else ():
         print(path.stem, one.spoken, sep="\t")
 
 
-def wikipedia(models, show):
-    table = rows("wikipedia")
-    references = [[tokenize_words(row["caption"])] for row in table.values()]
-    before, after = (
-        100 * cider([tokenize_words(one.text) for one in describe(captioner, list(table))], references)
-        for captioner in models.values()
-    )
-    draws = np.random.default_rng(0).integers(len(table), size=(2000, len(table)))
-    low, high = np.percentile(after[draws].mean(1) / before[draws].mean(1), [2.5, 97.5])
-    ratio = after.mean() / before.mean()
-    print(f"wikipedia: CIDEr {before.mean():.1f}, then {after.mean():.1f}: {ratio:.2f} times ({low:.2f} to {high:.2f})")
+def wikipedia(captioner, paths, show):
+    table, found = rows("wikipedia"), describe(captioner, paths)
+    references = [[tokenize_words(table[path]["caption"])] for path in paths]
+    report("wikipedia, CIDEr", cider([tokenize_words(one.text) for one in found], references))
+    for path, one in zip(paths, found, strict=True) if show else ():
+        print(path.name, one.spoken, table[path]["caption"], sep="\t")
 
 
-def vizwiz(models, show):
+def vizwiz(captioner, show):
     table = rows("vizwiz")
-    found = list(models["en"].describe_many(list(table), read=True))
+    found = list(captioner.describe_many(list(table), read=True))
     poor = [one for one, row in zip(found, table.values(), strict=True) if row["too_poor"] == "yes"]
     advised = sum(bool(one.advice) and one.declined for one in poor)
     print(f"vizwiz, with --read: advice and no scene for {advised} of its {len(poor)} poor photos")
-    report_labels("vizwiz", [(one.id, one.spoken) for one in found], show)
+    report_labels("vizwiz, right and useful", [(one.id, one.spoken) for one in found], show)
 
 
-def dev(models, show):
+def dev(captioner, show):
     for name in ("flickr8k", "coco/captions.tsv"):
         pictures = read_corpus(Path(os.environ["SEESAY_DATA"], name)).split("dev")
         references = [[tokenize_words(caption.text) for caption in picture.captions] for picture in pictures]
-        for title, captioner in models.items():
-            found = describe(captioner, [picture.path for picture in pictures])
-            said = [one.tokens for one in found]
-            print(
-                f"{name} dev, {title}: CIDEr {100 * cider(said, references).mean():.1f}, "
-                f"CHAIR {100 * chair(said, references).mean():.1f}, "
-                f"unsure {mean(one.unsure for one in found):.1%}, advice {mean(bool(one.advice) for one in found):.1%}",
-                flush=True,
-            )
+        found = describe(captioner, [picture.path for picture in pictures])
+        said = [one.tokens for one in found]
+        report(f"{name} dev, CIDEr", cider(said, references))
+        report(f"{name} dev, CHAIR", chair(said, references))
+        report(f"{name} dev, unsure", [one.unsure for one in found])
 
 
-SETS = {"things": things, "drawings": drawings, "wikipedia": wikipedia, "vizwiz": vizwiz, "dev": dev}
+HALVED, WHOLE = {"things": things, "drawings": drawings, "wikipedia": wikipedia}, {"vizwiz": vizwiz, "dev": dev}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sets", nargs="+", choices=SETS)
+    parser.add_argument("sets", nargs="+", choices=HALVED | WHOLE)
+    parser.add_argument("--model", default="en")
+    parser.add_argument("--half", choices=("fitted", "reported"), default="reported")
     parser.add_argument("--show", action="store_true")
     options = parser.parse_args()
-    models = {"the network alone": network_alone(), "en": seesay.load()}
+    captioner = seesay.load(options.model)
     for name in options.sets:
-        SETS[name](models, options.show)
+        if name in HALVED:
+            HALVED[name](captioner, half(name, options.half), options.show)
+        else:
+            WHOLE[name](captioner, options.show)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python -m benchmarks.describing.reduced_decoding CORPUS [--model MODEL] [--split test]
 
 Each picture is enlarged to 3 megapixels and given a sensor's grain. The encoder runs in float, so that int8's
-rounding does not hide the difference. The default model is `en`'s network alone.
+rounding does not hide the difference.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.describing.int8_quality import estimate
-from benchmarks.describing.real_pictures import network_alone
 from seesay.arrays import unit_length
 from seesay.captioner import Captioner
 from seesay.corpus.read import read_corpus
@@ -34,10 +33,10 @@ def enlarged(path, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="en")
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
-    captioner = Captioner(arguments.model) if arguments.model else network_alone()
+    captioner = Captioner(arguments.model)
     pictures = read_corpus(arguments.corpus).split(arguments.split)
     encoder, chance = load_encoder(captioner.folder.info.encoder.at("float32")), np.random.default_rng(0)
     cosines, captions = [], []

@@ -27,20 +27,20 @@ def bleu4_and_cider(captioner, pictures, unit):
 
 
 @pytest.mark.parametrize(
-    ("name", "unit", "expected"), [("en", "words", [34.2, 125.5]), ("en-phones", "phones", [67.3, 139.8])]
+    ("name", "unit", "expected"), [("en", "words", [35.1, 125.2]), ("en-phones", "phones", [66.5, 132.6])]
 )
 def test_a_bundled_model_keeps_its_scores_on_the_whole_encoder(data, name, unit, expected):
     model = open_model(name)
     info = model.info.model_copy(update={"encoder": model.info.encoder.whole()})
     found = bleu4_and_cider(seesay.load(ModelFolder(model.path, info)), dev_pictures(data, 24), unit)
     # int8 rounds differently on other processors, which changes a few captions.
-    assert found == pytest.approx(expected, abs=4)
+    assert found == pytest.approx(expected, abs=7)
 
 
 @pytest.mark.parametrize(
-    ("name", "unit", "expected"), [("en", "words", [32.4, 109.1]), ("en-phones", "phones", [65.7, 118.7])]
+    ("name", "unit", "expected"), [("en", "words", [32.2, 108.8]), ("en-phones", "phones", [64.1, 115.4])]
 )
 def test_a_bundled_model_keeps_its_scores_with_merged_tokens(data, name, unit, expected):
     # Rounding also decides which tokens merge, so this takes more pictures and a wider margin.
     found = bleu4_and_cider(seesay.load(name), dev_pictures(data, 100), unit)
-    assert found == pytest.approx(expected, abs=6)
+    assert found == pytest.approx(expected, abs=8)

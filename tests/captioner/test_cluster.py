@@ -42,7 +42,7 @@ def finished(process):
 
 
 def errors(err):
-    return [line for line in err.splitlines() if not line.startswith(("Describing", "Ray has"))]
+    return [line for line in err.splitlines() if not line.startswith(("Describing", "Downloading", "Ray has"))]
 
 
 def wait_for_lines(path, count, process):

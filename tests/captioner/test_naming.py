@@ -5,11 +5,11 @@ import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
 import seesay
-from seesay.captioner.english.naming import choose_names
 from seesay.captioner.english.observation import ADVICE
 from seesay.language.words import tokenize_words, written_words
-from seesay.search import steering
+from seesay.vision.naming import further_guess, main_thing
 from seesay.vision.things import known_things
+from tools.english.reading import NEVER_SAID
 
 ROOT = Path(__file__).parents[2]
 CAT = ROOT / "examples" / "cat.jpg"
@@ -20,21 +20,36 @@ def en():
     return seesay.load()
 
 
-def said_for(**cosines):
+def chances_for(cosines):
     things = known_things()
     matches = np.zeros(len(things.names))
-    for name, cosine in cosines.items():
-        matches[things.names.index(name)] = cosine
-    naming = choose_names(things.chances(matches))
-    return naming and (naming.phrase, naming.sure)
+    matches[list(map(things.names.index, cosines))] = list(cosines.values())
+    return things.chances(matches)
+
+
+def name_of(thing):
+    return None if thing is None else known_things().names[thing]
+
+
+def said_for(**cosines):
+    return name_of(main_thing(chances_for(cosines)))
 
 
 def test_between_two_kinds_the_general_word_is_said():
-    assert said_for(cobra=0.14, viper=0.09) == ("a cobra", True)
-    assert said_for(cobra=0.14, viper=0.14, boa=0.14, python=0.14) == ("a snake", True)
-    assert said_for(cobra=0.14, viper=0.13) == ("a snake, perhaps a cobra", True)
-    assert said_for(harp=0.12, loom=0.115) == ("a harp or a loom", False)
+    assert said_for(cobra=0.14, viper=0.09) == "cobra"
+    assert said_for(cobra=0.14, viper=0.14, boa=0.14, python=0.14) == "snake"
+    assert said_for(poodle=0.14) == "dog"
     assert said_for(harp=0.03) is None
+
+
+def test_a_further_guess_is_news_and_after_a_sure_answer_is_likely():
+    def guess(said, sure, **cosines):
+        return name_of(further_guess(chances_for(cosines), [known_things().names.index(said)], sure))
+
+    assert guess("dog", True, poodle=0.14) == "poodle"
+    assert guess("cobra", False, cobra=0.14) is None
+    assert guess("harp", False, harp=0.12, loom=0.115) == "loom"
+    assert guess("harp", True, harp=0.12, loom=0.115) is None
 
 
 def test_no_mushroom_drug_or_banknote_has_a_closer_name():
@@ -48,26 +63,32 @@ def test_no_mushroom_drug_or_banknote_has_a_closer_name():
     assert names_under("medicine") == {"medicine", "pills", *packaging}
 
 
-def test_the_search_cannot_call_a_thing_edible_or_real(en, monkeypatch):
-    assert {"edible", "safe", "real", "fake", "dollar"} <= steering.NEVER_SAID
-    assert "a" in en.describe(CAT).tokens  # no picture here draws those words, so a common one stands in
-    monkeypatch.setattr(steering, "NEVER_SAID", {"a"})
-    tokens = seesay.load().describe(CAT).tokens
-    assert tokens and "a" not in tokens
+def test_the_network_has_no_word_for_what_looks_cannot_tell(en):
+    assert {"edible", "safe", "real", "fake", "dollar"} <= NEVER_SAID
+    assert NEVER_SAID.isdisjoint(en.vocabulary.entries)
 
 
 @pytest.mark.parametrize("model", ["en", "en-phones"])
 def test_the_lexicon_has_all_that_may_be_said(model):
     lexicon = seesay.load(model).narrator.lexicon
-    texts = [*known_things().names, *(sentence for pair in ADVICE.values() for sentence in pair)]
+    spelled = [word for word in seesay.load().vocabulary.entries if word.isalpha()]
+    advice = [sentence for pair in ADVICE.values() for sentence in pair]
+    texts = [*known_things().names, *known_things().plurals, *spelled, *advice, "It may show a painting."]
     words = {word for text in texts for word in written_words(tokenize_words(text))}
     assert [word for word in words if not lexicon.variants(word)] == []
 
 
-def test_a_thing_that_the_network_never_says_is_named(en, data):
-    hippopotamus, toadstool = en.describe_many([data / "real" / "things" / f"{n:03}.jpg" for n in (33, 107)])
-    assert "hippopotamus" in hippopotamus.spoken and not hippopotamus.unsure
-    assert toadstool.spoken == "This seems to be a mushroom." and toadstool.things[0]["name"] == "mushroom"
+def test_a_name_that_the_network_has_never_read_is_part_of_its_sentence(en, data):
+    salamander, toadstool = en.describe_many([data / "real" / "things" / f"{n:03}.jpg" for n in (54, 107)])
+    assert "salamander" not in en.vocabulary.ids
+    assert "salamander" in salamander.tokens and len(salamander.tokens) >= 6
+    assert len(salamander.attention) == len(salamander.pieces)
+    assert "mushroom" in toadstool.tokens and toadstool.things[0]["name"] == "mushroom"
+
+
+def test_a_drawing_gets_its_subject(en, data):
+    frog = en.describe(data / "gaelic" / "words" / "frog.jpg")
+    assert frog.kind == "drawing" and frog.text.startswith("A drawing of") and "frog" in frog.tokens
 
 
 def test_the_cat_is_a_cat_in_phones_too(en):

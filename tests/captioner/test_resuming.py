@@ -32,7 +32,7 @@ def test_pictures_of_one_name_in_two_folders_get_a_line_each(cli, days, monkeypa
     monkeypatch.chdir(days / "day2")
     assert cli(*command, "--table", "../all.csv").code == 0
     first, second = lines(days / "all.jsonl")
-    assert "cat" in first["tokens"] and "coffee" in second["tokens"]
+    assert "cat" in first["tokens"] and "espresso" in second["spoken"]
     assert Path(second["image"]).samefile("a.jpg") and first["image"] != second["image"]
     rows = read_table(days / "all.csv", {"image": [], "kind": []})
     assert [(row["image"], row["kind"]) for row in rows] == [("day1/a.jpg", "photo"), ("day2/a.jpg", "photo")]
@@ -45,7 +45,7 @@ def test_a_changed_picture_is_described_again(cli, days):
     shutil.copy(COFFEE, "a.jpg")
     cli("describe", ".", "--output", "out.jsonl")
     (line,) = lines(Path("out.jsonl"))
-    assert "coffee" in line["tokens"]
+    assert "espresso" in line["spoken"]
 
 
 def test_other_settings_are_refused_and_another_rate_is_spoken_again(cli, days):

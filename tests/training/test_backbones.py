@@ -28,6 +28,11 @@ THIN = {  # the real output widths, with little else
 }
 
 
+@pytest.fixture(autouse=True)
+def full_precision(monkeypatch):
+    monkeypatch.setattr(backbones, "is_quick_at_half", lambda _: False)
+
+
 @pytest.fixture
 def models(tmp_path, monkeypatch):
     monkeypatch.setenv("SEESAY_CACHE", str(tmp_path / "cache"))
@@ -107,7 +112,7 @@ def test_half_precision_path_agrees_and_is_cached_apart(models, monkeypatch):
     settings = encoder_settings("vgg16", grid=2)
     write_vgg16(models / settings.name)
     full = training_features([CAT], settings, ONE_CPU)
-    monkeypatch.setattr(backbones, "_has_gpu", lambda _: True)
+    monkeypatch.setattr(backbones, "is_quick_at_half", lambda _: True)
     half = training_features([CAT], settings, ONE_CPU)
     assert half.settings.precision == "float16"
     assert not np.array_equal(half.pooled(), full.pooled())

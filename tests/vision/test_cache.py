@@ -77,6 +77,11 @@ def test_unreadable_pictures_are_listed_and_the_rest_are_kept(paths, grid):
     assert (taken.grid[0] == -5).all()
 
 
+def test_pooled_vectors_are_taken_from_the_whole_grid(paths):
+    assert run(paths[:8], encoder_settings(grid=14)) == (list(range(8)), 8)
+    assert run(paths[::-1], encoder_settings(grid=0)) == (list(range(20))[::-1], 12)
+
+
 def test_killed_extraction_keeps_what_it_finished(paths, tmp_path):
     assert run_process(paths, killed_after=8).returncode == -signal.SIGKILL
     for name, size in (("rows.f16", 5000), ("keys.bin", 7)):  # as if the kill had come in a write

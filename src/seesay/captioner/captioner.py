@@ -208,6 +208,7 @@ class Captioner:
         """`lines` is None if the writing was not read."""
         may_be_hidden = bool(observation.advice) and lines is not None  # by blur, glare or darkness
         remarks = [
+            *(answer.remark for answer in observation.answers[:1] if answer.remark),
             *observation.remarks,
             *writing_remarks(lines, whole, expected=observation.has_writing or may_be_hidden),
         ]
@@ -263,10 +264,10 @@ class Captioner:
 
     def _decline(self, sentence: str, remark: str, advice: str | None) -> Description:
         """No caption, and a sentence that says why. A model of another language gives its doubt signal."""
-        calibration, spoken = self.folder.info.calibration, f"{sentence} {remark}".strip()
+        info, spoken = self.folder.info, f"{sentence} {remark}".strip()
         return Description(
             text=sentence,
-            confidence=0.0 if calibration and calibration.weights else None,
+            confidence=0.0 if info.things or (info.calibration and info.calibration.weights) else None,
             unsure=True,
             _speak=Speech(self.narrator, unsure=True, remarks=spoken if self._english else "", advice=advice),
             spoken=spoken,

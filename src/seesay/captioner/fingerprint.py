@@ -13,7 +13,7 @@ from seesay.vision.things import THINGS_FILE
 
 # The tables and vectors of a model. Its graphs' checksums are in model.json already.
 _DATA_SUFFIXES = (".safetensors", ".npz", ".tsv", ".json", ".jsonl", ".txt", ".gz")
-_FIRST_EN_PHONES = "0e50e1b72206"  # it had a network of its own
+_FIRST_BUNDLED = {"named": "7cc65fdfa243", "pronounced": "0e50e1b72206"}  # `en` and `en-phones` had other networks
 
 
 def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
@@ -34,4 +34,4 @@ def fingerprint(captioner: Captioner, best: int, read: Read) -> str:
 
 def early_fingerprints(model: ModelFolder) -> set[str]:
     """What seesay 0.1.0 wrote for this model."""
-    return {_FIRST_EN_PHONES if model.info.answerer == "pronounced" else model.fingerprint}
+    return {_FIRST_BUNDLED.get(model.info.answerer, model.fingerprint)}

@@ -36,7 +36,7 @@ def judge(calibration: Calibration, candidate: Candidate, likeness: float) -> tu
     return confidence, strange or confidence < calibration.unsure_below
 
 
-def _logistic_regression(inputs: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+def logistic_regression(inputs: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     """Newton's method, with a light ridge on the standardised inputs. The last input is the constant 1."""
     mean, deviation = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
     mean[-1], deviation[-1] = 0, 1
@@ -65,7 +65,7 @@ def calibrate(
     edge = CLOSE if by_consensus else float(np.quantile(likeness, _STRANGE_SHARE))
     fitted = Calibration(unfamiliar_below=edge, spread=spread, by_votes=by_consensus)
     inputs = [signals(*pair, fitted) for pair in zip(captions, likeness, strict=True)]
-    fitted = fitted.model_copy(update={"weights": tuple(_logistic_regression(np.array(inputs), good))})
+    fitted = fitted.model_copy(update={"weights": tuple(logistic_regression(np.array(inputs), good))})
     confidence = np.array([judge(fitted, *pair)[0] for pair in zip(captions, likeness, strict=True)], dtype=float)
     bins = np.array_split(np.argsort(confidence), _BINS)
     return (

@@ -10,11 +10,12 @@ from seesay.language.vocabulary import Vocabulary
 from seesay.models.folder import BUNDLED, ModelFolder, open_model
 from seesay.models.network import OnnxGraphs
 from seesay.search.beam import decode
+from seesay.search.names import Prompt
 from seesay.vision.cache import FeatureSet
 
 SIZES = {"width": 384, "layers": 3, "grid": 4}
 TERMS = (
-    "This model holds weights of `en`, which learnt from Flickr8k and MS COCO, so it inherits their terms: "
+    "This model holds weights of `en`, which learnt from Flickr8k, MS COCO and others, so it inherits their terms: "
     "non-commercial research and education only. `--set start=none` trains a model without them."
 )
 
@@ -27,14 +28,15 @@ def english_model() -> ModelFolder:
     return open_model(BUNDLED / "en")
 
 
-def english_weights() -> dict[str, np.ndarray]:
-    """The network's parameters by their names in PyTorch, read back from its graphs."""
+def english_weights(model: ModelFolder | None = None) -> dict[str, np.ndarray]:
+    """The parameters of `en`, or of an earlier `en`, by their names in PyTorch. They are read back from its graphs."""
     import onnx
     from onnx import numpy_helper
 
+    model = model or english_model()
     arrays: dict[str, np.ndarray] = {}
-    for name in english_model().info.graphs:
-        graph = onnx.load(english_model().path / f"{name}.onnx").graph
+    for name in model.info.graphs:
+        graph = onnx.load(model.path / f"{name}.onnx").graph
         arrays |= {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
         for packed in [key.removesuffix(".levels") for key in arrays if key.endswith(".levels")]:
             arrays[packed] = arrays.pop(f"{packed}.levels") * arrays.pop(f"{packed}.step")
@@ -50,7 +52,8 @@ def english_captions(features: FeatureSet, rows: Sequence[int]) -> dict[int, lis
     """A few of `en`'s captions for each picture, as its word ids."""
     info, graphs = english_model().info, OnnxGraphs(english_model())
     search = info.search.model_copy(update={"beam": _CAPTIONS, "steer": 0.3, "consensus": 0.0})
-    found = []
+    found, vocabulary = [], Vocabulary(info.vocabulary)
     for first in track(range(0, len(rows), _BATCH), "Describing the pictures in English"):
-        found += decode(graphs, features.take(rows[first : first + _BATCH]), Vocabulary(info.vocabulary), search)
+        batch = features.take(rows[first : first + _BATCH])
+        found += decode(graphs, batch, vocabulary, search, prompt=Prompt.without_names(vocabulary, len(batch)))
     return {row: [candidate.ids for candidate in own] for row, own in zip(rows, found, strict=True)}

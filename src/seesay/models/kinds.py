@@ -14,6 +14,7 @@ from seesay.vision.features import Features
 # By the `answerer` in `model.json`, which is also the name of the kind's file.
 _KINDS = {
     "network": "NetworkModel",
+    "named": "NamedModel",
     "consensus": "ConsensusModel",
     "nearest": "NearestModel",
     "pronounced": "PronouncedModel",
@@ -28,6 +29,7 @@ class Answer:
     phrases: list[dict[str, Any]] | None = None
     attention: np.ndarray | None = None  # [pieces, grid cells]
     spoken: str | None = None  # an English sentence to say in place of the pieces and their doubt
+    remark: str | None = None  # one to say after them
 
     # A stored description. With a recording, it needs no pieces.
     source: str | None = None  # the picture that it was given for

@@ -14,12 +14,12 @@ from seesay.files.onnx_sessions import open_session
 from seesay.language.vocabulary import Vocabulary
 from seesay.models.confidence import judge
 from seesay.models.folder import BUNDLED, ModelFolder, damaged, read_arrays
+from seesay.models.info import ModelInfo
 from seesay.models.kinds import Answer
 from seesay.models.real_words import load_real_words
 from seesay.search.beam import decode
 from seesay.search.graphs import Candidate
 from seesay.search.settings import SearchSettings
-from seesay.search.steering import Steering
 from seesay.vision.features import Features
 
 _CLUSTERS_FILE = "familiar.safetensors"
@@ -76,18 +76,21 @@ class PictureClusters:
         return np.einsum("nd,kd->nk", unit_length(pooled), self._centres).max(axis=1)
 
 
+def check_search(info: ModelInfo, search: SearchSettings) -> None:
+    if search.method != info.search.method:
+        raise UsageError(
+            f"This model's network suits the search method '{info.search.method}' only. Leave that setting out."
+        )
+    if (search.typicality is None) != (info.search.typicality is None):
+        raise UsageError("Only the recipes words, phones and units have the setting 'typicality'. Leave it out.")
+    if search.samples:
+        raise UsageError("Only a model that started from `en` draws samples. Leave that setting out.")
+
+
 class NetworkModel:
     def __init__(self, model: ModelFolder, search: SearchSettings) -> None:
         info = model.info
-        if search.method != info.search.method:
-            raise UsageError(
-                f"This model's network suits the search method '{info.search.method}' only. Leave that setting out."
-            )
-        if (search.typicality is None) != (info.search.typicality is None):
-            raise UsageError("Only the recipes words, phones and units have the setting 'typicality'. Leave it out.")
-        if search.samples:
-            raise UsageError("Only a model that started from `en` draws samples. Leave that setting out.")
-        self._steering = Steering(info.vocabulary) if info.things else None
+        check_search(info, search)
         self.graphs = OnnxGraphs(model)
         self._search, self._calibration = search, info.calibration
         self._vocabulary = Vocabulary(info.vocabulary)
@@ -97,8 +100,7 @@ class NetworkModel:
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         search = self._search.model_copy(update={"beam": max(self._search.beam, best)})
-        favour = np.stack(list(map(self._steering.favour, features.pooled))) if self._steering else None
-        found = decode(self.graphs, features, self._vocabulary, search, favour, self._words)
+        found = decode(self.graphs, features, self._vocabulary, search, self._words)
         likeness = self._clusters.likeness(features.pooled) if self._clusters else np.ones(len(features))
         return [[self._judged(one, float(likeness[n])) for one in own[:best]] for n, own in enumerate(found)]
 

@@ -6,8 +6,7 @@ from seesay.language.lexicon import Lexicon
 from seesay.language.phones import strip_stress
 from seesay.language.words import as_sentence, written_words
 from seesay.models.folder import BUNDLED, DEFAULT_MODEL, ModelFolder, open_model
-from seesay.models.kinds import Answer
-from seesay.models.network import NetworkModel
+from seesay.models.kinds import Answer, open_answerer
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
 
@@ -16,7 +15,7 @@ class PronouncedModel:
     def __init__(self, model: ModelFolder, search: SearchSettings) -> None:
         words = open_model(BUNDLED / DEFAULT_MODEL)
         guarded = search.model_copy(update={"guards": words.info.search.guards})
-        self._in_words = NetworkModel(words, guarded)
+        self._in_words = open_answerer(words, guarded)
 
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         return self._in_words.answer(features, best)

@@ -10,6 +10,7 @@ from seesay.arrays import unit_length
 from seesay.language.vocabulary import END, START, UNKNOWN, Vocabulary
 from seesay.search.graphs import Candidate, Graphs
 from seesay.search.guards import Guard
+from seesay.search.names import Prompt
 from seesay.search.real_words import RealWords
 from seesay.search.settings import SearchSettings
 from seesay.vision.features import Features
@@ -49,7 +50,7 @@ def measure_agreement(candidates: list[Candidate]) -> None:
 
 def rank(candidates: list[Candidate], settings: SearchSettings) -> list[Candidate]:
     def score(candidate: Candidate) -> float:
-        fluency = (candidate.log_prob + candidate.favour) / (len(candidate.ids) + 1) ** settings.length_penalty
+        fluency = candidate.log_prob / (len(candidate.ids) + 1) ** settings.length_penalty
         return fluency + settings.consensus * candidate.agreement - settings.check * candidate.doubt
 
     return sorted(candidates, key=score, reverse=True)
@@ -93,14 +94,13 @@ def beam_search(
     graphs: Graphs,
     started: dict[str, Any],
     settings: SearchSettings,
-    favour: np.ndarray | None = None,
     words: RealWords | None = None,
+    prompt: Prompt | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's best captions, best first, given the outputs of the `start` graph.
 
     Every live caption is also tried with the end token after it, at the network's own probability. So each
     result is a sentence that the network ended, and none is merely cut off at the length limit.
-    `favour` [pictures, vocabulary] is added to a piece's log probability while captions are compared.
     """
     beam = settings.beam
     guard = Guard(settings.guards) if settings.guards else None
@@ -110,6 +110,8 @@ def beam_search(
     finished = _Finished(pictures, beam)
     attention: list[np.ndarray] = []
     doubts = piece_doubts(started["presence"]) if "presence" in started else None  # [pictures, vocabulary]
+    if prompt and doubts is not None:
+        doubts[:, prompt.slots] = 0  # the name is what the picture shows
 
     active = np.arange(pictures)  # the pictures still searched; each has `width` rows
     totals = np.zeros((pictures, 1), dtype=np.float32)  # [active, width] log probabilities, less the steering
@@ -127,6 +129,8 @@ def beam_search(
             guard.apply(log_probs, history)
         if words and not settings.new_words:
             words.apply(log_probs, history)
+        if prompt:
+            prompt.apply(log_probs, history, active.repeat(width))
         divisor = (length + 1) ** settings.length_penalty
         if length:
             ended = totals + log_probs[:, END].reshape(-1, width)
@@ -135,17 +139,13 @@ def beam_search(
                 total = float(ended.flat[row])
                 picture = active[row // width]
                 doubt = 0.0 if doubts is None else float(doubts[picture, history[row]].sum())
-                favoured = 0.0 if favour is None else float(favour[picture, history[row]].sum())
-                log_prob = total + settings.steer * doubt - favoured
-                candidate = Candidate(history[row].tolist(), log_prob, doubt=doubt, favour=favoured)
+                candidate = Candidate(history[row].tolist(), total + settings.steer * doubt, doubt=doubt)
                 finished.offer(picture, total / divisor, candidate, trails[row].copy())
 
         log_probs[:, [START, END, UNKNOWN]] = -np.inf
         scores = log_probs.reshape(len(active), width, -1) + totals[:, :, None]
         if doubts is not None and settings.steer:
             scores -= settings.steer * doubts[active, None]
-        if favour is not None:
-            scores += favour[active, None]
         scores = scores.reshape(len(active), -1)  # [active, width * vocabulary]
         chosen = _best(scores, min(beam, scores.shape[1]))
         totals = np.take_along_axis(scores, chosen, axis=1)
@@ -170,8 +170,8 @@ def decode(
     features: Features,
     vocabulary: Vocabulary,
     settings: SearchSettings,
-    favour: np.ndarray | None = None,
     words: RealWords | None = None,
+    prompt: Prompt | None = None,
 ) -> list[list[Candidate]]:
     """Each picture's candidates, best first. The list is empty only if the network ended no sentence."""
     if settings.method == "phrases":
@@ -180,7 +180,9 @@ def decode(
         return search_phrases(graphs, features, vocabulary, settings)
     wishes = {} if settings.typicality is None else {"typicality": np.full(len(features), settings.typicality, "f")}
     started = graphs.run("start", pooled=features.pooled, grid=features.grid, **wishes)
-    found = beam_search(graphs, started, settings, favour, words)
+    if prompt:
+        started["memory_gist"] = started["memory_gist"] + prompt.gist
+    found = beam_search(graphs, started, settings, words, prompt)
     if settings.consensus:
         for candidates in found:
             measure_agreement(candidates)

@@ -35,4 +35,3 @@ class Candidate:
     agreement: float = 0.0  # its expected likeness to the other candidates
     votes: float = 0.0  # its expected likeness to the captions of the nearest training pictures
     phrases: list[dict[str, Any]] | None = None  # phrase search: phrase, perplexity, used
-    favour: float = 0.0  # what the things seen in the picture say for its pieces

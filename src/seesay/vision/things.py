@@ -23,11 +23,13 @@ class Things:
     def __init__(self) -> None:
         with np.load(THINGS_FILE) as stored:
             self.names: list[str] = stored["names"].item().decode().split("\n")
+            self.plurals: list[str] = stored["plurals"].item().decode().split("\n")
             self.plural, self.pictures = stored["plural"], stored["pictures"]
             self.parents = stored["parents"].astype(np.intp)  # -1 at the top
             self._articles = stored["articles"]
             self._vectors, self._scales, self._biases = stored["vectors"], stored["scales"], stored["biases"]
             self.cues = {key[4:]: stored[key].astype(np.float32) for key in stored if key.startswith("cue_")}
+        self.width = self._vectors.shape[1]
         self.named = np.array([bool(name) for name in self.names])
         self._levels = [np.flatnonzero(self.parents < 0)]
         while len(below := np.flatnonzero(np.isin(self.parents, self._levels[-1]))):
@@ -37,6 +39,16 @@ class Things:
     def vectors(self) -> np.ndarray:
         """[things, 768]: unit vectors in the space of SigLIP's pooled ones."""
         return self._vectors * self._scales[:, None]
+
+    @functools.cached_property
+    def _spread(self) -> tuple[np.ndarray, float]:
+        vectors = self.vectors
+        return vectors.mean(axis=0), float(vectors.std(axis=0).mean())
+
+    def standardised(self, thing: int) -> np.ndarray:
+        """Its vector, with what all things share taken off, and values of about 1."""
+        mean, deviation = self._spread
+        return (self._vectors[thing] * self._scales[thing] - mean) / deviation
 
     def matches(self, pooled: np.ndarray) -> np.ndarray:
         """[things]: each one's cosine with a picture's pooled vector, less its bias."""
@@ -61,8 +73,11 @@ class Things:
 
     def under(self, *names: str) -> np.ndarray:
         """[things]: whether each is one of these, or a kind of one."""
-        inside = np.zeros(len(self.names), bool)
-        inside[list(map(self.names.index, names))] = True
+        return self.kinds_of(np.isin(np.arange(len(self.names)), list(map(self.names.index, names))))
+
+    def kinds_of(self, chosen: np.ndarray) -> np.ndarray:
+        """The same, for the things that are True in `chosen`."""
+        inside = chosen.copy()
         for level in self._levels[1:]:
             inside[level] |= inside[self.parents[level]]
         return inside
@@ -71,17 +86,18 @@ class Things:
         """The thing, and then ever more general words for it."""
         return [thing, *self.lineage(int(self.parents[thing]))] if thing >= 0 else []
 
+    def article(self, thing: int) -> str:
+        return self._articles[thing].decode()
+
+    def is_mass(self, thing: int) -> bool:
+        """Whether it cannot be counted, as rice."""
+        return not (self.article(thing) or self.plural[thing])
+
     def phrase(self, thing: int) -> str:
         """Its name with the article."""
-        return f"{self._articles[thing].decode()} {self.names[thing]}".strip()
+        return f"{self.article(thing)} {self.names[thing]}".strip()
 
 
 @functools.cache
 def known_things() -> Things:
     return Things()
-
-
-def word_forms(name: str) -> set[str]:
-    """The last word of a name, in the singular and the plural. Some of the forms are no words."""
-    word = name.lower().rpartition(" ")[2]
-    return {word, f"{word}s", f"{word}es", f"{word[:-1]}ies", word.removesuffix("s")}

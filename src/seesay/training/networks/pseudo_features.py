@@ -48,7 +48,7 @@ class PseudoFeatures:
         return centres + torch.where(self.noise_kind[groups, None] == 1, several, lone)
 
 
-def _regress(known: Tensor, pictures: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
+def regress(known: Tensor, pictures: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
     """Predictions for `wanted`, and the shape of the errors.
 
     The caption vectors already lie in the pictures' space. So the ridge shrinks towards a scaled identity and
@@ -83,8 +83,8 @@ def fit_pseudo_features(
     vectors = torch.from_numpy(embed(groups)).double()
     wanted, lone, several = vectors.split([len(bare), len(real), len(rich)])
     pictures = torch.from_numpy(pooled).double()
-    from_lone, lone_shape = _regress(lone, pictures, wanted)
-    from_several, several_shape = _regress(several, pictures[rich], wanted)
+    from_lone, lone_shape = regress(lone, pictures, wanted)
+    from_several, several_shape = regress(several, pictures[rich], wanted)
     kind = torch.tensor([len(captions) >= _SEVERAL for captions in bare])
     centres = torch.where(kind[:, None], from_several, from_lone)
     return PseudoFeatures(centres.float(), kind.long(), noise * torch.stack([lone_shape, several_shape]).float())

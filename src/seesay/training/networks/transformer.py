@@ -34,6 +34,12 @@ def _heads(vectors: Tensor) -> Tensor:
     return vectors.reshape(vectors.shape[0], vectors.shape[1], -1, HEAD_SIZE).transpose(1, 2)
 
 
+def _attend(query: Tensor, keys: Tensor, values: Tensor, visible: Tensor) -> Tensor:
+    """For sentences this short, PyTorch's fused attention is several times slower on a CPU."""
+    scores = (query * HEAD_SIZE**-0.5 @ keys.transpose(2, 3)).float().masked_fill(~visible, -torch.inf)
+    return (scores.softmax(dim=3) @ values).transpose(1, 2).flatten(2)
+
+
 def _attend_once(query: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
     """One query [rows, width] a row. Returns the result [rows, width] and the weights [rows, heads, length]."""
     query = query.reshape(query.shape[0], -1, HEAD_SIZE, 1) * HEAD_SIZE**-0.5
@@ -61,11 +67,10 @@ class _Layer(nn.Module):
     def forward(self, x: Tensor, memory: Tensor, visible: Tensor) -> Tensor:
         """All positions at once: x is [batch, length, width]."""
         query, keys, values = map(_heads, self.own_in(x).chunk(3, dim=-1))
-        mixed = functional.scaled_dot_product_attention(query, keys, values, is_causal=True)
-        x = x + self.dropout(self.own_out(mixed.transpose(1, 2).flatten(2)))
+        earlier = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool, device=x.device).tril()
+        x = x + self.dropout(self.own_out(_attend(query, keys, values, earlier)))
         query = _heads(self.picture_query(x))
-        mixed = functional.scaled_dot_product_attention(query, *self.read_memory(memory), attn_mask=visible)
-        x = x + self.dropout(self.picture_out(mixed.transpose(1, 2).flatten(2)))
+        x = x + self.dropout(self.picture_out(_attend(query, *self.read_memory(memory), visible)))
         return x + self.dropout(self.feed_forward(x))
 
     def step(
@@ -168,7 +173,8 @@ class TransformerDecoder(Network):
         typicality = torch.tensor([target.typicality for target in batch.targets])
         typicality = typicality.to(inputs.device, non_blocking=True)
         logits, presence = self.logits(batch, inputs, typicality)
-        words = functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), label_smoothing=self.smoothing)
+        logits = logits.flatten(0, 1).float()
+        words = functional.cross_entropy(logits, targets.flatten(), label_smoothing=self.smoothing)
         held = torch.zeros_like(presence).scatter_(1, inputs, 1.0)
         bag = functional.binary_cross_entropy_with_logits(presence, held, reduction="sum")
         return words + _PRESENCE_WEIGHT * bag / len(inputs)

@@ -63,7 +63,7 @@ class DecoderSettings(NetworkSettings):
 D = TypeVar("D", bound=DecoderSettings)
 
 
-def _typicality(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.ndarray:
+def typicalities(sentences: Sequence[list[str]], pictures: Sequence[int]) -> np.ndarray:
     """Each caption's CIDEr against the others of its picture, less their mean, in deviations. It takes three."""
     by_picture: dict[int, list[int]] = {}
     for n, picture in enumerate(pictures):
@@ -105,7 +105,7 @@ class DecoderRecipe(NetworkRecipe[D]):
         vocabulary = Vocabulary.count(entries, settings.min_count)
         targets = [vocabulary.encode(sentence) for sentence in entries]
         usual = int(np.quantile([len(target) for target in targets], 0.995))
-        typicality = _typicality(examples.sentences, examples.pictures)
+        typicality = typicalities(examples.sentences, examples.pictures)
         search = SearchSettings(
             beam=3,
             max_length=min(usual + 2, 1000),
