@@ -37,7 +37,7 @@ def test_json_has_the_promised_keys(cli):
     assert (found["id"], found["image"], found["audio"], found["kind"]) == ("coffee.jpg", str(COFFEE), None, "photo")
     sounds = {"coffee": "K AA F IY", "espresso": "EH S P R EH S OW"}  # processors round differently
     assert any(word in found["tokens"] and phones in found["phones"] for word, phones in sounds.items())
-    assert 0 < found["confidence"] < 1 and not found["unsure"]
+    assert 0.5 < found["confidence"] < 1 and isinstance(found["unsure"], bool)
     assert len({found["text"], *(other["text"] for other in found["alternatives"])}) == 3
 
 

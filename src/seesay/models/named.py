@@ -19,7 +19,7 @@ from seesay.search.names import Prompt, filled, slot_ids
 from seesay.search.settings import SearchSettings
 from seesay.speech.language_files import DOUBT
 from seesay.vision.features import Features
-from seesay.vision.naming import Sight, further_guess, look, things_by_name, under
+from seesay.vision.naming import SURE, Sight, further_guess, look, things_by_name, under
 from seesay.vision.things import known_things
 
 NAMES_FILE, SENSES_FILE, CONFIDENCE_FILE = "names.safetensors", "senses.json", "confidence.safetensors"
@@ -165,7 +165,7 @@ class NamedModel:
         return float(sigmoid(option.signs @ self._weights))
 
     def _ranked(self, options: list[Option], sight: Sight) -> list[Option]:
-        """The name alone comes first if it is sure and the best sentence is not. Otherwise it is left out."""
+        """The name alone may take the place of a doubtful sentence. Otherwise it is left out."""
         if sight.thing is None:
             return options
         *sentences, name = options
@@ -173,7 +173,9 @@ class NamedModel:
         if sentences and confidence >= sentences[0].sure_from:
             return sentences
         # Around writing the network makes up a scene, so there even a doubtful name is better.
-        is_better = self._confidence(name) >= name.sure_from or sight.has_writing or confidence < _WORTHLESS
+        is_worthless = sight.has_writing or confidence < _WORTHLESS
+        clashes = sight.chance >= SURE and not any(sight.thing in option.things for option in sentences[:1])
+        is_better = is_worthless or clashes or self._confidence(name) >= name.sure_from
         return [name, *sentences] if is_better else sentences
 
     def _judged(self, option: Option, sight: Sight) -> Answer:
