@@ -45,7 +45,7 @@ def paper_steps(data: Path) -> dict[str, Steps]:
             "nic-scores.txt": score("nic", "--save-captions", "nic.json"),
             "phi-lstm-table-1.txt": ["analyse", "compare", corpus, *both, "--markdown"],
             "phi-lstm-table-2.txt": ["analyse", "counts", corpus, *both, "--markdown"],
-            "phi-lstm-table-3.txt": ["analyse", "words", corpus, *both, "--markdown"],
+            "phi-lstm-table-3.txt": ["analyse", "words", corpus, *both],
         },
     }
 
