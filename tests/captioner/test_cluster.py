@@ -87,7 +87,7 @@ def test_local_resumes_a_plain_run_and_fails_as_it_does(cli, box):
 
 
 def test_two_nodes_lose_a_worker_and_then_a_node(cli, box, shapes_model):
-    write_pictures(63)
+    write_pictures(159)  # enough that a quick computer is still at work when the node is lost
     cli("describe", "pictures", "--output", "plain.jsonl")
     box.start_nodes()
     results = Path("ray.jsonl")
@@ -97,7 +97,7 @@ def test_two_nodes_lose_a_worker_and_then_a_node(cli, box, shapes_model):
     box.kill("^ray::.*describe_files")
     wait_for_lines(results, 24, process)
     box.kill("^[^ ]*/raylet .*--node_ip_address=127.0.0.3")
-    assert results.read_text().count("\n") < 64
+    assert results.read_text().count("\n") < 160
     code, _, err = finished(process)
 
     assert code == 1 and "Ray has 2 cores." in err and len(errors(err)) == 1

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
@@ -40,8 +41,11 @@ class Sandbox:
         return self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def kill(self, pattern):
-        """The oldest process of the sandbox whose command line matches."""
-        subprocess.run([*self.enter, "pkill", "-KILL", "--oldest", "--full", pattern], check=True)
+        """The oldest process of the sandbox whose command line matches. It waits for one: an idle worker has no name."""
+        deadline = time.monotonic() + 60
+        while subprocess.run([*self.enter, "pkill", "-KILL", "--oldest", "--full", pattern]).returncode:
+            assert time.monotonic() < deadline, f"no process matches {pattern}"
+            time.sleep(0.05)
 
     def addresses(self):
         """All that a process has bound or connected to. A search for a host's name would show as port 53."""
