@@ -41,7 +41,7 @@ class Sandbox:
         return self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def kill(self, pattern):
-        """The oldest process of the sandbox whose command line matches. It waits for one: an idle worker has no name."""
+        """The oldest process of the sandbox whose command line matches. It waits until there is one."""
         deadline = time.monotonic() + 60
         while subprocess.run([*self.enter, "pkill", "-KILL", "--oldest", "--full", pattern]).returncode:
             assert time.monotonic() < deadline, f"no process matches {pattern}"
