@@ -29,31 +29,27 @@ from tools.english.reading import PAIRED
 FOLDS = 10
 
 
-def pictures() -> dict[str, list[Path]]:
+def pictures() -> list[Path]:
     """None is among those that `benchmarks.describing.real_pictures` reports on, but for the dev photos."""
-    found = {"things": half("things", "fitted"), "wikipedia": half("wikipedia", "fitted")}
-    found["drawings"] = half("drawings", "fitted")[::4]
+    found = [*half("things", "fitted"), *half("wikipedia", "fitted"), *half("drawings", "fitted")[::4]]
     for name, count in zip(PAIRED, (100, 40), strict=True):
-        found[name] = [one.path for one in read_corpus(Path(os.environ["SEESAY_DATA"], name)).split("dev")[:count]]
+        found += [one.path for one in read_corpus(Path(os.environ["SEESAY_DATA"], name)).split("dev")[:count]]
     return found
 
 
-def options(model: Path) -> list[tuple[str, Path, list[Option]]]:
-    """Each photo or drawing, with its set, and with its best sentence and its name."""
+def options(model: Path) -> list[tuple[Path, list[Option]]]:
+    """Each photo or drawing, with its best sentence and its name."""
     folder = open_model(model)
-    answerer, found = NamedModel(folder, folder.info.search), []
-    for name, paths in pictures().items():
-        features = cached_features(paths, folder.info.encoder).take(range(len(paths)))
-        sights = list(map(look, features.pooled))
-        for n, own in enumerate(answerer.options(features, sights)):
-            if sights[n].medium or picture_kind(features.pooled[n]) == "photo":
-                found.append((name, paths[n], own))
-    return found
+    paths = pictures()
+    features = cached_features(paths, folder.info.encoder).take(range(len(paths)))
+    sights = list(map(look, features.pooled))
+    found = enumerate(NamedModel(folder, folder.info.search).options(features, sights))
+    return [(paths[n], own) for n, own in found if sights[n].medium or picture_kind(features.pooled[n]) == "photo"]
 
 
 def main(model: Path) -> None:
     known, rows = labels("fitted"), []
-    for number, (_, path, own) in enumerate(options(model)):
+    for number, (path, own) in enumerate(options(model)):
         for option in own:
             if (right := known.get((path.name, option.answer.text))) is not None:
                 rows.append((number % FOLDS, option.signs, right))

@@ -78,7 +78,6 @@ class Option:
     answer: Answer
     things: list[int]  # that it names
     signs: np.ndarray  # that it is right, in the order of SIGNS
-    sure_from: float
 
 
 class NamedModel:
@@ -98,7 +97,7 @@ class NamedModel:
     def answer(self, features: Features, best: int) -> list[list[Answer]]:
         sights = list(map(look, features.pooled))
         found = zip(sights, self.options(features, sights, best), strict=True)
-        return [[self._judged(one, sight) for one in self._ranked(own, sight)[:best]] for sight, own in found]
+        return [[_with_guess(one, sight) for one in _ranked(own, sight)[:best]] for sight, own in found]
 
     def options(self, features: Features, sights: Sequence[Sight], best: int = 1) -> list[list[Option]]:
         """For each picture, its best sentences, and then its name alone if it has one."""
@@ -108,8 +107,7 @@ class NamedModel:
         for sight, candidates, likeness in zip(sights, found, self._clusters.likeness(features.pooled), strict=True):
             own = [self._sentence(candidate, sight, likeness) for candidate in candidates[:best]]
             if sight.thing is not None:
-                name = name_alone(sight.thing, 0, True, sight.medium)
-                own.append(Option(name, [sight.thing], _signs(sight, True), _SURE_NAME))
+                own.append(self._name(sight.thing, sight))
             options.append(own)
         return options
 
@@ -158,35 +156,40 @@ class NamedModel:
             "unseen person": any(map(_PEOPLE.fullmatch, entries)) * (matches.max() - matches[under("person")].max()),
             "weakest match": others.min(initial=0.05),
         }
+        signs = _signs(sight, sight.thing in said, own)
+        confidence = self._confidence(signs)
         sure_from = float(np.interp(likeness, _STRANGE_AND_FAMILIAR, _SURE_SENTENCE))
-        return Option(answer, said, _signs(sight, sight.thing in said, own), sure_from)
+        return Option(replace(answer, confidence=confidence, unsure=confidence < sure_from), said, signs)
 
-    def _confidence(self, option: Option) -> float:
-        return float(sigmoid(option.signs @ self._weights))
+    def _name(self, thing: int, sight: Sight) -> Option:
+        signs = _signs(sight, named=True)
+        confidence = self._confidence(signs)
+        return Option(name_alone(thing, confidence, confidence >= _SURE_NAME, sight.medium), [thing], signs)
 
-    def _ranked(self, options: list[Option], sight: Sight) -> list[Option]:
-        """The name alone may take the place of a doubtful sentence. Otherwise it is left out."""
-        if sight.thing is None:
-            return options
-        *sentences, name = options
-        confidence = self._confidence(sentences[0]) if sentences else 0
-        if sentences and confidence >= sentences[0].sure_from:
-            return sentences
-        # Around writing the network makes up a scene, so there even a doubtful name is better.
-        is_worthless = sight.has_writing or confidence < _WORTHLESS
-        clashes = sight.chance >= SURE and not any(sight.thing in option.things for option in sentences[:1])
-        is_better = is_worthless or clashes or self._confidence(name) >= name.sure_from
-        return [name, *sentences] if is_better else sentences
+    def _confidence(self, signs: np.ndarray) -> float:
+        return float(sigmoid(signs @ self._weights))
 
-    def _judged(self, option: Option, sight: Sight) -> Answer:
-        confidence = self._confidence(option)
-        sure, answer = confidence >= option.sure_from, option.answer
-        if answer.spoken and sight.thing is not None:
-            answer = name_alone(sight.thing, confidence, sure, sight.medium)
-        guess = further_guess(sight.chances, option.things, sure)
-        is_news = guess is not None and known_things().names[guess] not in (answer.text or "")
-        remark = f"It may show {known_things().phrase(guess)}." if guess is not None and is_news else None
-        return replace(answer, confidence=confidence, unsure=not sure, remark=remark)
+
+def _ranked(options: list[Option], sight: Sight) -> list[Option]:
+    """The name alone may take the place of a doubtful sentence. Otherwise it is left out."""
+    if sight.thing is None or len(options) == 1:
+        return options
+    *sentences, name = options
+    best = sentences[0]
+    if not best.answer.unsure:
+        return sentences
+    # Around writing the network makes up a scene, so there even a doubtful name is better.
+    is_worthless = sight.has_writing or (best.answer.confidence or 0) < _WORTHLESS
+    clashes = sight.chance >= SURE and sight.thing not in best.things
+    return [name, *sentences] if is_worthless or clashes or not name.answer.unsure else sentences
+
+
+def _with_guess(option: Option, sight: Sight) -> Answer:
+    things, answer = known_things(), option.answer
+    guess = further_guess(sight.chances, option.things, sure=not answer.unsure)
+    if guess is None or things.names[guess] in (answer.text or ""):
+        return answer
+    return replace(answer, remark=f"It may show {things.phrase(guess)}.")
 
 
 def _signs(sight: Sight, named: bool, of_sentence: dict[str, float] | None = None) -> np.ndarray:

@@ -95,10 +95,9 @@ def things_by_name() -> dict[str, int]:
 
 def main_thing(chances: np.ndarray, least: float = _LEAST_CHANCE) -> int | None:
     """The likeliest thing, by its closest name. Between two kinds, that is their general word."""
-    things = known_things()
     thing = next(iter(_distinct(chances * sayable(), least)), None)
     # Most dogs are of no one breed, and people just say "dog".
-    return things.names.index("dog") if thing is not None and under("dog")[thing] else thing
+    return things_by_name()["dog"] if thing is not None and under("dog")[thing] else thing
 
 
 def further_guess(chances: np.ndarray, said: Iterable[int], sure: bool) -> int | None:
