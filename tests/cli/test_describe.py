@@ -31,13 +31,18 @@ def test_the_main_job(cli, tmp_path):
     assert wav.subtype == "PCM_16" and 1 < wav.duration < 8
 
 
+def test_a_clear_photo_is_described_without_doubt(cli):
+    (found,) = records(cli("describe", CAT, "--json").out)
+    assert found["unsure"] is False
+
+
 def test_json_has_the_promised_keys(cli):
     (found,) = records(cli("describe", COFFEE, "--json", "--best", 3).out)
     assert list(found)[:9] == ["id", "image", "tokens", "text", "phones", "ipa", "confidence", "unsure", "kind"]
     assert (found["id"], found["image"], found["audio"], found["kind"]) == ("coffee.jpg", str(COFFEE), None, "photo")
     sounds = {"coffee": "K AA F IY", "espresso": "EH S P R EH S OW"}  # processors round differently
     assert any(word in found["tokens"] and phones in found["phones"] for word, phones in sounds.items())
-    assert 0.5 < found["confidence"] < 1 and isinstance(found["unsure"], bool)
+    assert 0.5 < found["confidence"] < 1
     assert len({found["text"], *(other["text"] for other in found["alternatives"])}) == 3
 
 
